@@ -79,9 +79,12 @@ Outcome camera_file_read(const Arguments *arguments, CameraFile *file) {
     json_error_t error;
     json_t *top = json_loadf(stream, 0, &error);
     fclose(stream);
-    Outcome outcome =
-        top ? read_cameras(arguments, path, top, file)
-            : stop(FAILED, "%s:%d: this is not JSON: %s", path, error.line, error.text);
+    char *quote = top ? NULL : strstr(error.text, " near '"); // It could be any file.
+    if (quote)
+        *quote = '\0';
+    Outcome outcome = top ? read_cameras(arguments, path, top, file)
+                          : stop(FAILED, "%s:%d: this is not JSON at column %d: %s", path,
+                                 error.line, error.column, error.text);
     json_decref(top);
     return outcome;
 }

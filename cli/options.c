@@ -82,7 +82,8 @@ const Option options[] = {
     {"--set", "PATH=VALUE", "any parameter, such as materials.glass.ior=1.7", RENDER | INFO | MERGE,
      PHASE_ADJUST, set_anything, .depends_on_file = true},
     {"--strict", NULL, "make warnings errors", CONTEXT(ANY, "strict")},
-    {"--confine", "DIR", "let scenes read nothing outside this folder", CONTEXT(ANY, "confine")},
+    {"--confine", "DIR", "let scenes read all of this folder, and no more",
+     CONTEXT(ANY, "confine")},
 
     HEADING("Work"),
     {"--checkpoint", "FILE", "keep the render's state there, and resume from it", RENDER},

@@ -60,7 +60,8 @@ IR_API void ir_context_destroy(ir_context *context);
  *   batch    How many paths a thread traces together, from 1 to 4096. It never changes the picture.
  *   strict   true makes every warning an error.
  *   confine  A folder. From now on no scene, nor any file that one names, nor an image, is read
- *            from outside it, even through a link. See docs/safety.md. */
+ *            from outside it, even through a link. Without it, a model's own paths may lead only
+ *            into its folder, or a "textures" folder beside that. See docs/safety.md. */
 IR_API ir_status ir_context_set(ir_context *context, const char *name, const char *value);
 
 /* Why the last call failed, as "FILE:LINE: what is wrong; what to do". Valid until the next call.

@@ -35,7 +35,7 @@ class Options(TypedDict, total=False):
     strict: bool | None
     """Whether every warning is an error."""
     confine: FilePath | None
-    """A folder, outside which nothing is read."""
+    """A folder, outside which nothing is read. By default a model reads only its own folder."""
 
 
 class Scene:

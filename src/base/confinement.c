@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/openat2.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "base/path.h"
 
 // The kernel asks for another try when anything on the machine is renamed while it follows "..".
 static int open_beneath(int folder, const char *path, int flags) {
@@ -22,36 +22,10 @@ static int open_beneath(int folder, const char *path, int flags) {
     }
 }
 
-// Paths as text. In a `place`, each step follows a slash, so the root is "".
-
-static bool make_absolute(const char *path, char absolute[PATH_MAX]) {
-    absolute[0] = '\0';
-    if (path[0] != '/' && !getcwd(absolute, PATH_MAX))
-        return false;
-    size_t length = strlen(absolute), room = PATH_MAX - length;
-    if ((size_t)snprintf(absolute + length, room, "%s%s", length ? "/" : "", path) < room)
-        return true;
-    errno = ENAMETOOLONG;
-    return false;
-}
-
-// Moves `place` by the first step of `path`, and returns the other steps.
-static const char *take_step(char *place, const char *path) {
-    path += strspn(path, "/");
-    size_t length = strcspn(path, "/");
-    if (length == 2 && path[0] == '.' && path[1] == '.') {
-        char *slash = strrchr(place, '/');
-        *(slash ? slash : place) = '\0';
-    } else if (length > 1 || (length == 1 && path[0] != '.')) {
-        snprintf(place + strlen(place), length + 2, "/%s", path);
-    }
-    return path + length;
-}
-
 static char *new_place(const char *absolute) {
-    char *place = calloc(strlen(absolute) + 1, 1);
-    while (place && *absolute)
-        absolute = take_step(place, absolute);
+    char *place = malloc(strlen(absolute) + 1);
+    if (place)
+        path_find_place(absolute, place);
     return place;
 }
 
@@ -62,17 +36,17 @@ static const char *part_inside(const Confinement *confinement, const char *absol
            strcmp(place, confinement->spellings[1]) != 0) {
         if (!*absolute)
             return NULL;
-        absolute = take_step(place, absolute);
+        absolute = path_take_step(place, absolute);
     }
     absolute += strspn(absolute, "/");
     return *absolute ? absolute : ".";
 }
 
 int confined_open(const Confinement *confinement, const char *path, int flags) {
-    if (!confinement || !confinement->spellings[0])
+    if (!confinement_is_set(confinement))
         return open(path, flags | O_CLOEXEC);
     char absolute[PATH_MAX];
-    if (!make_absolute(path, absolute))
+    if (!path_make_absolute(path, absolute))
         return -1;
     const char *inside = part_inside(confinement, absolute);
     if (inside)
@@ -102,7 +76,8 @@ static int open_folder(const char *path) {
 
 bool confinement_set(Confinement *confinement, const char *folder, Report *report) {
     char real[PATH_MAX], given[PATH_MAX];
-    int opened = realpath(folder, real) && make_absolute(folder, given) ? open_folder(real) : -1;
+    int opened =
+        realpath(folder, real) && path_make_absolute(folder, given) ? open_folder(real) : -1;
     if (opened < 0)
         return report_error(report, NOWHERE, "cannot confine reading to '%s': %s", folder,
                             errno == ENOSYS ? "that needs Linux 5.6 or later" : strerror(errno));

@@ -18,6 +18,11 @@ typedef struct {
 bool confinement_set(Confinement *confinement, const char *folder, Report *report);
 void confinement_free(Confinement *confinement);
 
+// `confinement` may be NULL.
+static inline bool confinement_is_set(const Confinement *confinement) {
+    return confinement && confinement->spellings[0];
+}
+
 // Like open and stat. For a path that leads outside, errno is EXDEV. `confinement` may be NULL.
 int confined_open(const Confinement *confinement, const char *path, int flags);
 int confined_stat(const Confinement *confinement, const char *path, struct stat *status);

@@ -65,6 +65,10 @@ void spelling_offer(Spelling *spelling, const char *known) {
     }
 }
 
+bool spelling_is_near(const Spelling *spelling) {
+    return spelling->nearest && spelling->distance <= FARTHEST_SLIP;
+}
+
 const char *spelling_advice(Spelling *spelling) {
     static const char more[] = ", ...";
     char *advice = spelling->advice, *last = NULL;
@@ -72,7 +76,7 @@ const char *spelling_advice(Spelling *spelling) {
         last = memrchr(advice, ',', sizeof spelling->advice - sizeof more);
     if (last)
         memcpy(last, more, sizeof more);
-    if (spelling->nearest && spelling->distance <= FARTHEST_SLIP)
+    if (spelling_is_near(spelling))
         snprintf(advice, sizeof spelling->advice, "did you mean '%.100s'?", spelling->nearest);
     return advice;
 }

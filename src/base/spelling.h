@@ -1,6 +1,7 @@
 // Says what a name that is not known may have been meant for.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -12,6 +13,9 @@ typedef struct {
 } Spelling;
 
 void spelling_offer(Spelling *spelling, const char *known);
+
+// Whether what was typed looks like a slip for one of the names offered.
+bool spelling_is_near(const Spelling *spelling);
 
 // Asks whether the nearest name was meant or, if none is near, lists them. Call it once, at the
 // end.

@@ -1,17 +1,20 @@
 // Finds the textures and other companions that a file names, as people's exporters write them.
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
+#include "formats/boundary.h"
 #include "formats/import.h"
 
 typedef struct {
     Scene *scene;
+    const char *named_file; // The user's choice, which sets the boundary.
     const char *beside;
     char path[PATH_MAX]; // The last that was tried.
     bool is_elsewhere;   // Than where the name says.
+    bool leads_outside;  // The name as it is written passes the boundary.
 } Search;
 
 static DIR *open_folder(const Search *search, char *step) {
@@ -87,10 +90,16 @@ static char *spell_out(Search *search, const char *folder, const char *name) {
     return length < PATH_MAX ? search->path + known : NULL;
 }
 
+// A confinement takes the boundary's place, and is enforced as each file is opened.
+static bool is_in_bounds(const Search *search) {
+    return confinement_is_set(search->scene->confinement) ||
+           boundary_contains(search->named_file, search->path);
+}
+
 // Looks for a plain file, in any letter case.
 static bool look_for(Search *search, const char *folder, const char *name) {
     char *step = spell_out(search, folder, name);
-    if (!step)
+    if (!step || !is_in_bounds(search))
         return false;
     while (*(step += strspn(step, "/"))) {
         char *end = step + strcspn(step, "/"), separator = *end;
@@ -105,51 +114,84 @@ static bool look_for(Search *search, const char *folder, const char *name) {
            S_ISREG(status.st_mode);
 }
 
-// Tries the whole name, then ever shorter tails of it, then the folder where textures often go.
+// Tries the whole name, then ever shorter tails of it, then the folders where textures often go.
 static bool look_around(Search *search, const char *name) {
     for (const char *slash;; name = slash + 1) {
         if (look_for(search, "", name))
             return true;
         search->is_elsewhere = true;
         if (!(slash = strchr(name, '/')))
-            return look_for(search, "textures/", name);
+            return look_for(search, "textures/", name) || look_for(search, "../textures/", name);
     }
 }
 
-// Whether the name leads to something that may not be read, such as a pipe or the outside of the
-// confinement. Exporters write "." or "textures/" for a map that has no picture.
-static bool is_forbidden(Search *search, const char *name) {
-    size_t length = strlen(name);
-    return length > 0 && !strchr("./", name[length - 1]) && spell_out(search, "", name) &&
-           !file_is_missing(search->scene->confinement, search->path);
+// Makes the path what the name says, with either kind of slash, and leaves that name in `plain`.
+// A ".." after one of the user's links would climb from the link's target, past the boundary.
+static bool take_name(Search *search, const char *name, char plain[PATH_MAX]) {
+    if (snprintf(plain, PATH_MAX, "%s", name) >= PATH_MAX)
+        return false;
+    for (char *c = plain; (c = strchr(c, '\\'));)
+        *c = '/';
+    if (!confinement_is_set(search->scene->confinement))
+        path_collapse(plain);
+    return spell_out(search, "", plain);
 }
 
+// Exporters write "." or "textures/" for a map that has no picture.
+static bool names_a_folder(const char *name) {
+    return !*name || strchr("./\\", name[strlen(name) - 1]);
+}
+
+// Reports what is there but may not be read, such as a pipe or the outside of the confinement.
 static const char *locate(Search *search, const char *name) {
     Scene *scene = search->scene;
-    char slashed[PATH_MAX];
-    if (snprintf(slashed, sizeof slashed, "%s", name) >= PATH_MAX)
+    char plain[PATH_MAX];
+    if (names_a_folder(name) || !take_name(search, name, plain))
         return NULL;
-    for (char *c = slashed; (c = strchr(c, '\\'));)
-        *c = '/';
-    bool found = look_around(search, slashed) ||
-                 (is_forbidden(search, slashed) &&
+    search->leads_outside = !is_in_bounds(search);
+    bool found = look_around(search, plain) ||
+                 (!search->leads_outside && spell_out(search, "", plain) &&
+                  !file_is_missing(scene->confinement, search->path) &&
                   file_check(scene->confinement, search->path, scene->at, scene->report));
     return found ? scene_text(scene, search->path, strlen(search->path)) : NULL;
 }
 
+#define OUTSIDE "'%.400s' is outside the folder of %.400s"
+#define HOW_TO_ALLOW "put it in that folder, or allow a wider one with --confine DIR"
+
+static const char *require(Search *search, const char *name) {
+    const char *path = locate(search, name);
+    if (!path && search->leads_outside)
+        report_set_error(search->scene->report, search->scene->at, OUTSIDE "; " HOW_TO_ALLOW, name,
+                         search->named_file);
+    return path;
+}
+
+const char *import_require_file(Import *import, const char *beside, const char *name) {
+    return require(&(Search){import->scene, import->path, beside}, name);
+}
+
 const char *import_locate_file(Import *import, const char *beside, const char *name) {
-    Search search = {import->scene, beside};
-    const char *path = locate(&search, name);
+    Search search = {import->scene, import->path, beside};
+    const char *path = require(&search, name);
     if (path && search.is_elsewhere)
         report_warning(import->scene->report, import->scene->at,
                        "cannot find '%.500s', so %.500s is read in its place", name, path);
     return path;
 }
 
+// A path from its author's machine leads outside as any other does, so that is no error.
 const char *import_find_file(Import *import, const char *beside, const char *name) {
-    const char *path = locate(&(Search){import->scene, beside}, name);
-    if (!path && report_ok(import->scene->report))
-        report_warning(import->scene->report, import->scene->at,
+    Scene *scene = import->scene;
+    Search search = {scene, import->path, beside};
+    const char *path = locate(&search, name);
+    if (path || !report_ok(scene->report))
+        return path;
+    if (search.leads_outside)
+        report_warning(scene->report, scene->at, OUTSIDE ", so it is left out; " HOW_TO_ALLOW, name,
+                       import->path);
+    else
+        report_warning(scene->report, scene->at,
                        "cannot find '%.500s', so it is left out; put it beside this file", name);
-    return path;
+    return NULL;
 }

@@ -26,6 +26,14 @@ bool import_check_text(Import *import, const char *path, Bytes *bytes) {
     return !impostor || report_error(report, where, "the file is %s", impostor);
 }
 
+bool import_refuse_unrecognised(Import *import, const char *format) {
+    Report *report = import->scene->report;
+    if (report->failure == FAILURE_INPUT)
+        report_clear(report);
+    return report_error(report, (Location){import->path, 0},
+                        "the file is not %s; check its contents and its extension", format);
+}
+
 static bool add_named(Scene *scene, ObjectList *list, Object *object, const char *name) {
     if (!object || (name && !(object->name = scene_text(scene, name, strlen(name)))))
         return false;

@@ -33,6 +33,10 @@ Word import_extension(const char *path);
 // has been done to `import->bytes`, unless the format's row in formats.c says that it is raw.
 bool import_check_text(Import *import, const char *path, Bytes *bytes);
 
+// Replaces the reader's error, which may quote the text, for a file in which it found nothing of
+// its format: that could be any of the user's files. It is false.
+bool import_refuse_unrecognised(Import *import, const char *format);
+
 // Both are false for a NULL object. `name` is copied, and may be NULL.
 bool import_shape(Import *import, Object *shape, const char *name);
 bool import_light(Import *import, Object *light, const char *name);
@@ -59,12 +63,15 @@ Vec3 import_camera_up(const Transform *pose, Vec3 vertical);
 
 // The path of a texture or other companion that the file names, as people's exporters write them:
 // with backslashes, in the wrong letter case, or under a folder from another machine. Where there
-// is no such file this gives a warning that names it, and NULL. One that may not be read is an
-// error.
+// is no such file inside the boundary (see boundary.h) this gives a warning that names it, and
+// NULL. One that may not be read is an error.
 const char *import_find_file(Import *import, const char *beside, const char *name);
 // The same for a texture, which is also left out if its format is not supported.
 const char *import_find_texture(Import *import, const char *beside, const char *name);
-// The same for a file whose absence is an error. It warns only if it takes one from another folder.
+// The same for a file whose absence is an error, which the caller reports. One that is outside the
+// boundary is reported here.
+const char *import_require_file(Import *import, const char *beside, const char *name);
+// As that, with a warning if it takes one from another folder.
 const char *import_locate_file(Import *import, const char *beside, const char *name);
 
 // False, after a warning, for a picture in a format that is not supported, so that the reader can

@@ -1,4 +1,4 @@
-"""--confine, through every reader. Each file here is in the test's own folder."""
+"""The default boundary and --confine, through every reader. Each file here is in the test's own folder."""
 
 import os
 import threading
@@ -126,12 +126,136 @@ def test_no_reader_leaves_the_folder_or_tells_what_is_outside(irradia, reader):
     ):
         scene = write_scene(irradia, files, path)
         outside = irradia.write(f"jail-not/{secret}", contents)
-        irradia.run("info", scene, "--strict")
+        is_stopped = "jail-not" in path and "yaml" not in reader  # By the default boundary.
+        irradia.run("info", scene, "--strict", status=int(is_stopped))
         message = irradia.error(scene, *confined)
         assert REFUSAL in message
         outside.unlink()
         outside.parent.rmdir()
         assert irradia.error(scene, *confined) == message
+
+
+def read_by(irradia, scene, *options):
+    """The real paths of the files that were read."""
+    return {(irradia.folder / path).resolve() for path in irradia.info(scene, *options)["files"]}
+
+
+MODELS = [reader for reader in READERS if "yaml" not in reader]
+NEEDED = {"gltf buffer", "pbrt include", "pbrt mesh", "pbrt spectrum"}
+
+
+@pytest.fixture
+def model(irradia, reader):
+    if "assimp" in reader:
+        irradia.require_assimp()
+    return READERS[reader]
+
+
+@pytest.mark.parametrize("reader", MODELS)
+def test_by_default_a_model_reads_nothing_outside_its_folder(irradia, reader, model):
+    files, extension, contents = model
+    secret = irradia.folder / f"jail-not/secret.{extension}"
+    status = int(reader in NEEDED)
+    for path in (
+        f"../jail-not/{secret.name}",
+        str(secret),
+        f"{irradia.folder}/jail/../jail-not/{secret.name}",
+        f"../textures/../jail-not/{secret.name}",
+        f"a/../../jail-not/{secret.name}",
+    ):
+        scene = write_scene(irradia, files, path)
+        (irradia.folder / "textures").mkdir(exist_ok=True)
+        (irradia.folder / "jail/a").mkdir(exist_ok=True)
+        irradia.write(secret, contents)
+        message = irradia.run(scene, *SMALL, status=status).stderr
+        assert "--confine DIR" in message
+        assert status or secret not in read_by(irradia, scene)
+        assert secret in read_by(irradia, scene, "--confine", ".", "--strict")
+        secret.unlink()
+        assert irradia.run(scene, *SMALL, status=status).stderr == message
+
+
+@pytest.mark.parametrize("reader", MODELS)
+def test_by_default_a_model_reads_its_folder_its_textures_and_the_user_s_links(
+    irradia, reader, model
+):
+    files, extension, contents = model
+    own = irradia.write(f"jail/sub/own.{extension}", contents)
+    shared = irradia.write(f"Textures/shared.{extension}", contents)
+    linked = irradia.write(f"library/linked.{extension}", contents)
+    (irradia.folder / "jail/door").symlink_to(linked.parent)
+    for path, found in (
+        (f"../jail/sub/{own.name}", own),
+        (str(own), own),
+        (f"../Textures/{shared.name}", shared),
+        (f"door/{linked.name}", linked),
+    ):
+        scene = write_scene(irradia, files, path)
+        assert found in read_by(irradia, scene, "--strict")
+        assert found in read_by(irradia, irradia.folder / scene, "--strict")
+    for path, found in ((f"/home/artist/sub/{own.name}", own), (f"C:/art/{shared.name}", shared)):
+        assert found in read_by(irradia, write_scene(irradia, files, path))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "..\\secret.png",
+        "..\\SECRET.PNG",
+        "door/../secret.png",
+        "C:/art/../../../secret.png",
+        "art/{folder}/secret.png",
+        "../textures-old/secret.png",
+    ],
+)
+def test_no_spelling_passes_the_default_boundary(irradia, path):
+    for folder in (".", "textures-old"):
+        irradia.write(f"{folder}/secret.png", PICTURE)
+    scene = write_scene(irradia, obj(f"map_Kd {path.format(folder=irradia.folder)}\n"), "")
+    (irradia.folder / "jail/door").symlink_to("../textures-old")
+    assert irradia.info(scene)["textures"] == 0
+
+
+def test_the_boundary_is_around_the_file_that_the_user_named(irradia):
+    picture = irradia.write("jail/maps/own.png", PICTURE)
+    secret = irradia.write("secret.png", PICTURE)
+    irradia.write("jail/a.obj", "mtllib lib/a.mtl\n" + TRIANGLE)
+    irradia.write("jail/a.pbrt", WORLD + 'Include "lib/b.pbrt"')
+    irradia.write("parts/inner.yaml", "objects: [{type: file, path: ../jail/a.obj}]")
+    irradia.write("outer.yaml", "objects: [{type: file, path: parts/inner.yaml}]")
+    texture = READERS["pbrt texture"][0]["a.pbrt"].removeprefix(WORLD)
+    for name, is_read in (("maps/own.png", True), ("../secret.png", False)):
+        irradia.write("jail/lib/a.mtl", f"newmtl m\nmap_Kd ../{name}\n")
+        irradia.write("jail/lib/b.pbrt", texture.replace("@", name))
+        for scene in ("jail/a.obj", "jail/a.pbrt", "outer.yaml"):
+            assert read_by(irradia, scene) & {picture, secret} == ({picture} if is_read else set())
+
+
+FOREIGN = [
+    "SECRET:x:0:0 SECRET\nf SECRET\nv SECRET\nvertex SECRET\n",
+    "SECRET=SECRET\n",
+    "SECRET: SECRET\n",
+    '{"SECRET": SECRET}\n',
+    '"SECRET" SECRET\n',
+    "<SECRET>SECRET</SECRET>\n",
+]
+
+
+@pytest.mark.parametrize("extension", "yaml pbrt gltf obj ply off stl fbx dae md2 x json".split())
+def test_no_error_quotes_a_file_that_is_not_in_its_format(irradia, extension):
+    scene = write_scene(irradia, obj(""), "")
+    for text in FOREIGN:
+        path = irradia.write(f"a.{extension}", text * (1 if extension == "yaml" else 20))
+        words = (scene, "--camera", path) if extension == "json" else (path,)
+        assert "SECR" not in irradia.error(*words)
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_no_message_quotes_a_foreign_file_that_a_scene_names(irradia, reader, model):
+    scene = write_scene(irradia, model[0], f"other.{model[1]}")
+    for text in FOREIGN:
+        irradia.write(f"jail/other.{model[1]}", text)
+        assert "SECR" not in irradia.error(scene, "--strict", *SMALL)
 
 
 def test_the_search_for_other_spellings_stays_inside(irradia):

@@ -180,6 +180,8 @@ static const char made_up[] = "$model$";
 // Assimp's words, less that name.
 static bool refuse(AssimpModel *model) {
     const char *why = model->call.error(), *name = strstr(why, made_up);
+    if (strstr(why, "magic word")) // That complaint quotes the file.
+        return import_refuse_unrecognised(model->import, "in the format that its extension names");
     return fail(model, "Assimp cannot read the file: %.*s%s; is it damaged, or misnamed?",
                 name ? (int)(name - why) : (int)strlen(why), why,
                 name ? name + strlen(made_up) : "");

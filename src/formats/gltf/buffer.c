@@ -55,13 +55,13 @@ bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *r
                           "'%.200s' is on a network, and is never fetched; download it, and "
                           "name the copy in the file",
                           uri);
-    const char *name = percent_decode(gltf, uri);
-    if (name)
-        resource->path = import_find_file(&(Import){gltf->scene}, gltf->path, name);
+    resource->path = percent_decode(gltf, uri);
     return gltf_ok(gltf);
 }
 
-static bool read_buffer_file(Gltf *gltf, const json_t *buffer, const char *path, Bytes *bytes) {
+static bool read_buffer_file(Gltf *gltf, const json_t *buffer, const char *name, Bytes *bytes) {
+    Import import = {gltf->scene, .path = gltf->path}; // A later pose has none of its own.
+    const char *path = import_require_file(&import, gltf->path, name);
     if (!path)
         return gltf_error(gltf, buffer, "'%.200s' is missing; keep it beside the model",
                           gltf_text(gltf, buffer, "uri", ""));

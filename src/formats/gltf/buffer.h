@@ -5,7 +5,7 @@
 
 typedef struct {
     Bytes bytes;      // A data URI's contents.
-    const char *path; // Or a file. Both are NULL, after a warning, where the file is missing.
+    const char *path; // Or a file, as the URI names it.
 } Resource;
 
 // Resolves the owner's "uri". The contents of a data URI go in `arena`.

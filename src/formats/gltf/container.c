@@ -99,6 +99,9 @@ static bool parse(Gltf *gltf, Bytes text) {
         return true;
     if (errno == ENOMEM)
         return report_no_memory(gltf->scene->report);
+    char *quote = strstr(error.text, " near '"); // The file is not yet known to be glTF.
+    if (quote)
+        *quote = '\0';
     return report_error(gltf->scene->report, (Location){gltf->path, error.line},
                         "this is not valid JSON at column %d: %s%s", error.column, error.text,
                         json_error_code(&error) == json_error_premature_end_of_input

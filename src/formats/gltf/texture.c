@@ -34,6 +34,8 @@ static const Resource *find_image(Gltf *gltf, const json_t *texture) {
         source->is_resolved = gltf_get(image, "bufferView")
                                   ? copy_view(gltf, image, &resource->bytes)
                                   : gltf_resolve_uri(gltf, image, &gltf->scene->arena, resource);
+        if (resource->path)
+            resource->path = import_find_file(gltf->import, gltf->path, resource->path);
         if (!import_can_show(gltf->import, resource->path, resource->bytes))
             *resource = (Resource){0};
     }

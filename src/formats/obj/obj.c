@@ -42,6 +42,7 @@ typedef struct {
     IndexList groups; // For each triangle up to the latest `s`.
     uint32_t group;
     Names objects, materials;
+    bool has_foreign_lines;
     bool has_objects; // If so, groups are not taken for objects.
     bool part_is_known;
     LIST(Part) parts;
@@ -220,9 +221,11 @@ static void skip_statement(Obj *obj, Word keyword) {
     else if (word_is_among(keyword, free_form))
         scan_warning(&obj->scanner,
                      "free-form curves and surfaces are left out; export them as polygons");
-    else if (!word_is_among(keyword, unseen))
+    else if (!word_is_among(keyword, unseen)) {
+        obj->has_foreign_lines = true;
         scan_warning(&obj->scanner,
                      "lines that are not OBJ statements, such as this one, are ignored");
+    }
 }
 
 static bool read_statement(Obj *obj) {
@@ -271,7 +274,8 @@ static bool read_statements(Obj *obj) {
         return false;
     do {
         if (scan_more(&obj->scanner) && !read_statement(obj))
-            return false;
+            return obj->has_foreign_lines && obj->points.count == 0 &&
+                   import_refuse_unrecognised(obj->import, "OBJ");
     } while (scan_next_line(&obj->scanner));
     warn_if_cut_short(obj);
     return true;

@@ -26,6 +26,11 @@ static bool read_keyword(Off *off) {
     if (is_binary || strspn(prefix.text, "STCN") < prefix.length)
         return scan_error(scanner, "only OFF as text, in three dimensions, is read; convert the "
                                    "model to PLY");
+    if (!keyword && first.length > 0 &&
+        parse_double(first.text, &(double){0}) != first.text + first.length)
+        return scan_check_text(scanner) &&
+               scan_error(scanner, "an OFF file starts with 'OFF' or with its counts; check the "
+                                   "file's extension");
     off->has_uvs = memchr(prefix.text, 'S', prefix.length);
     off->has_colors = memchr(prefix.text, 'C', prefix.length);
     off->has_normals = memchr(prefix.text, 'N', prefix.length);

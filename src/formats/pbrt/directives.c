@@ -306,6 +306,10 @@ static bool refuse_directive(Parser *parser, Token token) {
     Spelling spelling = {typed};
     for (size_t i = 0; i < COUNT_OF(directives); i++)
         spelling_offer(&spelling, directives[i].name);
+    if (!parser->file->tokens.may_quote)
+        return report_error(
+            parser->pbrt->report, token.at, "the file does not start with a pbrt directive; %s",
+            spelling_is_near(&spelling) ? spelling_advice(&spelling) : "is this the right file?");
     return report_error(parser->pbrt->report, token.at, "there is no directive '%.60s'; %s", typed,
                         spelling_advice(&spelling));
 }
@@ -317,6 +321,7 @@ static bool parse_directive(Parser *parser) {
     for (size_t i = 0; token.kind == TOKEN_WORD && i < COUNT_OF(directives); i++) {
         if (!token_is(token, directives[i].name))
             continue;
+        parser->file->tokens.may_quote = true;
         if (parser->has_world_end)
             return report_error(report, token.at, "%s follows WorldEnd; keep one scene in a file",
                                 directives[i].name);

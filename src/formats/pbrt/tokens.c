@@ -106,6 +106,9 @@ bool tokens_refuse(const Tokens *tokens, Token token, const char *wanted) {
     if (token.kind == TOKEN_END)
         return report_error(tokens->report, token.at,
                             "the file ends where %s should be; is it cut short?", wanted);
+    if (!tokens->may_quote)
+        return report_error(tokens->report, token.at, "expected %s; is this the right file?",
+                            wanted);
     int length = token.length < LONGEST_QUOTE ? token.length : LONGEST_QUOTE;
     char quote = token.kind == TOKEN_STRING ? '"' : '\'';
     bool has_comma = token.kind == TOKEN_WORD && memchr(token.text, ',', (size_t)length);

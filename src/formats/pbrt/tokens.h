@@ -25,6 +25,7 @@ typedef struct {
     char *cursor, *end;
     Location at;
     Report *report;
+    bool may_quote; // The text has shown itself to be pbrt's, and not just any file.
 } Tokens;
 
 // Strings are unescaped in place, so the text changes as it is read.

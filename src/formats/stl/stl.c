@@ -157,10 +157,13 @@ static bool read_text(Stl *stl, Bytes bytes) {
         return false;
     Scanner scanner = scan_start(import->scene, import->path, bytes);
     bool ok = scan_check_text(&scanner) && begin_solid(stl, (Word){0}), is_ended = false;
+    bool has_facet = false;
     while (ok && scan_more_lines(&scanner)) {
         Word word = scan_word(&scanner);
+        has_facet = has_facet || word_is(word, "facet");
         if (word_is(word, "vertex")) {
-            ok = read_vertex(stl, &scanner);
+            ok = read_vertex(stl, &scanner) || (!has_facet && stl->points.count == 0 &&
+                                                import_refuse_unrecognised(import, "STL"));
         } else if (word_is(word, "endloop") || word_is(word, "endfacet") ||
                    word_is(word, "facet")) {
             ok = end_facet(stl, &scanner);

@@ -19,6 +19,41 @@ static bool check_version(YamlReader *reader, const Node *node) {
     return true;
 }
 
+static Spelling compare_with_headings(const char *name) {
+    Spelling spelling = {name};
+    spelling_offer(&spelling, "version");
+    for (int i = 0; i < SLOT_COUNT; i++)
+        spelling_offer(&spelling, slot_headings[i].name);
+    for (int i = 0; i < SECTION_COUNT; i++)
+        spelling_offer(&spelling, section_headings[i].name);
+    return spelling;
+}
+
+static const char *advice_on_anchor(const Node *value) {
+    return value->has_anchor ? " (a key that only holds an anchor starts with x-)" : "";
+}
+
+// Errors quote the text, so it must first look like a scene, and not like any other file.
+static bool check_is_scene(YamlReader *reader) {
+    const Node *root = reader->tree.items, *key, *value;
+    if (node_is_nothing(root) || (root->kind == NODE_MAP && root->size == 1))
+        return true;
+    if (root->kind != NODE_MAP)
+        return reader_error(reader, root, "the scene must be a map of `key: value`, not %s",
+                            root->kind == NODE_LIST ? "a list" : "plain text");
+    const Node *last = root;
+    FOR_PAIRS (key, value, root) {
+        const char *name = node_text(key);
+        Spelling spelling = compare_with_headings(name);
+        if (spelling_is_near(&spelling) || strncmp(name, "x-", 2) == 0 || strcmp(name, "<<") == 0)
+            return true;
+        last = value;
+    }
+    Spelling headings = compare_with_headings("");
+    return reader_error(reader, root, "the file has none of a scene's keys; %s%s",
+                        spelling_advice(&headings), advice_on_anchor(last));
+}
+
 // Keys that start with "x-" are the user's own, as a place for anchors.
 static bool check_heading(YamlReader *reader, Field field) {
     const Node *key = field.key;
@@ -27,15 +62,9 @@ static bool check_heading(YamlReader *reader, Field field) {
         heading_find(slot_headings, SLOT_COUNT, name) >= 0 ||
         heading_find(section_headings, SECTION_COUNT, name) >= 0)
         return true;
-    Spelling spelling = {name};
-    spelling_offer(&spelling, "version");
-    for (int i = 0; i < SLOT_COUNT; i++)
-        spelling_offer(&spelling, slot_headings[i].name);
-    for (int i = 0; i < SECTION_COUNT; i++)
-        spelling_offer(&spelling, section_headings[i].name);
-    return reader_error(
-        reader, key, "a scene has no '%.100s'; %s%s", name, spelling_advice(&spelling),
-        field.value->has_anchor ? " (a key that only holds an anchor starts with x-)" : "");
+    Spelling spelling = compare_with_headings(name);
+    return reader_error(reader, key, "a scene has no '%.100s'; %s%s", name,
+                        spelling_advice(&spelling), advice_on_anchor(field.value));
 }
 
 // Returns the object that the name stands for in the file, which for a material may be the user's
@@ -162,7 +191,7 @@ static bool read_up_axis(YamlReader *reader, Import *import, const Node *node) {
 
 static bool read_scene(YamlReader *reader, Import *import) {
     Fields fields;
-    if (!read_fields(reader, reader->tree.items, "scene", &fields))
+    if (!check_is_scene(reader) || !read_fields(reader, reader->tree.items, "scene", &fields))
         return false;
     const Node *version = fields_find(&fields, "version");
     if (version && !check_version(reader, version))
