@@ -49,8 +49,8 @@ Outcome json_file_check(const Arguments *arguments, const char *option, const ch
     return error ? cannot_write(path, error) : DONE;
 }
 
-static bool write_line(const char *path, const json_t *json) {
-    FILE *stream = fopen(path, "w");
+// Closes the stream, which may be NULL.
+static bool write_line(FILE *stream, const json_t *json) {
     if (!stream)
         return false;
     bool ok = json_dumpf(json, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 &&
@@ -60,10 +60,16 @@ static bool write_line(const char *path, const json_t *json) {
 
 Outcome json_file_write(const char *path, const json_t *json) {
     if (is_passage(path))
-        return write_line(path, json) ? DONE : cannot_write(path, errno);
+        return write_line(fopen(path, "w"), json) ? DONE : cannot_write(path, errno);
     char *temporary = formatted("%s.%ld.tmp", path, (long)getpid());
+    FILE *stream = fopen(temporary, "w");
+    struct stat old;
+    if (stream && stat(path, &old) == 0) { // Not every user or file system can do these.
+        (void)!fchown(fileno(stream), (uid_t)-1, old.st_gid);
+        fchmod(fileno(stream), old.st_mode & ACCESSPERMS);
+    }
     Outcome outcome = DONE;
-    if (!write_line(temporary, json) || rename(temporary, path) != 0) {
+    if (!write_line(stream, json) || rename(temporary, path) != 0) {
         outcome = cannot_write(path, errno);
         unlink(temporary);
     }

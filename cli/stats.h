@@ -7,7 +7,7 @@
 // `path` may be NULL.
 Outcome json_file_check(const Arguments *arguments, const char *option, const char *path);
 
-// A reader sees the old file or the new one, never a part.
+// A reader sees the old file or the new one, never a part. The new one has the old one's mode.
 Outcome json_file_write(const char *path, const json_t *json);
 
 // The stats of a scene's pictures so far. It starts as zeros.

@@ -216,8 +216,8 @@ ir_status ir_scene_set_camera(ir_scene *scene, const char *json) {
                        "the camera's '%s' is ignored; give its size as 'w' and 'h', and its lens "
                        "as 'fl_x', 'K' or 'camera_angle_x'",
                        unread);
-    if (!problem && report_ok(scene->report))
-        apply(&camera, scene);
+    if (!problem && report_ok(scene->report) && undo_begin(scene))
+        undo_end(scene, apply(&camera, scene));
     json_decref(object);
     return context_status(context);
 }

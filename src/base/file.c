@@ -171,12 +171,17 @@ static bool cannot_write(const char *path, int error, Report *report) {
 bool file_write(const char *path, FileWriter *writer, void *context, Report *report) {
     Location where = {path, 0};
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    bool replaces = stat(path, &status) == 0;
+    if (replaces && !S_ISREG(status.st_mode))
         return report_error(report, where, "cannot write the file: it is not a plain file");
     char temporary[PATH_MAX];
     FILE *stream = create_beside(path, temporary);
     if (!stream)
         return cannot_write(path, errno, report);
+    if (replaces) { // Not every user or file system can do these, and the file matters more.
+        (void)!fchown(fileno(stream), (uid_t)-1, status.st_gid);
+        fchmod(fileno(stream), status.st_mode & ACCESSPERMS);
+    }
 
     errno = 0;
     bool ok = writer(stream, context) && !ferror(stream) && fflush(stream) == 0 &&

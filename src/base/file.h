@@ -31,6 +31,7 @@ bool file_is_missing(const Confinement *confinement, const char *path);
 typedef bool FileWriter(FILE *stream, void *context);
 
 // Writes under a temporary name and then renames, so a failure leaves an existing file as it was.
+// The new one has its mode and group.
 bool file_write(const char *path, FileWriter *writer, void *context, Report *report);
 
 // `name` as seen from the folder of the file `beside`, which may be NULL. NULL when memory is out.

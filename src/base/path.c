@@ -55,3 +55,19 @@ void path_collapse(char *path) {
     }
     *end = '\0';
 }
+
+bool path_list_add(PathList *list, const char *path) {
+    char absolute[PATH_MAX];
+    path = path_make_absolute(path, absolute) ? absolute : path;
+    size_t size = strlen(path) + 1;
+    if (!list_reserve(list, size))
+        return false;
+    memcpy(list->items + list->count, path, size);
+    list->count += size;
+    return true;
+}
+
+const char *path_list_next(const PathList *list, const char *previous) {
+    size_t start = previous ? (size_t)(previous - list->items) + strlen(previous) + 1 : 0;
+    return start < list->count ? list->items + start : NULL;
+}

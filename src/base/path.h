@@ -2,7 +2,8 @@
 #pragma once
 
 #include <limits.h>
-#include <stdbool.h>
+
+#include "base/list.h"
 
 // False, with errno set, if it is too long or the current folder has gone.
 bool path_make_absolute(const char *path, char absolute[PATH_MAX]);
@@ -16,3 +17,13 @@ void path_find_place(const char *absolute, char *place);
 
 // Takes out each "." and each step that a ".." undoes, so that ".." is left only at the start.
 void path_collapse(char *path);
+
+// Paths end to end, each with its NUL.
+typedef LIST(char) PathList;
+
+// Adds the path as an absolute one, so that it outlasts a change of folder. False when memory is
+// out.
+bool path_list_add(PathList *list, const char *path);
+
+// The first for a NULL `previous`, and NULL after the last.
+const char *path_list_next(const PathList *list, const char *previous);

@@ -146,7 +146,8 @@ static bool names_a_folder(const char *name) {
 static const char *locate(Search *search, const char *name) {
     Scene *scene = search->scene;
     char plain[PATH_MAX];
-    if (names_a_folder(name) || !take_name(search, name, plain))
+    if (names_a_folder(name) || !take_name(search, name, plain) ||
+        !scene_note_input(scene, search->path))
         return NULL;
     search->leads_outside = !is_in_bounds(search);
     bool found = look_around(search, plain) ||
@@ -154,6 +155,16 @@ static const char *locate(Search *search, const char *name) {
                   !file_is_missing(scene->confinement, search->path) &&
                   file_check(scene->confinement, search->path, scene->at, scene->report));
     return found ? scene_text(scene, search->path, strlen(search->path)) : NULL;
+}
+
+bool import_note_file(Import *import, const char *beside, const char *name) {
+    Scene *scene = import->scene;
+    Search search = {scene, import->path, beside};
+    char plain[PATH_MAX];
+    if (!names_a_folder(name) && take_name(&search, name, plain) &&
+        scene_note_input(scene, search.path) && look_around(&search, plain))
+        scene_note_input(scene, search.path);
+    return report_ok(scene->report);
 }
 
 #define OUTSIDE "'%.400s' is outside the folder of %.400s"

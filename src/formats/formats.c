@@ -274,6 +274,8 @@ static bool place_files(Placer *placer, size_t first, const Host *host) {
 }
 
 bool formats_refresh(Scene *scene, Pool *pool) {
+    if (!undo_check_closed(scene))
+        return false;
     Location before = scene->at;
     Placer placer = {scene, pool};
     Host stage = {.z_is_up = object_word(scene->slots[SLOT_STAGE], "up") == UP_Z};
@@ -309,7 +311,8 @@ static bool set_up_studio(Scene *scene, bool z_is_up) {
 
 bool formats_load(Scene *scene, const char *path, Pool *pool) {
     Import import = {scene, pool, .options = scene->slots[SLOT_IMPORT], .is_whole_scene = true};
-    bool ok = read_file(&import, path) && list_all(scene, SECTION_OBJECTS, &import.shapes) &&
+    bool ok = undo_check_closed(scene) && read_file(&import, path) &&
+              list_all(scene, SECTION_OBJECTS, &import.shapes) &&
               list_all(scene, SECTION_LIGHTS, &import.lights) &&
               (find_format(path)->is_scene || set_up_studio(scene, import.z_is_up)) &&
               formats_refresh(scene, pool);

@@ -14,5 +14,6 @@ bool formats_refresh(Scene *scene, Pool *pool);
 // Only poses the files that were loaded whole, which are the ones that give cameras.
 bool formats_pose(Scene *scene);
 
-// Sets the parameter, slot or member at `path` from YAML text.
+// Sets the parameter, slot or member at `path` from YAML text, on all that share its name. A
+// refusal changes nothing.
 bool formats_set(Scene *scene, const char *path, const char *yaml);

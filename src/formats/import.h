@@ -74,6 +74,10 @@ const char *import_require_file(Import *import, const char *beside, const char *
 // As that, with a warning if it takes one from another folder.
 const char *import_locate_file(Import *import, const char *beside, const char *name);
 
+// Counts a companion among the scene's inputs without reading it, or minding its absence. A reader
+// calls it for every file that is named, used or not, so that no output replaces one.
+bool import_note_file(Import *import, const char *beside, const char *name);
+
 // False, after a warning, for a picture in a format that is not supported, so that the reader can
 // fall back on the material's own colour. The picture is at `path`, or else is `embedded`.
 bool import_can_show(Import *import, const char *path, Bytes embedded);

@@ -96,6 +96,8 @@ static void warn_of_late_choices(Scene *scene, const Reading *latest) {
 }
 
 bool formats_pose(Scene *scene) {
+    if (!undo_check_closed(scene))
+        return false;
     bool is_latest = true;
     for (Reading *reading = scene->readings; reading; reading = reading->next) {
         if (reading->is_placed)

@@ -38,10 +38,12 @@ static const ObjectType *find_type(Scene *scene, Kind kind, const char *name) {
 }
 
 static bool take_type(Object *object, const ObjectType *type) {
+    Scene *scene = object->scene;
+    if (type == &shape_table.types[SHAPE_FILE] &&
+        !(undo_record(scene, scene->file_shapes.count) && list_push(&scene->file_shapes, object)))
+        return report_no_memory(scene->report);
     object->type = type;
-    return type != &shape_table.types[SHAPE_FILE] ||
-           list_push(&object->scene->file_shapes, object) ||
-           report_no_memory(object->scene->report);
+    return true;
 }
 
 Object *object_create(Scene *scene, Kind kind, const char *type_name) {
@@ -59,7 +61,12 @@ int object_type_number(const Object *object) {
 
 bool object_set_type(Object *object, const char *type_name) {
     const ObjectType *type = object ? find_type(object->scene, object->kind, type_name) : NULL;
-    if (!type || !take_type(object, type))
+    if (!type || !undo_record(object->scene, *object))
+        return false;
+    for (Value *value = object->values; value; value = value->next)
+        if (!undo_record(object->scene, *value))
+            return false;
+    if (!take_type(object, type))
         return false;
     for (Value **link = &object->values; *link;) {
         const Param *old = (*link)->param, *kept = type_find_param(type, old->name);
@@ -98,16 +105,19 @@ static bool refuse(const Object *object, const Param *param) {
     return fail(object, "'%s' must be %s", param->name, wanted);
 }
 
-static void forget(Object *object, const Param *param) {
+static bool forget(Object *object, const Param *param) {
+    Value **link = &object->values;
+    while (*link && (*link)->param != param)
+        link = &(*link)->next;
+    if (!undo_record(object->scene, *object) || !undo_record(object->scene, *link))
+        return false;
     // A file is read again after a change, but not for being moved, painted over or posed.
     if (param->type != PARAM_TRANSFORM && strcmp(param->name, "material") != 0 &&
         strcmp(param->name, "time") != 0)
         object->contents = NULL;
-    Value **link = &object->values;
-    while (*link && (*link)->param != param)
-        link = &(*link)->next;
     if (*link)
         *link = (*link)->next;
+    return true;
 }
 
 static bool store(Object *object, const Param *param, Holds holds, const void *data, size_t count,
@@ -118,11 +128,13 @@ static bool store(Object *object, const Param *param, Holds holds, const void *d
     Value *value = holds == HOLDS_NUMBERS ? object->values : NULL;
     while (value && !(value->param == param && value->holds == holds && value->count == count))
         value = value->next;
-    if (!value)
-        value = scene_alloc(object->scene, 1, sizeof *value + count * item_size);
-    if (!value)
+    size_t size = sizeof *value + count * item_size;
+    if (value && !undo_record_bytes(object->scene, value, size))
         return false;
-    forget(object, param);
+    if (!value)
+        value = scene_alloc(object->scene, 1, size);
+    if (!value || !forget(object, param))
+        return false;
     *value = (Value){object->values, param, (uint8_t)holds, .count = (uint32_t)count};
     if (count > 0)
         memcpy(value->data, data, count * item_size);
@@ -201,6 +213,8 @@ bool object_set_text(Object *object, const char *name, const char *text) {
     if (!param || !text)
         return false;
     bool is_text = param->type == PARAM_TEXT && (!param->words || is_list_of_words(param, text));
+    if (param->type == PARAM_PATH && !scene_note_input(object->scene, text))
+        return false;
     if (is_text || param->type == PARAM_PATH || param_find_word(param, text) >= 0)
         return store(object, param, HOLDS_TEXT, text, strlen(text) + 1, 1);
     Vec3 color;
@@ -254,40 +268,35 @@ bool object_set_array(Object *object, const char *name, Format format, const voi
     return copy && fill_array(object, param, (Source){format, data, count, stride}, copy);
 }
 
-// Where the scene keeps the memory of this object's parameter. NULL when memory is out.
-static void **own_array(const Object *object, const Param *param) {
+// Where among its own arrays, from 1, the scene keeps this parameter's. 0 when memory is out.
+static size_t own_array_place(const Object *object, const Param *param) {
     Scene *scene = object->scene;
     const void *const key[] = {object, param};
     MapValue *place = map_insert(&scene->own_array_places, key, sizeof key);
     if (place && place->number == 0 && list_push(&scene->own_arrays, NULL))
         place->number = scene->own_arrays.count;
-    return place && place->number > 0 ? &scene->own_arrays.items[place->number - 1] : NULL;
+    return place ? place->number : 0;
 }
 
 bool object_replace_array(Object *object, const char *name, Format format, const void *data,
                           size_t count, size_t stride) {
     const Param *param = array_param(object, name);
-    if (!param)
+    if (!param || !undo_begin(object->scene))
         return false;
-    void **own = own_array(object, param);
-    void *copy = own ? calloc(count > 0 ? count : 1, array_element_bytes(param)) : NULL;
-    if (!copy)
-        return report_no_memory(object->scene->report);
-    if (!fill_array(object, param, (Source){format, data, count, stride}, copy)) {
+    Scene *scene = object->scene;
+    size_t place = own_array_place(object, param);
+    void *copy = place > 0 ? calloc(count > 0 ? count : 1, array_element_bytes(param)) : NULL;
+    bool ok = (copy || report_no_memory(scene->report)) &&
+              fill_array(object, param, (Source){format, data, count, stride}, copy) &&
+              undo_replace_array(scene, place - 1, copy);
+    if (!ok)
         free(copy);
-        return false;
-    }
-    album_forget(&object->scene->album, *own);
-    free(*own);
-    *own = copy;
-    return true;
+    return undo_end(scene, ok);
 }
 
 bool object_unset(Object *object, const char *name) {
     const Param *param = object_param(object, name);
-    if (param)
-        forget(object, param);
-    return param;
+    return param && forget(object, param);
 }
 
 // Getting.

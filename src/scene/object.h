@@ -18,7 +18,8 @@ typedef struct ir_object {
     Scene *scene;
     const ObjectType *type;
     Kind kind;
-    const char *name; // May be NULL.
+    bool may_share_name; // With another member of its section.
+    const char *name;    // May be NULL.
     Location location;
     Value *values;
     struct ir_object *contents; // For a `file` shape that has been read: a group.

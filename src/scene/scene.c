@@ -1,5 +1,6 @@
 #include "scene/scene.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -46,12 +47,15 @@ void scene_destroy(Scene *scene) {
     }
     if (scene->free_readings)
         scene->free_readings(scene);
+    undo_free(scene);
     album_free(&scene->album);
     for (size_t i = 0; i < scene->own_arrays.count; i++)
         free(scene->own_arrays.items[i]);
     list_free(&scene->own_arrays);
     map_free(&scene->own_array_places);
     map_free(&scene->known_files);
+    map_free(&scene->known_inputs);
+    list_free(&scene->inputs);
     map_free(&scene->spellings);
     list_free(&scene->file_shapes);
     list_free(&scene->files);
@@ -83,10 +87,17 @@ bool scene_list(Scene *scene, Section section, Object *object, const char *name)
         MapValue *named = map_insert(&scene->names[section], name, strlen(name));
         if (!object->name || !named)
             return report_no_memory(scene->report);
-        if (!named->pointer)
+        Object *first = named->pointer;
+        if (first)
+            first->may_share_name = object->may_share_name = true;
+        else if (undo_record(scene, *named))
             named->pointer = object;
+        else
+            return false;
     }
-    return list_push(&scene->sections[section], object) || report_no_memory(scene->report);
+    ObjectList *members = &scene->sections[section];
+    return (undo_record(scene, members->count) && list_push(members, object)) ||
+           report_no_memory(scene->report);
 }
 
 static Object *find_by_name(Object *const *objects, size_t count, const char *name) {
@@ -96,8 +107,7 @@ static Object *find_by_name(Object *const *objects, size_t count, const char *na
     return NULL;
 }
 
-// Negative positions count from the end.
-static Object *find_by_position(Object *const *objects, size_t count, const char *text) {
+Object *objects_at(Object *const *objects, size_t count, const char *text) {
     int64_t position;
     const char *end = parse_integer(text, &position);
     if (!end || *end || position < -(int64_t)count || position >= (int64_t)count)
@@ -105,23 +115,25 @@ static Object *find_by_position(Object *const *objects, size_t count, const char
     return objects[position < 0 ? position + (int64_t)count : position];
 }
 
-static void take_out(ObjectList *objects, const Object *object) {
-    size_t kept = 0;
-    for (size_t i = 0; i < objects->count; i++)
-        if (objects->items[i] != object)
-            objects->items[kept++] = objects->items[i];
-    objects->count = kept;
+static bool take_out(Scene *scene, ObjectList *objects, const Object *object) {
+    for (size_t i = objects->count; i-- > 0;)
+        if (objects->items[i] == object && !undo_remove(scene, objects, i))
+            return false;
+    return true;
 }
 
-void scene_unlist(Scene *scene, Section section, const Object *object) {
+bool scene_unlist(Scene *scene, Section section, const Object *object) {
     ObjectList *members = &scene->sections[section];
-    take_out(members, object);
-    if (!object->contents) // A file that cannot be read must not be tried again.
-        take_out(&scene->file_shapes, object);
     MapValue *named =
         object->name ? map_find(&scene->names[section], object->name, strlen(object->name)) : NULL;
+    // A file that cannot be read must not be tried again.
+    if (!take_out(scene, members, object) ||
+        (!object->contents && !take_out(scene, &scene->file_shapes, object)) ||
+        (named && !undo_record(scene, *named)))
+        return false;
     if (named)
         named->pointer = find_by_name(members->items, members->count, object->name);
+    return true;
 }
 
 Object *scene_named(const Scene *scene, Section section, const char *name) {
@@ -134,7 +146,7 @@ Object *scene_member(Scene *scene, Section section, const char *name) {
     if (named)
         return named;
     const ObjectList *members = &scene->sections[section];
-    Object *member = find_by_position(members->items, members->count, name);
+    Object *member = objects_at(members->items, members->count, name);
     if (member)
         return member;
 
@@ -161,69 +173,21 @@ int heading_find(const Heading *headings, int count, const char *name) {
     return count;
 }
 
-// Names may hold dots, as "Material.001" does, so the longest run of steps that is a name wins.
-static Object *find_member(Scene *scene, Section section, char **steps) {
-    char *name = *steps, *end = name + strlen(name);
-    while (end && !map_find(&scene->names[section], name, (size_t)(end - name)))
-        end = memrchr(name, '.', (size_t)(end - name));
-    end = end ? end : name + strcspn(name, ".");
-    *steps = *end ? end + 1 : NULL;
-    *end = '\0';
-    return scene_member(scene, section, name);
-}
-
-static Object *find_start(Scene *scene, char **steps) {
-    const char *heading = strsep(steps, ".");
-    int slot = heading_find(slot_headings, SLOT_COUNT, heading);
-    int section = heading_find(section_headings, SECTION_COUNT, heading);
-    if (slot >= 0 && scene->slots[slot])
-        return scene->slots[slot];
-    if (section >= 0 && *steps)
-        return find_member(scene, (Section)section, steps);
-
-    Spelling spelling = {heading};
-    for (int i = 0; i < SLOT_COUNT; i++)
-        spelling_offer(&spelling, slot_headings[i].name);
-    for (int i = 0; i < SECTION_COUNT; i++)
-        spelling_offer(&spelling, section_headings[i].name);
-    if (slot >= 0)
-        report_set_error(scene->report, scene->at, "the scene has no %s", heading);
-    else if (section >= 0)
-        report_set_error(scene->report, scene->at, "'%s' must be followed by a member's name",
-                         heading);
-    else
-        report_set_error(scene->report, scene->at, "a scene has no '%s'; %s", heading,
-                         spelling_advice(&spelling));
-    return NULL;
-}
-
-// The parameter's link or, where it has a list, the one that the next step names.
-static Object *follow(const Object *object, const Param *param, char **steps) {
-    size_t count;
-    Object *const *links = object_links(object, param->name, &count);
-    if (param->type != PARAM_OBJECTS)
-        return count > 0 ? links[0] : NULL;
-    const char *step = strsep(steps, ".");
-    Object *named = step ? find_by_name(links, count, step) : NULL;
-    return named || !step ? named : find_by_position(links, count, step);
-}
-
-Object *scene_find(Scene *scene, const char *path) {
-    char *copy = strdup(path), *steps = copy;
-    if (!copy) {
-        report_set_no_memory(scene->report);
-        return NULL;
-    }
-    Object *object = find_start(scene, &steps);
-    while (object && steps) {
-        const char *name = strsep(&steps, ".");
-        const Param *param = object_param(object, name);
-        object = param ? follow(object, param, &steps) : NULL;
-        if (!object)
-            report_set_error(scene->report, scene->at, "'%s' in %s is not an object", name, path);
-    }
-    free(copy);
-    return object;
+bool scene_note_input(Scene *scene, const char *path) {
+    // Or else a refusal to write there would tell of a file outside the confinement.
+    if (confinement_is_set(scene->confinement) &&
+        confined_stat(scene->confinement, path, &(struct stat){0}) != 0 && errno == EXDEV)
+        return true;
+    char absolute[PATH_MAX];
+    path = path_make_absolute(path, absolute) ? absolute : path;
+    MapValue *is_known = map_insert(&scene->known_inputs, path, strlen(path));
+    if (is_known && is_known->number)
+        return true;
+    if (!is_known || !undo_record(scene, *is_known) || !undo_record(scene, scene->inputs.count) ||
+        !path_list_add(&scene->inputs, path))
+        return report_no_memory(scene->report);
+    is_known->number = true;
+    return true;
 }
 
 bool scene_read_file(Scene *scene, const char *path, Bytes *bytes) {
@@ -233,5 +197,6 @@ bool scene_read_file(Scene *scene, const char *path, Bytes *bytes) {
         scene->files.items[scene->files.count++] = known->pointer;
     if (!known || !known->pointer)
         return report_no_memory(scene->report);
-    return file_read_confined(scene->confinement, path, scene->at, bytes, scene->report);
+    return scene_note_input(scene, path) &&
+           file_read_confined(scene->confinement, path, scene->at, bytes, scene->report);
 }

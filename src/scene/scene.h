@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/path.h"
 #include "scene/album.h"
 #include "scene/object.h"
+#include "scene/undo.h"
 
 typedef enum {
     SECTION_OBJECTS, // Shapes that stand in the world.
@@ -50,10 +52,13 @@ struct ir_scene {
     TextList files;                // All that were read.
     TextList animations, variants; // The names that the files offer.
     Map known_files;
+    PathList inputs; // All that were ever read or named, used or not. No output may replace one.
+    Map known_inputs;
     Map spellings; // Of the names in folders, while files are read: see formats/companions.c.
     Album album;
     LIST(void *) own_arrays; // Those of object_replace_array,
     Map own_array_places;    // and their positions from 1, by object and parameter.
+    Undo undo;
     double load_seconds;
 
     // What the readers keep of the files, to pose them again. See formats/reading.h.
@@ -73,10 +78,13 @@ char *scene_text(Scene *scene, const char *text, size_t length);
 // it for look-ups. False for a NULL object.
 bool scene_list(Scene *scene, Section section, Object *object, const char *name);
 // What links to the object still has it.
-void scene_unlist(Scene *scene, Section section, const Object *object);
+bool scene_unlist(Scene *scene, Section section, const Object *object);
 
 // NULL, with no report, where the section has nothing of that name.
 Object *scene_named(const Scene *scene, Section section, const char *name);
+
+// The one at the position that the text gives, or NULL. Negative positions count from the end.
+Object *objects_at(Object *const *objects, size_t count, const char *text);
 
 // A member by name, or else by position. Reports a miss, with the nearest name.
 Object *scene_member(Scene *scene, Section section, const char *name);
@@ -84,8 +92,15 @@ Object *scene_member(Scene *scene, Section section, const char *name);
 // The object at "camera", "materials.glass", "objects.3", or "objects.3.material". Reports a miss.
 Object *scene_find(Scene *scene, const char *path);
 
+// All that the path stands for, where members share a name. The first is the one that scene_find
+// gives. A miss in any of them is reported. The caller frees the list, even after a failure.
+bool scene_find_all(Scene *scene, const char *path, ObjectList *found);
+
 // The section or slot of that name, or -1.
 int heading_find(const Heading *headings, int count, const char *name);
+
+// Counts the file among the scene's inputs, whether or not it will be read.
+bool scene_note_input(Scene *scene, const char *path);
 
 // Reads a file on the scene's behalf and remembers its path. Errors are at the current location.
 bool scene_read_file(Scene *scene, const char *path, Bytes *bytes);

@@ -170,3 +170,18 @@ def test_a_batch_keeps_a_texture_that_another_of_its_scenes_reads(irradia, order
     assert (irradia.folder / "a.png").read_bytes() == before
     for _ in range(2):
         irradia.run(*scenes, "--size", 4, "--spp", 1, "-o", "{stem}.ppm")
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o666, 0o444])
+def test_a_replaced_file_keeps_its_mode(irradia, mode):
+    names = {"-o": "a.png", "--stats": "s.json", "--save-cameras": "c.json", "--checkpoint": "a.ck"}
+    options = [word for pair in names.items() for word in pair]
+    irradia.run("a.yaml", *options)
+    paths = [irradia.folder / name for name in names.values()]
+    for path in paths:
+        path.chmod(mode)
+    times = [path.stat().st_mtime_ns for path in paths]
+    irradia.run("a.yaml", *options, "--spp", 3)
+    for path, time in zip(paths, times, strict=True):
+        assert path.stat().st_mtime_ns > time
+        assert path.stat().st_mode & 0o777 == mode

@@ -72,10 +72,42 @@ TEST(members_are_added_read_and_removed_by_path) {
     ir_context_destroy(context);
 }
 
+TEST(a_refused_map_of_settings_changes_nothing) {
+    ir_context *context = ir_context_create();
+    ir_scene *scene;
+    assert_int_equal(ir_scene_create(context, &scene), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "render", "{spp: 3, seed: 4}"), IR_OK);
+    static const char *const refused[] = {"{spp: 9, bounces: 2, seed: -1}", "{spp: null, bad: 1}",
+                                          "{seed: 5, spp: 7, medium: fog}"};
+    for (size_t i = 0; i < sizeof refused / sizeof refused[0]; i++) {
+        assert_int_equal(ir_scene_set(scene, "render", refused[i]), IR_ERROR);
+        assert_holds(scene, "render", "{\"spp\": 3, \"seed\": 4}");
+    }
+    ir_scene_destroy(scene);
+    ir_context_destroy(context);
+}
+
+TEST(a_refused_camera_changes_nothing) {
+    ir_context *context = ir_context_create();
+    ir_scene *scene;
+    assert_int_equal(ir_scene_create(context, &scene), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "camera", "{fov: 30}"), IR_OK);
+    assert_int_equal(ir_scene_set_camera(scene, "{\"transform_matrix\": [[1,0,0,0], [0,1,0,0], "
+                                                "[0,0,1,5]], \"w\": 20, \"h\": 10, \"type\": "
+                                                "\"orthographic\", \"size\": [-1, 1]}"),
+                     IR_ERROR);
+    assert_holds(scene, "image", "{}");
+    assert_holds(scene, "camera", "{\"type\": \"perspective\", \"fov\": 30.0}");
+    ir_scene_destroy(scene);
+    ir_context_destroy(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_value_leaves_the_member_as_it_was),
         cmocka_unit_test(members_are_added_read_and_removed_by_path),
+        cmocka_unit_test(a_refused_map_of_settings_changes_nothing),
+        cmocka_unit_test(a_refused_camera_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

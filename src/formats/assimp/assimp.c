@@ -237,7 +237,7 @@ bool assimp_read(Import *import) {
                    "model to glTF",
                    IRRADIA_ASSIMP);
     if (ok && (ok = parse(&model))) {
-        ok = convert(&model);
+        ok = assimp_note_textures(&model) && convert(&model);
         model.call.release(model.source);
     }
     if (library)

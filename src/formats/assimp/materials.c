@@ -87,6 +87,23 @@ static Object *make_image(AssimpModel *model, const char *name) {
     return texture;
 }
 
+bool assimp_note_textures(AssimpModel *model) {
+    Import *import = model->import;
+    for (unsigned m = 0; m < model->source->mNumMaterials; m++) {
+        const struct aiMaterial *material = model->source->mMaterials[m];
+        for (unsigned i = 0; i < material->mNumProperties; i++) {
+            const struct aiMaterialProperty *property = material->mProperties[i];
+            struct aiString name;
+            if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0 &&
+                model->call.text(material, property->mKey.data, property->mSemantic,
+                                 property->mIndex, &name) == AI_SUCCESS &&
+                !import_note_file(import, import->path, name.data))
+                return false;
+        }
+    }
+    return true;
+}
+
 static const char *wrap_name(enum aiTextureMapMode mode) {
     return mode == aiTextureMapMode_Mirror                                    ? "mirror"
            : mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal ? "clamp"

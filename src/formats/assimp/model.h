@@ -27,6 +27,9 @@ typedef struct {
     Array *pictures;
 } AssimpModel;
 
+// Gives import_note_file every texture of every material.
+bool assimp_note_textures(AssimpModel *model);
+
 // The material for `mesh`, which was made from `from`. NULL after a report.
 Object *assimp_material(AssimpModel *model, const struct aiMesh *from, const Object *mesh,
                         double size);

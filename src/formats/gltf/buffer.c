@@ -41,6 +41,23 @@ static bool has_prefix(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static const char *without_file_scheme(const char *uri) {
+    return uri + (has_prefix(uri, "file://") ? strlen("file://") : 0);
+}
+
+bool gltf_note_files(Gltf *gltf, const char *list) {
+    const json_t *items = json_object_get(gltf->root, list);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(items, i), "uri"));
+        if (!uri || has_prefix(uri, "data:"))
+            continue;
+        const char *name = percent_decode(gltf, without_file_scheme(uri));
+        if (!name || !import_note_file(gltf->import, gltf->path, name))
+            return false;
+    }
+    return true;
+}
+
 bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *resource) {
     *resource = (Resource){0};
     const char *uri = gltf_require(gltf, owner, "uri") ? gltf_text(gltf, owner, "uri", NULL) : NULL;
@@ -48,14 +65,12 @@ bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *r
         return false;
     if (has_prefix(uri, "data:"))
         return decode_data_uri(gltf, owner, uri, arena, &resource->bytes);
-    if (has_prefix(uri, "file://"))
-        uri += strlen("file://");
-    else if (strstr(uri, "://") || has_prefix(uri, "//"))
+    if (!has_prefix(uri, "file://") && (strstr(uri, "://") || has_prefix(uri, "//")))
         return gltf_error(gltf, owner,
                           "'%.200s' is on a network, and is never fetched; download it, and "
                           "name the copy in the file",
                           uri);
-    resource->path = percent_decode(gltf, uri);
+    resource->path = percent_decode(gltf, without_file_scheme(uri));
     return gltf_ok(gltf);
 }
 

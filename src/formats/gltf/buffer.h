@@ -8,6 +8,9 @@ typedef struct {
     const char *path; // Or a file, as the URI names it.
 } Resource;
 
+// Gives import_note_file the "uri" of each item of one of the document's lists.
+bool gltf_note_files(Gltf *gltf, const char *list);
+
 // Resolves the owner's "uri". The contents of a data URI go in `arena`.
 bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *resource);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "formats/gltf/buffer.h"
 #include "formats/gltf/geometry.h"
 #include "formats/gltf/node.h"
 
@@ -100,8 +101,8 @@ static bool set_view(Gltf *gltf) {
 }
 
 static bool read_document(Gltf *gltf) {
-    if (!gltf_open(gltf) || !choose_variant(gltf) || !choose_animation_and_scene(gltf) ||
-        !gltf_link_nodes(gltf))
+    if (!gltf_open(gltf) || !gltf_note_files(gltf, "buffers") || !gltf_note_files(gltf, "images") ||
+        !choose_variant(gltf) || !choose_animation_and_scene(gltf) || !gltf_link_nodes(gltf))
         return false;
     gltf_find_morphing_nodes(gltf);
     return pose_nodes(gltf, gltf->import->time) && place_meshes_and_lights(gltf) &&

@@ -2,6 +2,8 @@
 // additions (2015), and departs from them where common exporters do.
 #include "formats/obj/mtl.h"
 
+#include <strings.h>
+
 #include "formats/polygons/classic.h"
 
 typedef struct {
@@ -145,7 +147,13 @@ static bool read_map(MtlLibrary *library, Scanner *scanner, Definition *definiti
         word = scan_word(scanner);
     scanner->at = word.text;
     Word name = without_comment(scan_rest(scanner));
-    return name.length == 0 || (map->file = keep(library, name));
+    return name.length == 0 || ((map->file = keep(library, name)) &&
+                                import_note_file(library->import, map->location.file, map->file));
+}
+
+static bool is_map(Word keyword) {
+    return strncasecmp(keyword.text, "map_", strlen("map_")) == 0 ||
+           word_is_among(keyword, "refl disp decal");
 }
 
 static bool read_numbers(Scanner *scanner, Word keyword, double *field, int width) {
@@ -182,7 +190,8 @@ static bool read_statement(MtlLibrary *library, Scanner *scanner, Word keyword,
         return read_map(library, scanner, definition, slot);
     if (!word_is_among(keyword, needless_keywords))
         scan_warning(scanner, "'%.*s' statements are ignored", WORD_ARGUMENTS(keyword));
-    return true;
+    Definition unused = {0}; // A map that is ignored still names a file.
+    return !is_map(keyword) || read_map(library, scanner, &unused, MAP_COLOR);
 }
 
 // Of two with one name the first counts, as the format has it for libraries.

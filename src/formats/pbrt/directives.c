@@ -35,7 +35,10 @@ static bool camera(Parser *parser) {
 }
 
 static bool film(Parser *parser) {
-    if (!take_typed(parser, TARGET_NONE, &parser->pbrt->film))
+    parser->is_in_film = true;
+    bool ok = take_typed(parser, TARGET_NONE, &parser->pbrt->film);
+    parser->is_in_film = false;
+    if (!ok)
         return false;
     parser->pbrt->is_v3 = statement_is(parser->pbrt->film, "image");
     return true;

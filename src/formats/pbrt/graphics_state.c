@@ -17,11 +17,25 @@ const char *pbrt_take_string(Parser *parser, const char *wanted) {
     return NULL;
 }
 
+static bool note_files(const Statement *statement, const Parameter *inherited) {
+    Import *import = statement->pbrt->import;
+    for (const Parameter *p = statement->parameters; p != inherited; p = p->earlier) {
+        bool is_file = p->declared == DECLARED_SPECTRUM ||
+                       word_is_among((Word){p->name, strlen(p->name)},
+                                     "filename mapname normalmap lensfile bsdffile aperture "
+                                     "emissionfilename");
+        if (is_file && p->texts && !import_note_file(import, import->path, p->texts[0]))
+            return false;
+    }
+    return true;
+}
+
 bool pbrt_take_parameters(Parser *parser, const char *type, Target target, Statement *statement) {
     const GraphicsState *state = &parser->state;
     Parameter *inherited = target == TARGET_NONE ? NULL : state->attributes[target];
     *statement = (Statement){parser->pbrt, type, inherited, state->motion, parser->at};
-    return type && statement_parse(statement, &parser->file->tokens, state->color_space);
+    return type && statement_parse(statement, &parser->file->tokens, state->color_space) &&
+           (parser->is_in_film || note_files(statement, inherited));
 }
 
 Definition *pbrt_define(Parser *parser, Map *names, const char *name, const Statement *statement) {

@@ -58,6 +58,7 @@ typedef struct {
     int include_count;
     Map included;                       // How often each file has been.
     double included_bytes, fresh_bytes; // With repeats, and without.
+    bool is_in_film;                    // Whose "filename" is the picture's, and so no input.
 } Parser;
 
 // Each reads the arguments of a directive whose name has been taken.

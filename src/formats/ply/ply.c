@@ -253,8 +253,20 @@ static bool assemble(Ply *ply, bool make_normals) {
     return ok || no_memory(ply);
 }
 
+static bool note_textures(const Ply *ply) {
+    Scene *scene = ply->scanner.scene;
+    Import import = {scene, .path = scene->at.file};
+    for (size_t i = 0; i < ply->header.textures.count; i++) {
+        Word word = ply->header.textures.items[i];
+        const char *name = scene_text(scene, word.text, word.length);
+        if (!name || !import_note_file(&import, import.path, name))
+            return false;
+    }
+    return true;
+}
+
 static bool parse(Ply *ply, bool make_normals) {
-    return ply_read_header(&ply->scanner, &ply->header) && read_rows(ply) &&
+    return ply_read_header(&ply->scanner, &ply->header) && note_textures(ply) && read_rows(ply) &&
            assemble(ply, make_normals);
 }
 

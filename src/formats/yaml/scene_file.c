@@ -189,9 +189,28 @@ static bool read_up_axis(YamlReader *reader, Import *import, const Node *node) {
     return true;
 }
 
+// Also where the reader will not go: under "x-" keys, and in a placed file's settings.
+static bool note_paths(YamlReader *reader) {
+    Scene *scene = reader->scene;
+    const Node *node = reader->tree.items, *end = node + reader->tree.count, *key, *value;
+    for (; node < end; node += node_is_scalar(node) ? node->size : 1) {
+        if (node->kind != NODE_MAP)
+            continue;
+        FOR_PAIRS (key, value, node) {
+            if (value->kind != NODE_TEXT || strcmp(node_text(key), "path") != 0)
+                continue;
+            const char *path = path_beside(&scene->arena, reader->path, node_text(value));
+            if (!path || !scene_note_input(scene, path))
+                return report_no_memory(scene->report);
+        }
+    }
+    return true;
+}
+
 static bool read_scene(YamlReader *reader, Import *import) {
     Fields fields;
-    if (!check_is_scene(reader) || !read_fields(reader, reader->tree.items, "scene", &fields))
+    if (!check_is_scene(reader) || !note_paths(reader) ||
+        !read_fields(reader, reader->tree.items, "scene", &fields))
         return false;
     const Node *version = fields_find(&fields, "version");
     if (version && !check_version(reader, version))

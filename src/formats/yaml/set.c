@@ -10,27 +10,29 @@ static bool replace_member(YamlReader *reader, Object *member, const Node *map) 
     if (!read_fields(reader, map, kind_table(member->kind)->name, &fields))
         return false;
     const char *type = read_type(reader, member->kind, map, &fields);
-    Object before = *member;
+    if (!type || !undo_record(reader->scene, *member))
+        return false;
     member->values = NULL;
     member->contents = NULL;
-    if (type && object_set_type(member, type) && fill_object(reader, member, map))
-        return true;
-    *member = before;
-    return false;
+    return object_set_type(member, type) && fill_object(reader, member, map);
 }
 
-static bool set_member(YamlReader *reader, Section section, const char *name, const Node *map) {
+static bool change_members(YamlReader *reader, Section section, const char *path, const Node *map) {
+    ObjectList members;
+    bool ok = scene_find_all(reader->scene, path, &members);
+    for (size_t i = 0; ok && i < members.count; i++)
+        ok = map->kind == NODE_NULL ? scene_unlist(reader->scene, section, members.items[i])
+                                    : replace_member(reader, members.items[i], map);
+    list_free(&members);
+    return ok;
+}
+
+static bool set_member(YamlReader *reader, Section section, const char *path, const Node *map) {
     Scene *scene = reader->scene;
-    const char *digits = name + (*name == '-');
+    const char *name = strchr(path, '.') + 1, *digits = name + (*name == '-');
     bool is_position = digits[strspn(digits, "0123456789")] == '\0';
-    if (is_position || map->kind == NODE_NULL || scene_named(scene, section, name)) {
-        Object *member = scene_member(scene, section, name);
-        if (member && map->kind == NODE_NULL) {
-            scene_unlist(scene, section, member);
-            return true;
-        }
-        return member && replace_member(reader, member, map);
-    }
+    if (is_position || map->kind == NODE_NULL || scene_named(scene, section, name))
+        return change_members(reader, section, path, map);
     Object *member = declare_object(reader, section_headings[section].kind, map);
     if (!member)
         return false;
@@ -42,11 +44,32 @@ static bool set_member(YamlReader *reader, Section section, const char *name, co
 }
 
 static bool set_parameter(YamlReader *reader, Object *object, const char *name, const Node *value) {
-    if (object && object->kind != KIND_SETTINGS && strcmp(name, "type") == 0)
+    if (object->kind != KIND_SETTINGS && strcmp(name, "type") == 0)
         return value->kind == NODE_TEXT ? object_set_type(object, node_text(value))
                                         : reader_error(reader, value, "a type must be a name");
     const Param *param = object_param(object, name);
     return param && read_parameter(reader, object, param, value);
+}
+
+static bool set_on_all(YamlReader *reader, const char *path, const char *name, const Node *value) {
+    Report *report = reader->scene->report;
+    ObjectList owners;
+    size_t done = 0;
+    bool ok = scene_find_all(reader->scene, path, &owners);
+    while (ok && done < owners.count &&
+           (ok = set_parameter(reader, owners.items[done], name, value)))
+        done++;
+    if (!ok && done > 0 && report->failure == FAILURE_INPUT) { // It suits some of them.
+        char why[REPORT_MESSAGE_SIZE];
+        memcpy(why, report->message, sizeof why);
+        report_clear(report);
+        report_set_error(report, NOWHERE,
+                         "%.200s stands for %zu objects, so name one by its position, or give what "
+                         "suits them all: %.600s",
+                         path, owners.count, why);
+    }
+    list_free(&owners);
+    return ok;
 }
 
 static bool set_path(YamlReader *reader, char *path, const Node *value) {
@@ -65,9 +88,9 @@ static bool set_path(YamlReader *reader, char *path, const Node *value) {
     *first_dot = '.';
     const char *rest = first_dot + 1;
     if (section >= 0 && (first_dot == last_dot || scene_named(scene, (Section)section, rest)))
-        return set_member(reader, (Section)section, rest, value);
+        return set_member(reader, (Section)section, path, value);
     *last_dot = '\0';
-    return set_parameter(reader, scene_find(scene, path), last_dot + 1, value);
+    return set_on_all(reader, path, last_dot + 1, value);
 }
 
 bool formats_set(Scene *scene, const char *path, const char *yaml) {
@@ -79,15 +102,14 @@ bool formats_set(Scene *scene, const char *path, const char *yaml) {
     }
     scene->at = NOWHERE;
     YamlReader reader = {scene, .sees_scene_names = true};
-    size_t file_shape_count = scene->file_shapes.count;
+    if (!undo_begin(scene))
+        return false;
     char *steps = strdup(path);
     bool ok = (steps || report_no_memory(scene->report)) &&
               reader_open(&reader, yaml, strlen(yaml)) &&
               set_path(&reader, steps, reader.tree.items);
-    if (!ok) // Files that a refused value names must not be read later.
-        scene->file_shapes.count = file_shape_count;
     free(steps);
     reader_close(&reader);
     scene->at = NOWHERE;
-    return ok;
+    return undo_end(scene, ok);
 }
