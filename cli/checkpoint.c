@@ -94,6 +94,7 @@ Outcome checkpoint_run(Keeper *keeper) {
     } while (status == IR_CANCELLED && !interrupt_came());
     ir_render_on_progress(keeper->render, NULL, NULL);
     if (status == IR_OK && keeper->part.count > 0)
-        status = ir_render_save_part(keeper->render, keeper->path);
+        status =
+            interrupt_came() ? IR_CANCELLED : ir_render_save_part(keeper->render, keeper->path);
     return status == IR_CANCELLED ? INTERRUPTED : outcome_of(keeper->context, status);
 }

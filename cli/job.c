@@ -106,13 +106,15 @@ static void remove_partial(const Job *job, const char *path) {
     free(partial);
 }
 
+// INTERRUPTED, with nothing written, if that comes while a finished picture is being denoised.
 static Outcome save_picture(const Job *job, const char *path, bool is_finished) {
     // Under its own name, the next run with --skip-existing might take it for finished.
     bool may_be_skipped =
         job->skips_existing || series_length(job->rig.series) > 1 || job->arguments->file_count > 1;
     char *other_path = !is_finished && may_be_skipped ? partial_path(path) : NULL;
     path = other_path ? other_path : path;
-    Outcome outcome = outcome_of(job->context, ir_render_save(job->rig.render, path));
+    ir_status status = (is_finished ? ir_render_save : ir_render_save_draft)(job->rig.render, path);
+    Outcome outcome = status == IR_CANCELLED ? INTERRUPTED : outcome_of(job->context, status);
     if (outcome == DONE && !is_finished)
         say("interrupted; saved the picture so far as %s", path);
     else if (outcome == DONE && job->shows_progress)
@@ -135,9 +137,17 @@ static Outcome trace_and_save(Job *job) {
         return tracing;
     Outcome outcome = keeper.has_failed ? FAILED : DONE;
     double start = clock_seconds();
-    for (size_t i = 0; i < job->outputs.picture_count; i++)
-        if (save_picture(job, job->outputs.pictures[i], tracing == DONE) != DONE)
+    for (size_t i = 0; i < job->outputs.picture_count; i++) {
+        const char *path = job->outputs.pictures[i];
+        Outcome saving =
+            tracing == DONE && !interrupt_came() ? save_picture(job, path, true) : INTERRUPTED;
+        if (saving == INTERRUPTED) {
+            tracing = INTERRUPTED;
+            saving = save_picture(job, path, false);
+        }
+        if (saving != DONE)
             outcome = FAILED;
+    }
     if (outcome == DONE && tracing == DONE)
         outcome = journal_add(&job->journal, job->shot, job->outputs.checkpoint);
     if (job->outputs.stats && totals_add(&job->totals, job->context, job->rig.render,

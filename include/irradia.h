@@ -181,7 +181,9 @@ IR_API ir_status ir_render_run(ir_render *render);
 IR_API ir_status ir_render_advance(ir_render *render, uint32_t samples);
 
 /* Makes the run in progress, or else the next one, return IR_CANCELLED soon. The picture so far can
- * be read, and another run goes on from there. Safe from any thread, and in a signal handler. */
+ * be read, and another run goes on from there. A read or save that is denoising or tracing passes
+ * just then returns IR_CANCELLED in its place, having written nothing and lost no samples. Safe
+ * from any thread, and in a signal handler. */
 IR_API void ir_render_cancel(ir_render *render);
 
 IR_API void ir_render_size(const ir_render *render, int *width, int *height);
@@ -192,7 +194,8 @@ IR_API void ir_render_size(const ir_render *render, int *width, int *height);
  *   3          normal, albedo, position
  *   2          uv
  *   1          alpha, depth; and object, material and samples, which IR_UINT32 gives too.
- * IR_UINT8 gives RGBA to look at: for those two, tone-mapped sRGB with straight alpha. */
+ * IR_UINT8 gives RGBA to look at: for those two, tone-mapped sRGB with straight alpha.
+ * If denoising fails, the result is an error that says so, and `pixels` has the noisy colour. */
 IR_API ir_status ir_render_read(ir_render *render, const char *pass, ir_format format, void *pixels,
                                 size_t size);
 
@@ -203,8 +206,13 @@ IR_API ir_status ir_render_check_path(ir_render *render, const char *path);
 
 /* Saves the picture in the format that the extension names. A failure leaves an old file whole.
  * The passes that "image.passes" lists become layers of an EXR or, where the path holds "{pass}",
- * a file each, with color last. */
+ * a file each, with color last. If denoising fails, the noisy picture is saved, and the result is
+ * an error that says so. */
 IR_API ir_status ir_render_save(ir_render *render, const char *path);
+
+/* The same at once, for a program that has been told to stop: the picture is not denoised, has no
+ * passes but color, noisy and samples, and is marked as interrupted. */
+IR_API ir_status ir_render_save_draft(ir_render *render, const char *path);
 
 /* Saves the samples so far as a checkpoint. A failure leaves an old file whole. */
 IR_API ir_status ir_render_save_state(ir_render *render, const char *path);
@@ -251,7 +259,9 @@ IR_API ir_status ir_render_merge(ir_scene *changes, const char *const *paths, si
  * colour, the passes that "image.passes" lists, and how they are shown. It outlives its render, and
  * may go to another thread, context or process, but only the same version of Irradia reads it. */
 
-/* Fills the `*size` bytes at `frame`. Where `frame` is NULL, sets `*size` to the bytes needed. */
+/* Fills the `*size` bytes at `frame`. Where `frame` is NULL, sets `*size` to the bytes needed.
+ * If denoising fails, there is a warning, the frame has the noisy colour, and ir_frame_save gives
+ * the error. */
 IR_API ir_status ir_render_frame(ir_render *render, void *frame, size_t *size);
 
 /* These give what ir_render_read and ir_render_save gave when the frame was made. */

@@ -76,8 +76,12 @@ static Outcome render_a_while(Viewer *viewer) {
 static Outcome show(Viewer *viewer) {
     bool is_finished = viewer->stage == STAGE_FINISHED;
     const char *pass = !is_finished && strcmp(viewer->pass, "color") == 0 ? "noisy" : viewer->pass;
+    ir_render *render = viewer->subject.render;
+    // Where only denoising fails, the window stays, and the noisy picture can be saved.
     if (viewer->wants_picture &&
-        window_take(&viewer->window, viewer->context, viewer->subject.render, pass) != DONE)
+        window_take(&viewer->window, viewer->context, render, pass) != DONE &&
+        (strcmp(pass, "color") != 0 ||
+         window_take(&viewer->window, viewer->context, render, "noisy") != DONE))
         return FAILED;
     viewer->wants_picture = false;
     char exposure[32] = "";

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._context import Context
+from ._context import Context, Error
+from ._job import Job
 from ._library import FORMATS, Address, FilePath, Handle, c_text, ir
 
 WHOLE_PASSES = {"object", "material", "samples"}
@@ -52,18 +53,19 @@ class Frame:
     _size: tuple[int, int]  # Height and width.
 
     @classmethod
-    def _of(cls, context: Context, render: Handle) -> "Frame":
+    def _of(cls, context: Context, render: Handle, job: Job) -> "Frame":
         frame = cls()
         size = ctypes.c_size_t()
         context.check(ir.ir_render_frame(render, None, ctypes.byref(size)))
         frame._bytes = np.empty(size.value, np.uint8)
-        context.check(ir.ir_render_frame(render, Address(frame._bytes), ctypes.byref(size)))
+        into = (Address(frame._bytes), ctypes.byref(size))
+        job.trace(render, lambda: ir.ir_render_frame(render, *into))
         description = context.json(ir.ir_frame_describe, *frame._arguments(context))
         frame._channels = description["passes"]
         frame.info = (
             description["metadata"]
-            | context.json(ir.ir_render_describe, render)
             | context.json(ir.ir_render_stats, render)
+            | context.json(ir.ir_render_describe, render)
         )
         frame._size = frame.camera["h"], frame.camera["w"]
         return frame
@@ -90,7 +92,8 @@ class Frame:
     def save(self, path: FilePath) -> None:
         """Saves the picture in the format that the extension names.
 
-        The passes become layers of an EXR or, where the path holds `{pass}`, a file each.
+        The passes become layers of an EXR or, where the path holds `{pass}`, a file each. If
+        denoising failed, the noisy picture is saved, and then an Error says so.
         """
         context = Context()
         arguments = (*self._arguments(context), c_text(path))
@@ -127,5 +130,9 @@ class Frame:
     def _repr_png_(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "frame.png")
-            self.save(path)
+            try:
+                self.save(path)
+            except Error:
+                if not path.exists():  # Else it only has its noise, as `render` has warned.
+                    raise
             return path.read_bytes()

@@ -117,4 +117,5 @@ class Job:
             pause = save_or_warn if checkpoint else lambda: None
             self.trace(render, lambda: ir.ir_render_run(render), pause)
         finally:
+            self._pause_at = math.inf
             ir.ir_render_on_progress(render, None, None)

@@ -158,7 +158,7 @@ class Scene:
             if state:  # The file's samples are not for later calls.
                 self._snapshot = None
             job.render(render, state, checkpoint_every)
-            return Frame._of(self._context, render)
+            return Frame._of(self._context, render, job)
 
         return job.run(work)
 

@@ -59,9 +59,10 @@ ir_context *scene_begin(Scene *scene) {
 
 ir_status context_status(const ir_context *context) {
     Failure failure = context->report.failure;
-    return failure == FAILURE_NONE     ? IR_OK
-           : failure == FAILURE_MEMORY ? IR_OUT_OF_MEMORY
-                                       : IR_ERROR;
+    return failure == FAILURE_NONE        ? IR_OK
+           : failure == FAILURE_MEMORY    ? IR_OUT_OF_MEMORY
+           : failure == FAILURE_CANCELLED ? IR_CANCELLED
+                                          : IR_ERROR;
 }
 
 ir_status context_give_json(ir_context *context, json_t *value, const char **json) {

@@ -28,18 +28,21 @@ static size_t lay_out(const Look *look, const void *frame, Image images[PASS_COU
     return offset;
 }
 
-static char *text_of(const ir_render *render) {
+// Takes over the metadata.
+static char *text_of(const ir_render *render, json_t *metadata) {
     Report *report = &render->context->report;
-    json_t *json =
-        json_pack("{so sO}", "metadata", picture_metadata(render), "files", render->files);
+    json_t *json = json_pack("{so sO}", "metadata", metadata, "files", render->files);
     char *text = json_printed(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
     if (!text)
         report_set_no_memory(report);
     return text;
 }
 
-static void fill(Developed *picture, const char *text, char *frame) {
-    if (!picture_develop(picture, picture->look.passes))
+static void fill(Developed *picture, char *frame, size_t size) {
+    char *text = picture_develop(picture, picture->look.passes)
+                     ? text_of(picture->render, json_incref(picture->metadata))
+                     : NULL;
+    if (!text)
         return;
     const Look *look = &picture->look;
     Header header = {.look = *look};
@@ -50,12 +53,18 @@ static void fill(Developed *picture, const char *text, char *frame) {
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         if (places[pass].pixels)
             memcpy(places[pass].pixels, picture->images[pass].pixels, image_bytes(&places[pass]));
-    memcpy(frame + text_offset, text, strlen(text) + 1);
+    strncpy(frame + text_offset, text, size - text_offset);
+    free(text);
+    if (look->denoising_error[0])
+        report_warning(&picture->context->report, NOWHERE, "%s, so the picture has its noise",
+                       look->denoising_error);
 }
 
 ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
     Developed picture = picture_of_render(render);
-    char *text = render_prepare(&render->render) ? text_of(render) : NULL;
+    // Denoising may yet fail, and "false" is the longer word.
+    char *text =
+        render_prepare(&render->render) ? text_of(render, picture_metadata(render, false)) : NULL;
     if (!text)
         return picture_finish(&picture);
     size_t needed = lay_out(&picture.look, NULL, (Image[PASS_COUNT]){0}) + strlen(text) + 1;
@@ -65,7 +74,7 @@ ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
         report_set_error(&render->context->report, NOWHERE, "the frame needs %zu bytes, not %zu",
                          needed, *size);
     else
-        fill(&picture, text, frame);
+        fill(&picture, frame, needed);
     free(text);
     return picture_finish(&picture);
 }

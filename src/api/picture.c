@@ -221,6 +221,11 @@ void picture_save(Developed *picture, const char *path) {
               (!picture->render || picture_develop(picture, files.passes));
     for (Pass pass = PASS_COUNT; ok && pass-- > 0;)
         ok = !files.paths[pass] || save_file(picture, &files, pass);
+    if (ok && picture->look.denoising_error[0])
+        report_set_error(&picture->context->report, (Location){files.paths[PASS_COLOR], 0},
+                         "%s, so the picture was saved with its noise; try again with more memory, "
+                         "or without denoising and with more samples",
+                         picture->look.denoising_error);
     arena_free(&files.arena);
 }
 
@@ -236,8 +241,8 @@ Developed picture_of_render(ir_render *render) {
                        .inputs = render->inputs};
 }
 
-json_t *picture_metadata(const ir_render *render) {
-    char *text = metadata_text(render, UINT32_MAX);
+json_t *picture_metadata(const ir_render *render, bool is_denoised) {
+    char *text = metadata_text(render, is_denoised ? UINT32_MAX : ~(1u << PASS_COLOR));
     json_t *metadata =
         text ? json_parsed(text, strlen(text), 0, NULL, &render->context->report) : NULL;
     free(text);
@@ -247,10 +252,19 @@ json_t *picture_metadata(const ir_render *render) {
 }
 
 bool picture_develop(Developed *picture, uint32_t passes) {
-    if (!passes_develop(&picture->render->render, passes, picture->images))
+    Render *render = &picture->render->render;
+    bool is_denoised = render->denoises && (passes & 1u << PASS_COLOR) && !picture->is_draft;
+    if (!(picture->is_draft ? passes_draft : passes_develop)(render, passes, picture->images))
         return false;
-    picture->look.reflectance = picture->render->render.reflectance;
-    return (picture->metadata = picture_metadata(picture->render));
+    if (is_denoised && render->denoising_error[0]) {
+        memcpy(picture->look.denoising_error, render->denoising_error, DENOISING_ERROR_SIZE);
+        is_denoised = false;
+    }
+    picture->look.reflectance = render->reflectance;
+    picture->metadata = picture_metadata(picture->render, is_denoised);
+    if (picture->is_draft)
+        picture->metadata = json_with_member(picture->metadata, "interrupted", json_true());
+    return picture->metadata || report_no_memory(render->report);
 }
 
 ir_status picture_finish(Developed *picture) {
@@ -266,6 +280,9 @@ ir_status ir_render_read(ir_render *render, const char *name, ir_format format, 
     if (picture_check_read(&picture, name, format, size, &pass) &&
         picture_develop(&picture, 1u << pass))
         picture_read(&picture, pass, format, pixels);
+    if (picture.look.denoising_error[0])
+        report_set_error(&render->context->report, NOWHERE, "%s, so the pixels have their noise",
+                         picture.look.denoising_error);
     return picture_finish(&picture);
 }
 
@@ -279,6 +296,14 @@ ir_status ir_render_check_path(ir_render *render, const char *path) {
 
 ir_status ir_render_save(ir_render *render, const char *path) {
     Developed picture = picture_of_render(render);
+    picture_save(&picture, path);
+    return picture_finish(&picture);
+}
+
+ir_status ir_render_save_draft(ir_render *render, const char *path) {
+    Developed picture = picture_of_render(render);
+    picture.is_draft = true;
+    picture.look.passes &= ~(uint32_t)TRACED_PASSES;
     picture_save(&picture, path);
     return picture_finish(&picture);
 }

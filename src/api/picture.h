@@ -10,13 +10,15 @@ typedef struct {
     Display display;
     bool auto_exposure;
     double reflectance;
-    ImageFileOptions file_options; // Without metadata.
+    ImageFileOptions file_options;              // Without metadata.
+    char denoising_error[DENOISING_ERROR_SIZE]; // Empty unless denoising failed.
 } Look;
 
 typedef struct {
     ir_context *context;
     ir_render *render; // NULL for a frame, whose passes are all there already.
     Look look;
+    bool is_draft; // It is not denoised, and has no passes that must be traced.
     FileIdentities inputs;
     json_t *metadata;
     Image images[PASS_COUNT];
@@ -28,7 +30,7 @@ bool picture_develop(Developed *picture, uint32_t passes);
 ir_status picture_finish(Developed *picture);
 
 // For all passes. NULL after a report.
-json_t *picture_metadata(const ir_render *render);
+json_t *picture_metadata(const ir_render *render, bool is_denoised);
 
 // Finds the pass, and checks that it can be read in that format into `size` bytes.
 bool picture_check_read(const Developed *picture, const char *name, ir_format format, size_t size,

@@ -68,6 +68,10 @@ void report_set_no_memory(Report *report) {
     fail(report, FAILURE_MEMORY, NOWHERE, "out of memory");
 }
 
+void report_set_cancelled(Report *report) {
+    fail(report, FAILURE_CANCELLED, NOWHERE, "the render was cancelled");
+}
+
 void report_warning(Report *report, Location where, const char *format, ...) {
     char words[WORDS_SIZE];
     va_list arguments;

@@ -20,7 +20,7 @@ typedef struct {
 
 #define NOWHERE ((Location){0})
 
-typedef enum { FAILURE_NONE, FAILURE_INPUT, FAILURE_MEMORY } Failure;
+typedef enum { FAILURE_NONE, FAILURE_INPUT, FAILURE_MEMORY, FAILURE_CANCELLED } Failure;
 
 enum { REPORT_MESSAGE_SIZE = 2048 };
 
@@ -48,6 +48,7 @@ static inline bool report_ok(const Report *report) {
 
 void report_set_error(Report *report, Location where, const char *format, ...) PRINTF_LIKE(3);
 void report_set_no_memory(Report *report);
+void report_set_cancelled(Report *report);
 
 // Both are false, so that a function can end with `return report_error(...)`.
 #define report_error(...) (report_set_error(__VA_ARGS__), report_false())

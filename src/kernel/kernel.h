@@ -16,6 +16,7 @@ typedef struct {
     // NULL, or a unit ray for each sample, in place of the camera's. Its time is ignored, as each
     // path draws its own.
     const Ray *given_rays;
+    float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
 } Job;
 
 // Linear light, premultiplied by how much of the background is covered.

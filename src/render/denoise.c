@@ -69,7 +69,8 @@ static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t s
         .noisy = {noisy, stride},
         .albedo = {job->guides->albedo, sizeof(Guide)},
         .normal = {signal == SIGNAL_LIGHT ? job->guides->normal : NULL, sizeof(Guide)},
-        .result = {job->result->color, sizeof(Sample)}};
+        .result = {job->result->color, sizeof(Sample)},
+        .is_cancelled = &job->render->is_cancelled};
     return denoiser_run(job->render->engine->denoiser, &work, job->render->report);
 }
 
@@ -145,11 +146,11 @@ bool denoise(Render *render, Image *picture) {
         return true;
     }
     double start = system_seconds();
-    if (!clean(render, picture->pixels) ||
-        !image_create(&render->denoised, picture->width, picture->height, 4, PIXEL_F32, NULL,
-                      render->report))
-        return false;
-    memcpy(render->denoised.pixels, picture->pixels, image_bytes(picture));
+    bool ok = clean(render, picture->pixels) &&
+              image_create(&render->denoised, picture->width, picture->height, 4, PIXEL_F32, NULL,
+                           render->report);
+    if (ok)
+        memcpy(render->denoised.pixels, picture->pixels, image_bytes(picture));
     render->denoise_seconds += system_seconds() - start;
-    return true;
+    return ok;
 }

@@ -4,5 +4,5 @@
 #include "render/render.h"
 
 // `picture` holds the film's means. The answer is kept until the film changes. The render must be
-// prepared.
+// prepared. False after a report, which leaves the picture spoilt.
 bool denoise(Render *render, Image *picture);

@@ -1,19 +1,25 @@
 #include "render/denoiser.h"
 
 #include <dlfcn.h>
+#include <float.h>
 #include <limits.h>
 #include <link.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/list.h"
+#include "image/color.h"
 
 #define LIBRARY_NAME "libOpenImageDenoise.so.2"
 
 // The library's own constants.
 enum { DEVICE_CPU = 1, FORMAT_FLOAT3 = 3, QUALITY_FAST = 4, FIRST_VERSION_WITH_FAST = 20300 };
+
+// The library keeps within this by working in tiles. They overlap, so smaller ones take longer.
+enum { MOST_MEGABYTES = 512 };
 
 // Its functions, under their own names. Devices and filters are opaque.
 typedef struct {
@@ -25,6 +31,9 @@ typedef struct {
     void (*oidnReleaseDevice)(void *device);
     void *(*oidnNewFilter)(void *device, const char *type);
     void (*oidnSetFilterInt)(void *filter, const char *name, int value);
+    void (*oidnSetFilterFloat)(void *filter, const char *name, float value);
+    void (*oidnSetFilterProgressMonitorFunction)(void *filter, bool (*goes_on)(void *, double),
+                                                 void *user);
     void (*oidnSetSharedFilterImage)(void *filter, const char *name, const void *pixels, int format,
                                      size_t width, size_t height, size_t offset,
                                      size_t pixel_stride, size_t row_stride);
@@ -81,7 +90,8 @@ static bool find_functions(void *library, Functions *call) {
 #define FIND(name) (*(void **)&call->name = dlsym(library, #name))
     return FIND(oidnNewDevice) && FIND(oidnSetDeviceInt) && FIND(oidnGetDeviceInt) &&
            FIND(oidnCommitDevice) && FIND(oidnGetDeviceError) && FIND(oidnReleaseDevice) &&
-           FIND(oidnNewFilter) && FIND(oidnSetFilterInt) && FIND(oidnSetSharedFilterImage) &&
+           FIND(oidnNewFilter) && FIND(oidnSetFilterInt) && FIND(oidnSetFilterFloat) &&
+           FIND(oidnSetFilterProgressMonitorFunction) && FIND(oidnSetSharedFilterImage) &&
            FIND(oidnCommitFilter) && FIND(oidnExecuteFilter) && FIND(oidnReleaseFilter);
 #undef FIND
 }
@@ -122,10 +132,16 @@ Denoiser *denoiser_start(int threads, char *problem, size_t problem_size) {
     return NULL;
 }
 
-static void release(const Denoiser *denoiser) {
-    for (size_t i = 0; i < COUNT_OF(denoiser->filters); i++)
+static void release_filters(Denoiser *denoiser) {
+    for (size_t i = 0; i < COUNT_OF(denoiser->filters); i++) {
         if (denoiser->filters[i])
             denoiser->call.oidnReleaseFilter(denoiser->filters[i]);
+        denoiser->filters[i] = NULL;
+    }
+}
+
+static void release(Denoiser *denoiser) {
+    release_filters(denoiser);
     if (denoiser->device)
         denoiser->call.oidnReleaseDevice(denoiser->device);
 }
@@ -141,6 +157,7 @@ static void *make_filter(const Denoiser *denoiser, Signal signal) {
     void *filter = call->oidnNewFilter(denoiser->device, "RT");
     if (!filter)
         return NULL;
+    call->oidnSetFilterInt(filter, "maxMemoryMB", MOST_MEGABYTES);
     // "srgb" leaves values as they are, with no transfer curve.
     call->oidnSetFilterInt(filter, signal == SIGNAL_LIGHT ? "hdr" : "srgb", true);
     if (signal != SIGNAL_LIGHT &&
@@ -149,11 +166,53 @@ static void *make_filter(const Denoiser *denoiser, Signal signal) {
     return filter;
 }
 
+enum { BIN_SIDE = 16 };
+
+static double mean_luminance(const Denoising *work, int left, int top) {
+    double sum = 0, count = 0;
+    for (int y = top; y < top + BIN_SIDE && y < work->height; y++) {
+        for (int x = left; x < left + BIN_SIDE && x < work->width; x++, count++) {
+            size_t place = (size_t)y * (size_t)work->width + (size_t)x;
+            const float *color = work->noisy.first + place * work->noisy.stride / sizeof(float);
+            sum += color_luminance(vec3_load(color));
+        }
+    }
+    return sum / count;
+}
+
+// Over the bins that are brighter than `black`, or 0 if none is.
+static double geometric_mean_luminance(const Denoising *work, double black) {
+    double sum = 0, count = 0;
+    for (int top = 0; top < work->height; top += BIN_SIDE) {
+        for (int left = 0; left < work->width; left += BIN_SIDE) {
+            double luminance = mean_luminance(work, left, top);
+            if (luminance > black && isfinite(luminance)) {
+                sum += log(luminance);
+                count++;
+            }
+        }
+    }
+    return count > 0 ? exp(sum / count) : 0;
+}
+
+// The network was trained on pictures that are exposed to middle grey. The library's own meter
+// takes all below a fixed level for black, so it fails in small units. Here that level is relative.
+static float input_scale(const Denoising *work) {
+    const double middle_grey = 0.18, black_share = 1e-6;
+    double typical =
+        geometric_mean_luminance(work, black_share * geometric_mean_luminance(work, 0));
+    return typical > 0 ? (float)clamp(middle_grey / typical, FLT_MIN, 1 / FLT_MIN) : 1;
+}
+
+static bool goes_on(void *work, __attribute__((unused)) double fraction) {
+    return !*((const Denoising *)work)->is_cancelled;
+}
+
 bool denoiser_run(Denoiser *denoiser, const Denoising *work, Report *report) {
     const Functions *call = &denoiser->call;
     const char *problem = denoiser->process == getpid() ? NULL : start(denoiser, denoiser->threads);
     if (problem)
-        return report_error(report, NOWHERE, "the denoiser did not start again: %s", problem);
+        return report_error(report, NOWHERE, "it did not start again: %s", problem);
     void **filter = &denoiser->filters[work->signal != SIGNAL_LIGHT];
     if (*filter || (*filter = make_filter(denoiser, work->signal))) {
         const char *const names[] = {"color", "albedo", "normal", "output"};
@@ -163,10 +222,18 @@ bool denoiser_run(Denoiser *denoiser, const Denoising *work, Report *report) {
                 call->oidnSetSharedFilterImage(*filter, names[i], images[i].first, FORMAT_FLOAT3,
                                                (size_t)work->width, (size_t)work->height, 0,
                                                images[i].stride, 0);
+        if (work->signal == SIGNAL_LIGHT)
+            call->oidnSetFilterFloat(*filter, "inputScale", input_scale(work));
+        call->oidnSetFilterProgressMonitorFunction(*filter, goes_on, (void *)work);
         call->oidnCommitFilter(*filter);
         call->oidnExecuteFilter(*filter);
     }
     const char *why = complaint_of(denoiser);
-    return !why ||
-           report_error(report, NOWHERE, "the denoiser failed: %s; try without denoising", why);
+    if (*work->is_cancelled)
+        report_set_cancelled(report);
+    else if (why)
+        report_set_error(report, NOWHERE, "%s", why);
+    if (why) // A half-made filter is of no use, and saving the picture may need its memory.
+        release_filters(denoiser);
+    return report_ok(report);
 }

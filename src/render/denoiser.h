@@ -1,6 +1,8 @@
 // Open Image Denoise 2, loaded at run time, so that Irradia builds and runs without it.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/report.h"
 
 typedef struct Denoiser Denoiser;
@@ -23,6 +25,8 @@ typedef struct {
     Signal signal;
     int width, height;
     Triples noisy, albedo, normal, result;
+    const atomic_bool *is_cancelled; // Once it is set, the result may be left unfinished.
 } Denoising;
 
+// False after a report. Its memory is bounded, and the unit of the light makes no difference.
 bool denoiser_run(Denoiser *denoiser, const Denoising *work, Report *report);

@@ -1,5 +1,7 @@
 #include "render/glare.h"
 
+#include "render/passes.h"
+
 // A lamp is looked for with one sample in each pixel of a tile, and of a margin as wide as a pixel
 // filter reaches. It is bright at this many times the picture's typical brightness.
 enum { MARGIN = 2, PROBE_SIDE = TILE_SIDE + 2 * MARGIN, BRIGHT = 4 };
@@ -70,7 +72,7 @@ static void trace_glare(void *context, size_t index, int worker) {
     uint32_t count = film_tile_pixels(film, share_tile(job->share, index), pixels);
     bool is_bright[PROBE_SIDE][PROBE_SIDE];
     probe(job, space, pixels[0], is_bright);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && !job->render->is_cancelled; i++) {
         uint32_t x = pixels[i] & 0xffff, y = pixels[i] >> 16;
         int bright = 0;
         for (int near = 0; near < window * window; near++)
@@ -89,9 +91,10 @@ Glare *glare_trace(Render *render, Share share) {
     Tracing job = {render, render->job, share,
                    calloc((size_t)film->width * (size_t)film->height, sizeof(Glare))};
     job.direct.scene = &lamps_alone;
-    if (job.glare)
-        pool_for(render->engine->pool, share_size(share, film->tile_count), trace_glare, &job);
-    else
+    if (!job.glare)
         report_set_no_memory(render->report);
-    return job.glare;
+    else if (passes_for_tiles(render, share, trace_glare, &job))
+        return job.glare;
+    free(job.glare);
+    return NULL;
 }

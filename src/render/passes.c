@@ -15,6 +15,26 @@ static size_t place_of(const Film *film, uint32_t pixel) {
     return (size_t)(pixel >> 16) * (size_t)film->width + (pixel & 0xffff);
 }
 
+typedef struct {
+    const Render *render;
+    PoolTask *task;
+    void *context;
+} TileLoop;
+
+static void run_unless_cancelled(void *context, size_t index, int worker) {
+    const TileLoop *loop = context;
+    if (!loop->render->is_cancelled)
+        loop->task(loop->context, index, worker);
+}
+
+bool passes_for_tiles(Render *render, Share share, PoolTask *task, void *context) {
+    pool_for(render->engine->pool, share_size(share, render->film.tile_count), run_unless_cancelled,
+             &(TileLoop){render, task, context});
+    if (render->is_cancelled)
+        report_set_cancelled(render->report);
+    return report_ok(render->report);
+}
+
 // Guides.
 
 typedef struct {
@@ -31,7 +51,9 @@ static uint32_t guide_sample_count(uint32_t color_samples) {
 
 static void add_guides(const Guiding *guiding, Workspace *space, uint32_t count) {
     const Render *render = guiding->render;
-    render->kernel->guide(space->kernel, &render->job, space->ids, count, guiding->for_denoiser,
+    Job job = render->job;
+    job.white = render->white;
+    render->kernel->guide(space->kernel, &job, space->ids, count, guiding->for_denoiser,
                           space->guides);
     for (uint32_t i = 0; i < count; i++) {
         Guide *sum = &guiding->means[place_of(&render->film, space->ids[i].pixel)];
@@ -79,9 +101,11 @@ static Guide *find_guides(Render *render, Share share, bool for_denoiser) {
     else if (render->merged)
         memcpy(guiding.means, render->merged->guides, count * sizeof(Guide));
     else
-        pool_for(render->engine->pool, share_size(share, render->film.tile_count), guide_tile,
-                 &guiding);
-    return guiding.means;
+        passes_for_tiles(render, share, guide_tile, &guiding);
+    if (report_ok(render->report))
+        return guiding.means;
+    free(guiding.means);
+    return NULL;
 }
 
 Guide *passes_guides(Render *render, bool for_denoiser) {
@@ -168,10 +192,14 @@ static bool develop(Render *render, Share share, uint32_t wanted, Image images[P
     if (!render_prepare(render) ||
         ((wanted & GUIDED_PASSES) && !(guides = find_guides(render, share, false))))
         return false;
-    pool_for(render->engine->pool, share_size(share, render->film.tile_count), develop_tile,
-             &(Developing){render, share, wanted, images, guides});
+    Developing job = {render, share, wanted, images, guides};
+    if (wanted & TRACED_PASSES)
+        passes_for_tiles(render, share, develop_tile, &job);
+    else // The film itself can always be read.
+        pool_for(render->engine->pool, share_size(share, render->film.tile_count), develop_tile,
+                 &job);
     free(guides);
-    return true;
+    return report_ok(render->report);
 }
 
 static bool copy_merged_pass(const Render *render, Pass pass, Image *image) {
@@ -186,21 +214,51 @@ static bool copy_merged_pass(const Render *render, Pass pass, Image *image) {
     return true;
 }
 
+static void denoise_or_keep_noise(Render *render, Image images[PASS_COUNT]) {
+    Report *report = render->report;
+    render->denoising_error[0] = '\0';
+    if (denoise(render, &images[PASS_COLOR]) || report->failure == FAILURE_CANCELLED)
+        return;
+    snprintf(render->denoising_error, DENOISING_ERROR_SIZE, "denoising failed (%.200s)",
+             report->message);
+    report_clear(report);
+    image_free(&images[PASS_COLOR]);
+    develop(render, ALL_TILES, 1u << PASS_COLOR, images);
+}
+
+// Takes back a cancellation that has had its effect, and restores one that was put aside.
+static bool settle_cancellation(Render *render, bool was_pending) {
+    if (render->report->failure == FAILURE_CANCELLED)
+        render->is_cancelled = false;
+    if (was_pending)
+        render->is_cancelled = true;
+    return report_ok(render->report);
+}
+
 bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
     uint32_t copied = render->merged ? wanted & TRACED_PASSES : 0;
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         if ((copied & 1u << pass) && !copy_merged_pass(render, pass, &images[pass]))
             return false;
-    return develop(render, ALL_TILES, wanted & ~copied, images) &&
-           (!(wanted & 1u << PASS_COLOR) || !render->denoises ||
-            denoise(render, &images[PASS_COLOR]));
+    bool was_pending = atomic_exchange(&render->is_cancelled, false);
+    if (develop(render, ALL_TILES, wanted & ~copied, images) && (wanted & 1u << PASS_COLOR) &&
+        render->denoises)
+        denoise_or_keep_noise(render, images);
+    return settle_cancellation(render, was_pending);
+}
+
+bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
+    snprintf(render->denoising_error, DENOISING_ERROR_SIZE, "a draft is not denoised");
+    return develop(render, ALL_TILES, wanted, images);
 }
 
 bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *traced) {
     bool with_glare = with_guides && glare_is_possible(&render->scene);
-    return develop(render, render->share, wanted & TRACED_PASSES, traced->passes) &&
-           (!with_guides || (traced->guides = find_guides(render, render->share, true))) &&
-           (!with_glare || (traced->glare = glare_trace(render, render->share)));
+    bool was_pending = atomic_exchange(&render->is_cancelled, false);
+    if (develop(render, render->share, wanted & TRACED_PASSES, traced->passes) && with_guides &&
+        (traced->guides = find_guides(render, render->share, true)) && with_glare)
+        traced->glare = glare_trace(render, render->share);
+    return settle_cancellation(render, was_pending);
 }
 
 // Previews.

@@ -11,13 +11,22 @@ enum {
     TRACED_PASSES = GUIDED_PASSES | SURVEYED_PASSES
 };
 
+// As pool_for over the share's tiles, but false, after a report, if the render is cancelled.
+bool passes_for_tiles(Render *render, Share share, PoolTask *task, void *context);
+
 // Makes room for a pass of the render's size.
 bool pass_create(const Render *render, Pass pass, Image *image);
 
 // Makes images[pass], as floats, for each pass whose bit is in `wanted`, and leaves the others
-// alone. Colour is denoised if the render denoises. The caller frees the images, even after a
-// failure.
+// alone. Colour is denoised if the render denoises; where that fails, it keeps its noise, and the
+// render's denoising_error says why. The caller frees the images, even after a failure.
+//
+// This and passes_trace fail as cancelled if the render is cancelled while they run. A cancellation
+// from before is left for the next run.
 bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]);
+
+// The same for passes that are not traced, and with no denoising, so it is quick.
+bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]);
 
 // Each pixel's mean guide, over the first of the samples that its colour took. The caller frees
 // them. NULL after a report. The render must be prepared.

@@ -21,6 +21,8 @@ typedef struct {
 
 void traced_free(Traced *traced);
 
+enum { DENOISING_ERROR_SIZE = 256 };
+
 typedef struct {
     Engine *engine;
     Report *report;
@@ -28,10 +30,11 @@ typedef struct {
     Frozen scene;
     Job job;
     Film film;
-    Share share;              // The tiles that are sampled and saved as state.
-    Image denoised;           // Of the film as it is, or empty.
-    Fingerprint *fingerprint; // NULL until it is wanted.
-    Bytes packed;             // The last state that was asked for in memory.
+    Share share;                                // The tiles that are sampled and saved as state.
+    Image denoised;                             // Of the film as it is, or empty.
+    char denoising_error[DENOISING_ERROR_SIZE]; // Why the last picture kept its noise, or empty.
+    Fingerprint *fingerprint;                   // NULL until it is wanted.
+    Bytes packed;                               // The last state that was asked for in memory.
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_prepare.

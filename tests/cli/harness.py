@@ -30,6 +30,14 @@ def write_pfm(path, pixels):
     Path(path).write_bytes(f"PF\n{width} {height}\n-1\n".encode() + pixels[::-1].tobytes())
 
 
+def build_mock_denoiser(folder):
+    """A library for IRRADIA_DENOISER, which misbehaves as mock_denoiser.c describes."""
+    library = Path(folder) / "libmock.so"
+    source = Path(__file__).with_name("mock_denoiser.c")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", library], check=True)
+    return str(library)
+
+
 class Irradia:
     """The program, started in one folder. Arguments may be paths and numbers."""
 

@@ -89,6 +89,25 @@ def test_a_texture_seen_in_a_mirror_stays_sharp(irradia, installed):
     assert np.corrcoef(clean.ravel(), truth.ravel())[0, 1] > 0.95
 
 
+def mirror_and_lamp(unit):
+    """A sky and a lamp, seen directly and in a mirror, so that both are in the guides."""
+    sky = {"type": "gradient", "strength": unit}
+    stripes = {"type": "checker", "a": 0.2, "b": 0.9, "scale": 6}
+    objects = [
+        sphere([-2, 0, 0], 1, {"type": "metal", "color": 0.9, "roughness": 0.05}),
+        sphere([0, 0, 0], 1, matte(0.7)),
+        sphere([2, 0, 0], 1, {"type": "emissive", "color": stripes, "strength": unit}),
+        sphere([0, 1.5, 1], 0.3, {"type": "emissive", "color": 20, "strength": unit}),
+    ]
+    return json.dumps({"environment": sky, "image": {"size": 64}, "objects": objects})
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_the_unit_of_light_does_not_change_the_picture(irradia, installed, unit):
+    usual, scaled = (irradia.render(mirror_and_lamp(u)) / u for u in (1, unit))
+    assert np.abs(scaled - usual).mean() < 1e-4 * usual.mean()
+
+
 def test_threads_do_not_change_the_denoised_picture(irradia, installed):
     one, three = (rgba(irradia, "--spp", 2, "--threads", n) for n in (1, 3))
     assert np.array_equal(one, three)

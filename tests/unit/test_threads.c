@@ -134,6 +134,52 @@ static void *cancel_once_begun(void *argument) {
     return NULL;
 }
 
+typedef struct {
+    ir_render *render;
+    atomic_bool is_done;
+} Canceller;
+
+static void *keep_cancelling(void *argument) {
+    Canceller *canceller = argument;
+    while (!canceller->is_done)
+        ir_render_cancel(canceller->render);
+    return NULL;
+}
+
+TEST(another_thread_can_cancel_a_pass_and_no_samples_are_lost) {
+    static float before[SIDE][SIDE][4], after[SIDE][SIDE][4];
+    ir_context *context = ir_context_create();
+    ir_scene *scene;
+    ir_object *sphere;
+    Canceller canceller = {0};
+    assert_int_equal(ir_scene_create(context, &scene), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "image.size", "[48, 48]"), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "environment", "{type: gradient}"), IR_OK);
+    assert_int_equal(ir_scene_add(scene, "objects", "sphere", NULL, &sphere), IR_OK);
+    assert_int_equal(ir_render_create(scene, &canceller.render), IR_OK);
+    ir_render *render = canceller.render;
+    assert_int_equal(ir_render_advance(render, 16), IR_OK);
+
+    ir_render_cancel(render); // With nothing in progress, it is for the next run.
+    assert_int_equal(ir_render_read(render, "albedo", IR_FLOAT32, after, sizeof after), IR_OK);
+    assert_int_equal(ir_render_advance(render, 1), IR_CANCELLED);
+    assert_int_equal(ir_render_read(render, "noisy", IR_FLOAT32, before, sizeof before), IR_OK);
+
+    pthread_t other;
+    assert_int_equal(pthread_create(&other, NULL, keep_cancelling, &canceller), 0);
+    ir_status status = IR_OK;
+    while (status == IR_OK)
+        status = ir_render_read(render, "albedo", IR_FLOAT32, after, sizeof after);
+    assert_int_equal(status, IR_CANCELLED);
+    assert_int_equal(ir_render_read(render, "noisy", IR_FLOAT32, after, sizeof after), IR_OK);
+    canceller.is_done = true;
+    pthread_join(other, NULL);
+    assert_memory_equal(before, after, sizeof after);
+    ir_render_destroy(render);
+    ir_scene_destroy(scene);
+    ir_context_destroy(context);
+}
+
 TEST(another_thread_can_cancel_a_render) {
     ir_context *context = ir_context_create();
     ir_scene *scene = NULL;
@@ -155,6 +201,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_renders_at_once_give_the_bits_of_each_alone),
         cmocka_unit_test(another_thread_can_cancel_a_render),
+        cmocka_unit_test(another_thread_can_cancel_a_pass_and_no_samples_are_lost),
     };
     return cmocka_run_group_tests(tests, write_scene, close_workbench);
 }

@@ -49,7 +49,8 @@ INLINE vmask is_like_a_mirror(MaterialType type, const V3 *inputs) {
 }
 
 // Sets aside the paths that met a mirror.
-static void note_surface(Wave *wave, Lanes lanes, MaterialType type, Guide *guides) {
+static void note_surface(Wave *wave, Lanes lanes, MaterialType type, bool for_denoiser,
+                         Guide *guides) {
     Paths path = load_paths(wave, lanes.slot);
     Rays rays;
     Hits hits;
@@ -59,8 +60,10 @@ static void note_surface(Wave *wave, Lanes lanes, MaterialType type, Guide *guid
     Shading shading = {0};
     Frame frame = prepare_shading(&contact, type == MATERIAL_EMISSIVE ? MATERIAL_DIFFUSE : type,
                                   material, negate(rays.direction), &shading);
-    scatter_row(guides, lanes.slot, albedo,
-                row_of(albedo_seen(&path, shading.inputs[INPUT_COLOR]), splat(1)));
+    V3 color = shading.inputs[INPUT_COLOR];
+    if (type == MATERIAL_EMISSIVE && for_denoiser)
+        color = scale(contact_emission(&contact, lanes.is_real).rgb, splat(1 / wave->job->white));
+    scatter_row(guides, lanes.slot, albedo, row_of(albedo_seen(&path, color), splat(1)));
     scatter_row(guides, lanes.slot, normal, row_of(frame.z, splat(0)));
     queue_add(&wave->aside, lanes.slot, lanes.is_real & is_like_a_mirror(type, shading.inputs));
 }
@@ -74,6 +77,7 @@ static void note_sky(Wave *wave, Lanes lanes, bool is_ground, Guide *guides) {
     V3 sky = {0};
     for (uint32_t i = 0; i < scene->lights.distant_count; i++)
         sky = add(sky, distant_radiance(&scene->lights, i, rays.direction).rgb);
+    sky = scale(sky, splat(1 / wave->job->white));
     bool is_seen = is_reflected || scene->settings.shows_environment;
     vmask has_noise = mask_if(is_reflected || (is_seen && scene_has(wave, HAS_MEDIUM)));
     if (is_ground && is_seen) {
@@ -106,7 +110,7 @@ static void trace_guides(Wave *wave, const SampleId *ids, bool for_denoiser, Gui
         for (MaterialType type = 0; type < MATERIAL_MIX; type++) {
             SlotQueue *class = &wave->classes[type];
             wave->aside.count = 0;
-            RUN_STAGE(note_surface, wave, class, type, guides);
+            RUN_STAGE(note_surface, wave, class, type, for_denoiser, guides);
             class->count = wave->aside.count;
             memcpy(class->slots, wave->aside.slots, class->count * sizeof *class->slots);
         }
