@@ -15,65 +15,101 @@ static bool identify(const char *path, char identity[IDENTITY_SIZE]) {
                     (unsigned long long)status.st_ino) > 0;
 }
 
-static void add_files(json_t *existing, const char *picture, const char *passes) {
+// A series makes its folders later, so the path may only lead to the file then. It may be NULL.
+static void add_file(json_t *existing, const char *path) {
+    char identity[IDENTITY_SIZE], *real = path ? real_path(path) : NULL;
+    if (identify(real, identity))
+        json_object_set_new(existing, identity, required(json_string_nocheck(path)));
+    free(real);
+}
+
+static void add_passes(json_t *existing, const char *picture, const char *passes) {
     for (size_t length; (length = next_pass(&passes)) > 0; passes += length) {
-        char identity[IDENTITY_SIZE], *path = pass_path(picture, passes, length);
-        if (identify(path, identity))
-            json_object_set_new(existing, identity, json_true());
+        char *path = pass_path(picture, passes, length);
+        add_file(existing, path);
         free(path);
     }
 }
 
-// The files that the batch would replace: a set, as the keys of an object.
-static json_t *existing_pictures(const Arguments *arguments, const Series *series,
-                                 ir_context *context) {
+static void add_outputs(json_t *existing, const Outputs *outputs, const char *passes) {
+    for (size_t i = 0; i < outputs->picture_count; i++) {
+        char *partial = partial_path(outputs->pictures[i]);
+        add_passes(existing, outputs->pictures[i], passes);
+        add_passes(existing, partial, passes);
+        free(partial);
+    }
+    add_file(existing, outputs->checkpoint);
+    add_file(existing, outputs->stats);
+    add_file(existing, outputs->cameras);
+}
+
+// The files that the command would replace or remove: their paths, by their identities.
+static json_t *existing_outputs(const Arguments *arguments, const Series *series,
+                                ir_context *context) {
     json_t *existing = required(json_object());
     char *passes = possible_passes(arguments, context);
+    bool skips =
+        arguments_have(arguments, "--skip-existing") && !arguments_have(arguments, "--part");
     for (size_t scene = 0; scene < arguments->file_count; scene++) {
+        char *journal = journal_path(arguments, series, arguments->files[scene]);
         for (long shot = 0; shot < series_length(series); shot++) {
             Outputs outputs = outputs_of(arguments, series, arguments->files[scene],
                                          series_shot(series, shot).number);
-            if (arguments_have(arguments, "--skip-existing"))
+            if (skips)
                 finished_drop(arguments, &outputs);
-            for (size_t i = 0; i < outputs.picture_count; i++)
-                add_files(existing, outputs.pictures[i], passes);
+            if (outputs.picture_count > 0) {
+                add_outputs(existing, &outputs, passes);
+                add_file(existing, journal);
+            }
             outputs_free(&outputs);
         }
+        free(journal);
     }
     free(passes);
     return existing;
 }
 
-// A scene that cannot be read passes here, and is reported when its turn comes.
+static Outcome check_input(const json_t *existing, const char *input, const char *reader) {
+    char identity[IDENTITY_SIZE];
+    const json_t *output = identify(input, identity) ? json_object_get(existing, identity) : NULL;
+    return output ? stop(FAILED, "%s: %s reads this file, or names it; save under another name",
+                         json_string_value(output), reader)
+                  : DONE;
+}
+
+// A scene that cannot be read is reported when its turn comes, but what it names is kept even so.
+// The files of --env and --set are those of every scene, so each render guards them.
 static Outcome check_scene(ir_context *context, const char *path, const json_t *existing) {
-    ir_scene *scene = NULL;
-    const char *text;
-    bool is_read = ir_scene_create(context, &scene) == IR_OK &&
-                   ir_scene_load(scene, path) == IR_OK && ir_scene_describe(scene, &text) == IR_OK;
-    json_t *description = is_read ? json_loads(text, 0, NULL) : NULL;
+    ir_scene *scene;
+    Outcome outcome = outcome_of(context, ir_scene_create(context, &scene));
+    if (outcome == DONE && ir_scene_load(scene, path) == IR_OUT_OF_MEMORY)
+        outcome = stop(FAILED, "%s: %s", path, ir_error(context));
+    for (const char *input = NULL; outcome == DONE && (input = ir_scene_next_input(scene, input));)
+        outcome = check_input(existing, input, path);
     ir_scene_destroy(scene);
-    const json_t *files = json_object_get(description, "files");
+    return outcome;
+}
+
+static Outcome check_scenes(const Arguments *arguments, ir_context *context,
+                            const json_t *existing) {
     Outcome outcome = DONE;
-    for (size_t i = 0; i < json_array_size(files) && outcome == DONE; i++) {
-        const char *file = json_string_value(json_array_get(files, i));
-        char identity[IDENTITY_SIZE];
-        if (identify(file, identity) && json_object_get(existing, identity))
-            outcome = stop(FAILED, "%s: %s reads this file; save the pictures under other names",
-                           file, path);
-    }
-    json_decref(description);
+    ir_on_warning(context, NULL, NULL);
+    ir_context_set(context, "strict", "false"); // Or a warning would hide the files after it.
+    for (size_t i = 0; i < arguments->file_count && outcome == DONE; i++)
+        outcome = check_scene(context, arguments->files[i], existing);
+    ir_context_set(context, "strict", arguments_have(arguments, "--strict") ? "true" : "false");
     return outcome;
 }
 
 Outcome batch_check_inputs(const Arguments *arguments, const Series *series, ir_context *context) {
-    if (arguments->file_count < 2 || !arguments_have(arguments, "-o"))
+    const char *camera = arguments_value(arguments, "--camera");
+    bool is_batch = arguments->file_count > 1;
+    if (!is_batch && !is_camera_file(camera))
         return DONE;
-    json_t *existing = existing_pictures(arguments, series, context);
-    Outcome outcome = DONE;
-    ir_on_warning(context, NULL, NULL);
-    for (size_t i = 0;
-         i < arguments->file_count && json_object_size(existing) > 0 && outcome == DONE; i++)
-        outcome = check_scene(context, arguments->files[i], existing);
+    json_t *existing = existing_outputs(arguments, series, context);
+    Outcome outcome = is_camera_file(camera) ? check_input(existing, camera, "--camera") : DONE;
+    if (outcome == DONE && is_batch && json_object_size(existing) > 0)
+        outcome = check_scenes(arguments, context, existing);
     json_decref(existing);
     return outcome;
 }

@@ -163,8 +163,8 @@ Outcome job_start(Job *job) {
     Outcome outcome = prepare(job);
     if (outcome != DONE)
         return outcome;
-    if (json_file_check(job->arguments, "--stats", outputs->stats) != DONE ||
-        json_file_check(job->arguments, "--save-cameras", outputs->cameras) != DONE ||
+    if (json_file_check(&job->rig, "--stats", outputs->stats) != DONE ||
+        json_file_check(&job->rig, "--save-cameras", outputs->cameras) != DONE ||
         (job->skips_existing && finished_check_camera(&job->rig) != DONE) ||
         journal_begin(&job->journal) != DONE)
         return FAILED;

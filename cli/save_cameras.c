@@ -62,12 +62,8 @@ static Outcome add_frame(Rig *rig, Shot shot, const char *path, json_t *top, jso
     json_object_update(frame, json_object_get(facts, "camera"));
     json_array_append_new(frames, frame);
     json_object_set(top, "normalization", json_object_get(facts, "normalization"));
-    const json_t *files = json_object_get(facts, "files");
-    for (size_t i = 0; i < json_array_size(files) && outcome == DONE; i++)
-        if (is_same_file(path, json_string_value(json_array_get(files, i))))
-            outcome = stop(FAILED, "%s: the scene reads this file; save under another name", path);
     json_decref(facts);
-    return picture ? outcome : stop(FAILED, "%s: JSON can only hold names that are UTF-8", path);
+    return picture ? DONE : stop(FAILED, "%s: JSON can only hold names that are UTF-8", path);
 }
 
 static bool see_alike(const json_t *a, const json_t *b) {

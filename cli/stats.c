@@ -32,12 +32,11 @@ static bool holds_something_else(const char *path) {
     return !is_stats;
 }
 
-Outcome json_file_check(const Arguments *arguments, const char *option, const char *path) {
-    const char *camera = arguments_value(arguments, "--camera");
+Outcome json_file_check(const Rig *rig, const char *option, const char *path) {
     if (!path)
         return DONE;
-    if (is_camera_file(camera) && is_same_file(camera, path))
-        return stop(FAILED, "%s: --camera reads this file; give %s another name", path, option);
+    if (outcome_of(rig->context, ir_render_check_output(rig->render, path)) != DONE)
+        return FAILED;
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return cannot_write(path, EISDIR);

@@ -97,15 +97,27 @@ IR_API ir_status ir_scene_add(ir_scene *scene, const char *section, const char *
 
 /* Finds "camera", "environment", "image", "render", "stage" or "import", or a member of a section
  * by name or position, such as "materials.glass", "objects.0" or "objects.-1", the last. A path may
- * go on through links and lists: "objects.table.objects.2.material". */
+ * go on through links and lists: "objects.table.objects.2.material". Of members that share a
+ * name, it gives the first. */
 IR_API ir_status ir_scene_find(ir_scene *scene, const char *path, ir_object **object);
+
+/* The same for all that share it. Fills at most `*count` of `objects`, and then sets `*count` to
+ * how many there are. */
+IR_API ir_status ir_scene_find_all(ir_scene *scene, const char *path, ir_object **objects,
+                                   size_t *count);
 
 /* Sets anything from YAML text: ("materials.glass.ior", "1.7"), ("environment", "{type: sky}").
  * ("camera", NAME) or ("camera", POSITION) chooses one of the scene's cameras.
  * ("objects.+", "{type: sphere}") adds a member to a section. "null" returns a parameter to its
- * default, and takes a member out of its section, though what links to it still has it. A map
- * of settings is applied key by key, as far as the first that is refused. */
+ * default, and takes a member out of its section, though what links to it still has it. A name
+ * that several members share stands for them all. A refusal changes nothing. */
 IR_API ir_status ir_scene_set(ir_scene *scene, const char *path, const char *value);
+
+/* Make one change of the calls between them, which is all taken back if `keep` is 0; objects that
+ * it added must then not be used. Those calls may add, set, find and get, but not load, describe or
+ * render. Changes nest. Ending keeps the last message, and does nothing if no change has begun. */
+IR_API ir_status ir_scene_begin_change(ir_scene *scene);
+IR_API void ir_scene_end_change(ir_scene *scene, int keep);
 
 /* What a path holds, as JSON. A section gives its members' names. An object gives its type and the
  * parameters that are set, where links appear as names and arrays as their lengths. A parameter
@@ -119,6 +131,11 @@ IR_API ir_status ir_scene_set_camera(ir_scene *scene, const char *json);
 
 /* Counts, bounds, cameras, animations, variants, the files read and memory, as JSON. */
 IR_API ir_status ir_scene_describe(ir_scene *scene, const char **json);
+
+/* Goes through the scene's inputs: the absolute path of every file that it has read or named so
+ * far, used or not, even in a load that failed. A NULL `previous` gives the first, and NULL follows
+ * the last. They are valid until another call on the scene. */
+IR_API const char *ir_scene_next_input(const ir_scene *scene, const char *previous);
 
 /* ---- Parameters ----
  *
@@ -200,9 +217,12 @@ IR_API ir_status ir_render_read(ir_render *render, const char *pass, ir_format f
                                 size_t size);
 
 /* Whether the picture could be saved there: the extension is known, the folder can be written
- * and is not full, and the scene did not read that file. It lets a caller find out before a long
- * render. */
+ * and is not full, and the file is none of the scene's inputs. It lets a caller find out before a
+ * long render. */
 IR_API ir_status ir_render_check_path(ir_render *render, const char *path);
+
+/* Only the last of those checks, for a file that the caller writes itself, such as a log. */
+IR_API ir_status ir_render_check_output(ir_render *render, const char *path);
 
 /* Saves the picture in the format that the extension names. A failure leaves an old file whole.
  * The passes that "image.passes" lists become layers of an EXR or, where the path holds "{pass}",

@@ -79,22 +79,26 @@ class Editor:
         return True
 
     def set(self, path: str, value: object) -> None:
+        """Sets all of the value, or else none of it."""
+        is_whole = False
+        try:
+            self.context.check(ir.ir_scene_begin_change(self.handle))
+            self._set(path, value)
+            is_whole = True
+        finally:
+            ir.ir_scene_end_change(self.handle, is_whole)
+
+    def _set(self, path: str, value: object) -> None:
         if path == "camera" and isinstance(value, Mapping) and POSES & value.keys():
             return self._set_camera(value)
         arrays: Arrays = []
         value = _take_arrays(path.rpartition(".")[2], value, (), arrays)
         if value is not None or not arrays:
             self._set_json(path, value)
-        is_added = path.endswith(".+")
-        path = path.removesuffix("+") + "-1" if is_added else path
-        try:
-            for steps, array in arrays:
-                owner, _, name = ".".join((path, *steps)).rpartition(".")
-                self._set_array(owner, name, array)
-        except BaseException:
-            if is_added:
-                self._set_json(path, None)
-            raise
+        path = path.removesuffix("+") + "-1" if path.endswith(".+") else path
+        for steps, array in arrays:
+            owner, _, name = ".".join((path, *steps)).rpartition(".")
+            self._set_array(owner, name, array)
 
     def _set_json(self, path: str, value: object) -> None:
         self.context.check(ir.ir_scene_set(self.handle, c_text(path), to_json(value)))
@@ -105,10 +109,8 @@ class Editor:
             raise Error("a camera's intrinsics need 'w' and 'h', the size of its picture")
         if not (INTRINSICS | {"fov", "type"}) & camera.keys():
             raise Error("a camera's pose needs a lens: 'K', 'fl_x', 'camera_angle_x' or 'fov'")
-        text = to_json(camera)
-        self.context.check(ir.ir_scene_set_camera(Editor(self.context).handle, text))  # A trial.
         self._set_json("camera", {key: camera[key] for key in tables.CAMERA & camera.keys()})
-        self.context.check(ir.ir_scene_set_camera(self.handle, text))
+        self.context.check(ir.ir_scene_set_camera(self.handle, to_json(camera)))
 
     def _set_array(self, owner: str, name: str, array: NDArray[Any]) -> None:
         type = self.get(owner).get("type")
@@ -148,9 +150,16 @@ class Editor:
             raise Error(f"'{name}' must have rows of {width} numbers, not the shape {array.shape}")
         format = array.dtype.name if array.dtype.name in FORMATS else "float64"
         array = np.ascontiguousarray(array, format)
-        found = ctypes.c_void_p()
-        self.context.check(ir.ir_scene_find(self.handle, c_text(owner), ctypes.byref(found)))
         rows = array.size // width
-        self.context.check(
-            ir.ir_set_array(found, c_text(name), FORMATS[format], Address(array), rows, 0)
-        )
+        for found in self._find_all(owner):
+            self.context.check(
+                ir.ir_set_array(found, c_text(name), FORMATS[format], Address(array), rows, 0)
+            )
+
+    def _find_all(self, path: str) -> list[int]:
+        count = ctypes.c_size_t()
+        arguments = (self.handle, c_text(path))
+        self.context.check(ir.ir_scene_find_all(*arguments, None, ctypes.byref(count)))
+        found = (ctypes.c_void_p * count.value)()
+        self.context.check(ir.ir_scene_find_all(*arguments, found, ctypes.byref(count)))
+        return list(found)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _tables as tables
-from ._context import lend_context
+from ._context import Error, lend_context
 from ._editor import Editor, to_json
 from ._frame import Frame
 from ._job import Job
@@ -98,9 +98,14 @@ class Scene:
         """Sets a parameter, or replaces or makes an object."""
 
         def change() -> None:
+            snapshot = self._snapshot
             if path.partition(".")[0] not in NEEDS_NO_BUILD:
                 self._snapshot = None
-            self._editor.set(path, value)
+            try:
+                self._editor.set(path, value)
+            except Error:  # Nothing has changed, so a stopped render can still go on.
+                self._snapshot = snapshot
+                raise
             self._has_files_camera &= path not in ("camera", "camera.from")
 
         self._context.use(change)

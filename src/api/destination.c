@@ -23,20 +23,33 @@ bool destination_check(const ir_render *render, const char *path, uint64_t bytes
     return destination_check_among(&render->inputs, path, bytes, &render->context->report);
 }
 
-bool destination_check_among(const FileIdentities *inputs, const char *path, uint64_t bytes,
+// A file is known by its device and inode, whatever links or spellings lead to it. They are looked
+// up now, since an editor may have put a new file in an input's place.
+static bool check_is_no_input(const PathList *inputs, const char *path, Report *report) {
+    struct stat output, input;
+    if (stat(path, &output) != 0)
+        return true;
+    for (const char *other = NULL; (other = path_list_next(inputs, other));)
+        if (stat(other, &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return report_error(report, (Location){path, 0},
+                                "the scene reads this file, or names it; save under another name");
+    return true;
+}
+
+ir_status ir_render_check_output(ir_render *render, const char *path) {
+    check_is_no_input(&render->inputs, path, context_begin(render->context));
+    return context_status(render->context);
+}
+
+bool destination_check_among(const PathList *inputs, const char *path, uint64_t bytes,
                              Report *report) {
     Location where = {path, 0};
     struct stat status;
-    if (stat(path, &status) == 0) {
-        if (!S_ISREG(status.st_mode))
-            return report_error(report, where, "cannot write the file: it is not a plain file");
-        for (size_t i = 0; i < inputs->count; i++) {
-            FileIdentity input = inputs->items[i];
-            if (input.device == status.st_dev && input.inode == status.st_ino)
-                return report_error(report, where,
-                                    "the scene reads this file; save under another name");
-        }
-    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return report_error(report, where, "cannot write the file: it is not a plain file");
+    if (!check_is_no_input(inputs, path, report))
+        return false;
     Arena arena = {0};
     const char *folder = path_beside(&arena, path, ".");
     bool ok = folder ? check_folder(folder, bytes, where, report) : report_no_memory(report);

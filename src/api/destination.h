@@ -6,6 +6,6 @@
 // Reports why a file of at least `bytes` could not, or should not, be written there.
 bool destination_check(const ir_render *render, const char *path, uint64_t bytes);
 
-// The same, given the files that the scene read.
-bool destination_check_among(const FileIdentities *inputs, const char *path, uint64_t bytes,
+// The same, given the scene's inputs.
+bool destination_check_among(const PathList *inputs, const char *path, uint64_t bytes,
                              Report *report);

@@ -1,4 +1,4 @@
-// A picture as plain bytes: a Header, each pass's floats in turn, and JSON.
+// A picture as plain bytes: a Header, each pass's floats in turn, the scene's inputs, and JSON.
 #include <stdalign.h>
 #include <string.h>
 #include <zlib.h>
@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t check; // Of the look and the library's version.
     Look look;
+    size_t input_bytes;
 } Header;
 
 static uint64_t check_of(const Look *look) {
@@ -15,7 +16,7 @@ static uint64_t check_of(const Look *look) {
     return crc32(version, (const Bytef *)look, sizeof *look);
 }
 
-// Gives each pass its place in a frame, if there is one, and returns where the JSON starts.
+// Gives each pass its place in a frame, if there is one, and returns where the inputs start.
 static size_t lay_out(const Look *look, const void *frame, Image images[PASS_COUNT]) {
     size_t offset = sizeof(Header);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
@@ -31,7 +32,7 @@ static size_t lay_out(const Look *look, const void *frame, Image images[PASS_COU
 // Takes over the metadata.
 static char *text_of(const ir_render *render, json_t *metadata) {
     Report *report = &render->context->report;
-    json_t *json = json_pack("{so sO}", "metadata", metadata, "files", render->files);
+    json_t *json = json_pack("{so}", "metadata", metadata);
     char *text = json_printed(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
     if (!text)
         report_set_no_memory(report);
@@ -45,11 +46,13 @@ static void fill(Developed *picture, char *frame, size_t size) {
     if (!text)
         return;
     const Look *look = &picture->look;
-    Header header = {.look = *look};
+    Header header = {.look = *look, .input_bytes = picture->inputs.count};
     header.check = check_of(&header.look);
     memcpy(frame, &header, sizeof header);
     Image places[PASS_COUNT] = {0};
-    size_t text_offset = lay_out(look, frame, places);
+    size_t text_offset = lay_out(look, frame, places) + header.input_bytes;
+    if (header.input_bytes > 0)
+        memcpy(frame + text_offset - header.input_bytes, picture->inputs.items, header.input_bytes);
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         if (places[pass].pixels)
             memcpy(places[pass].pixels, picture->images[pass].pixels, image_bytes(&places[pass]));
@@ -67,7 +70,8 @@ ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
         render_prepare(&render->render) ? text_of(render, picture_metadata(render, false)) : NULL;
     if (!text)
         return picture_finish(&picture);
-    size_t needed = lay_out(&picture.look, NULL, (Image[PASS_COUNT]){0}) + strlen(text) + 1;
+    size_t needed = lay_out(&picture.look, NULL, (Image[PASS_COUNT]){0}) + render->inputs.count +
+                    strlen(text) + 1;
     if (!frame)
         *size = needed;
     else if (*size < needed)
@@ -90,9 +94,13 @@ static json_t *open_frame(ir_context *context, const void *frame, size_t size, D
         header->check == check_of(&header->look)) {
         picture->look = header->look;
         size_t offset = lay_out(&picture->look, frame, picture->images);
-        if (offset < size)
-            json = json_parsed((const char *)frame + offset, size - offset, JSON_DISABLE_EOF_CHECK,
-                               NULL, report);
+        if (offset < size && header->input_bytes < size - offset) {
+            picture->inputs = (PathList){(char *)frame + offset, header->input_bytes};
+            const char *text = picture->inputs.items + picture->inputs.count;
+            if (header->input_bytes == 0 || text[-1] == '\0')
+                json = json_parsed(text, size - offset - header->input_bytes,
+                                   JSON_DISABLE_EOF_CHECK, NULL, report);
+        }
     }
     if (!(picture->metadata = json_object_get(json, "metadata")))
         report_set_error(
@@ -105,7 +113,6 @@ static json_t *open_frame(ir_context *context, const void *frame, size_t size, D
 }
 
 static ir_status close_frame(Developed *picture, json_t *json) {
-    list_free(&picture->inputs);
     json_decref(json);
     return context_status(picture->context);
 }
@@ -125,23 +132,11 @@ ir_status ir_frame_read(ir_context *context, const void *frame, size_t frame_siz
     return close_frame(&picture, json);
 }
 
-// By their paths, since a frame may be saved long after its scene's files have gone.
-static bool find_inputs(const json_t *files, Developed *picture) {
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        const char *path = json_string_value(json_array_get(files, i));
-        struct stat status;
-        if (path && stat(path, &status) == 0 &&
-            !list_push(&picture->inputs, (FileIdentity){status.st_dev, status.st_ino}))
-            return report_no_memory(&picture->context->report);
-    }
-    return true;
-}
-
 ir_status ir_frame_save(ir_context *context, const void *frame, size_t frame_size,
                         const char *path) {
     Developed picture;
     json_t *json = open_frame(context, frame, frame_size, &picture);
-    if (json && find_inputs(json_object_get(json, "files"), &picture))
+    if (json)
         picture_save(&picture, path);
     return close_frame(&picture, json);
 }

@@ -18,8 +18,8 @@ typedef struct {
     ir_context *context;
     ir_render *render; // NULL for a frame, whose passes are all there already.
     Look look;
-    bool is_draft; // It is not denoised, and has no passes that must be traced.
-    FileIdentities inputs;
+    bool is_draft;   // It is not denoised, and has no passes that must be traced.
+    PathList inputs; // The render's, or in the frame's bytes.
     json_t *metadata;
     Image images[PASS_COUNT];
 } Developed;

@@ -18,19 +18,22 @@ ir_render *new_render(ir_context *context) {
     return NULL;
 }
 
+static bool remember_read(ir_render *render, const char *path) {
+    return json_array_append_new(render->files, json_text(path)) == 0;
+}
+
 bool remember_input(ir_render *render, const char *path) {
-    struct stat status;
-    bool ok = json_array_append_new(render->files, json_text(path)) == 0 &&
-              (stat(path, &status) != 0 ||
-               list_push(&render->inputs, (FileIdentity){status.st_dev, status.st_ino}));
-    return ok || report_no_memory(&render->context->report);
+    return (remember_read(render, path) && path_list_add(&render->inputs, path)) ||
+           report_no_memory(&render->context->report);
 }
 
 static bool remember_inputs(ir_render *render, const Scene *scene) {
-    for (size_t i = 0; i < scene->files.count; i++)
-        if (!remember_input(render, scene->files.items[i]))
-            return false;
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < scene->files.count; i++)
+        ok = remember_read(render, scene->files.items[i]);
+    for (const char *path = NULL; ok && (path = path_list_next(&scene->inputs, path));)
+        ok = path_list_add(&render->inputs, path);
+    return ok || report_no_memory(scene->report);
 }
 
 ir_status ir_render_create(ir_scene *scene, ir_render **render) {

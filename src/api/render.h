@@ -5,20 +5,12 @@
 #include "api/context.h"
 #include "render/render.h"
 
-// A file is known by these, whatever links or spellings lead to it.
-typedef struct {
-    dev_t device;
-    ino_t inode;
-} FileIdentity;
-
-typedef LIST(FileIdentity) FileIdentities;
-
 struct ir_render {
     ir_context *context;
     Render render;
     double load_seconds;
-    FileIdentities inputs;
-    json_t *files;                                    // Their paths.
+    PathList inputs;                                  // That no output may replace.
+    json_t *files;                                    // The paths of those that were read.
     json_t *settings, *object_names, *material_names; // For the metadata. Names may be NULL.
     json_t *record; // What the parts of a merged render say of their scene. Else NULL.
 };

@@ -57,6 +57,32 @@ ir_status ir_scene_find(ir_scene *scene, const char *path, ir_object **object) {
     return context_status(context);
 }
 
+ir_status ir_scene_find_all(ir_scene *scene, const char *path, ir_object **objects, size_t *count) {
+    ir_context *context = scene_begin(scene);
+    ObjectList found;
+    size_t room = *count;
+    *count = scene_find_all(scene, path, &found) ? found.count : 0;
+    for (size_t i = 0; i < *count && i < room; i++)
+        objects[i] = found.items[i];
+    list_free(&found);
+    return context_status(context);
+}
+
+const char *ir_scene_next_input(const ir_scene *scene, const char *previous) {
+    return path_list_next(&scene->inputs, previous);
+}
+
+ir_status ir_scene_begin_change(ir_scene *scene) {
+    ir_context *context = scene_begin(scene);
+    undo_begin(scene);
+    return context_status(context);
+}
+
+void ir_scene_end_change(ir_scene *scene, int keep) {
+    if (scene->undo.depth > 0)
+        undo_end(scene, keep);
+}
+
 ir_status ir_scene_set(ir_scene *scene, const char *path, const char *value) {
     ir_context *context = scene_begin(scene);
     formats_set(scene, path, value);

@@ -1,4 +1,4 @@
-"""The default boundary and --confine, through every reader. Each file here is in the test's own folder."""
+"""The default boundary and --confine, through every reader. Files are in the test's folder."""
 
 import os
 import threading
@@ -241,7 +241,10 @@ FOREIGN = [
 ]
 
 
-@pytest.mark.parametrize("extension", "yaml pbrt gltf obj ply off stl fbx dae md2 x json".split())
+@pytest.mark.parametrize(
+    "extension",
+    ["yaml", "pbrt", "gltf", "obj", "ply", "off", "stl", "fbx", "dae", "md2", "x", "json"],
+)
 def test_no_error_quotes_a_file_that_is_not_in_its_format(irradia, extension):
     scene = write_scene(irradia, obj(""), "")
     for text in FOREIGN:

@@ -1,4 +1,7 @@
 // ir_scene_set, as a program that goes on after a refusal sees it.
+#include <stdlib.h>
+#include <string.h>
+
 #include "check.h"
 #include "irradia.h"
 
@@ -102,12 +105,51 @@ TEST(a_refused_camera_changes_nothing) {
     ir_context_destroy(context);
 }
 
+TEST(a_change_of_many_calls_is_taken_back_whole) {
+    ir_context *context = ir_context_create();
+    ir_scene *scene;
+    ir_object *cloud, *added;
+    const char *json;
+    const float two[] = {0, 0, 0, 9, 0, 0}, one[] = {1, 1, 1};
+    assert_int_equal(ir_scene_create(context, &scene), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.ball", "{type: sphere, radius: 2}"), IR_OK);
+    assert_int_equal(ir_scene_add(scene, "objects", "spheres", "cloud", &cloud), IR_OK);
+    assert_int_equal(ir_set_array(cloud, "centers", IR_FLOAT32, two, 2, 0), IR_OK);
+    assert_int_equal(ir_scene_describe(scene, &json), IR_OK);
+    char *before = strdup(json);
+
+    assert_int_equal(ir_scene_begin_change(scene), IR_OK);
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(ir_set_array(cloud, "centers", IR_FLOAT32, one, 1, 0), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.ball.radius", "5"), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.ball.type", "box"), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.ball", "null"), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.ball", "{type: file, path: a.obj}"), IR_OK);
+    assert_int_equal(ir_scene_set(scene, "objects.+", "{type: sphere, radius: -1}"), IR_ERROR);
+    assert_int_equal(ir_scene_add(scene, "environment", "sky", NULL, &added), IR_OK);
+    assert_holds(scene, "objects", "[\"cloud\", \"ball\"]");
+    assert_contains(ir_scene_next_input(scene, NULL), "/a.obj");
+    assert_int_equal(ir_scene_describe(scene, &json), IR_ERROR);
+    ir_scene_end_change(scene, 0);
+
+    assert_contains(ir_error(context), "ir_scene_end_change");
+    assert_null(ir_scene_next_input(scene, NULL));
+    assert_near(radius_of(scene, "objects.ball"), 2, 0);
+    assert_holds(scene, "environment", "null");
+    assert_int_equal(ir_scene_describe(scene, &json), IR_OK);
+    assert_string_equal(json, before);
+    free(before);
+    ir_scene_destroy(scene);
+    ir_context_destroy(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_value_leaves_the_member_as_it_was),
         cmocka_unit_test(members_are_added_read_and_removed_by_path),
         cmocka_unit_test(a_refused_map_of_settings_changes_nothing),
         cmocka_unit_test(a_refused_camera_changes_nothing),
+        cmocka_unit_test(a_change_of_many_calls_is_taken_back_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
