@@ -85,10 +85,29 @@ static Outcome measure_animation(Rig *rig) {
     return outcome;
 }
 
+// Framing is worked out from the scene, so a checkpoint goes by the options that asked for it.
+static bool name_view(const Rig *rig, long view) {
+    const Series *series = rig->series;
+    if (series->source == VIEW_OF_SCENE && !series->is_animated)
+        return true;
+    const char *camera = series->source == VIEWS_OF_FILE   ? series->file.cameras[view]
+                         : series->source == VIEWS_SPREAD  ? "spread"
+                         : series->source == VIEW_OF_SCENE ? "scene"
+                                                           : "turntable";
+    char *name =
+        formatted("%s, view %ld of %ld, frames %ld:%ld at %g", camera, view, series->view_count,
+                  series->first_frame, series->last_frame, series->frames_per_second);
+    bool ok = ir_scene_name_view(rig->scene, name) == IR_OK;
+    free(name);
+    return ok;
+}
+
 static Outcome build_frame(Rig *rig, long frame) {
     Outcome outcome = read_frame(rig, frame);
     if (outcome != DONE)
         return outcome;
+    if (!name_view(rig, 0))
+        return checked(rig, false);
     if (rig->series->is_animated && !(set_vector(rig->scene, "stage", "low", rig->low) &&
                                       set_vector(rig->scene, "stage", "high", rig->high)))
         return checked(rig, false);
@@ -165,6 +184,8 @@ static Outcome place_camera(const Rig *rig, long view) {
     const Series *series = rig->series;
     if (series->source == VIEW_OF_SCENE)
         return DONE;
+    if (!name_view(rig, view))
+        return checked(rig, false);
     if (series->source == VIEWS_OF_FILE)
         return file_camera_apply(series->file.cameras[view], rig->middle, rig->arguments,
                                  rig->context, rig->scene);

@@ -239,8 +239,15 @@ IR_API ir_status ir_render_save_state(ir_render *render, const char *path);
 
 /* Replaces the render's samples with a checkpoint's. One that is damaged, or of another scene or
  * other settings, is refused and changes nothing. Stopping rules, denoising and display may differ.
- */
+ * So may the build and the instruction set: the warning function then hears that the bits may
+ * differ, which "strict" allows. docs/checkpoints.md says what is compared. */
 IR_API ir_status ir_render_load_state(ir_render *render, const char *path);
+
+/* For a program that works out its views from the scene's bounds or framing, which another version
+ * may find a little different. From now on, what is set on "camera" and "stage" also matches a
+ * checkpoint that was saved under the same name, such as "view 3 of 8". Call it before setting
+ * them, and again for each view. */
+IR_API ir_status ir_scene_name_view(ir_scene *scene, const char *name);
 
 /* Times, counts, memory and the camera that was used, as JSON. */
 IR_API ir_status ir_render_stats(ir_render *render, const char **json);
@@ -259,7 +266,7 @@ IR_API ir_status ir_render_set_part(ir_render *render, uint32_t part, uint32_t c
 IR_API ir_status ir_render_get_state(ir_render *render, const void **bytes, size_t *size);
 
 /* Replaces the tiles that the bytes hold, whichever part they are, and keeps the rest. Refuses what
- * ir_render_load_state would: damage, or another scene, other settings or another build. */
+ * ir_render_load_state would: damage, another scene or other settings. */
 IR_API ir_status ir_render_put_state(ir_render *render, const void *bytes, size_t size);
 
 /* Saves a checkpoint that also has all that ir_render_merge needs of the scene: the denoiser's

@@ -48,7 +48,7 @@ static bool has_same_stat(ir_render *render, const char *key) {
     return first_difference(&sum, 1) == 1;
 }
 
-// The state of a part with no tiles is little more than the render's fingerprint. Taking it also
+// The state of a part with no tiles is little more than the render's identity. Taking it also
 // gives a rank the leader's default stopping rules.
 Outcome check_same_render(ir_context *context, ir_render *render, bool ranks_save) {
     const void *bytes = NULL;
@@ -60,10 +60,12 @@ Outcome check_same_render(ir_context *context, ir_render *render, bool ranks_sav
     if (outcome != DONE)
         return outcome;
     Parcel state = ranks_broadcast(0, bytes, size);
-    if (ir_render_put_state(render, state.bytes, state.size) != IR_OK)
-        outcome = stop(FAILED,
-                       "cannot share rank 0's work: %s; give every rank the same files, build and "
-                       "--isa",
+    // Rank 0 hears of another build from the tiles that come back, but whole pictures do not.
+    rank_holds_its_tongue(!rank_leads() && !ranks_save);
+    ir_status status = ir_render_put_state(render, state.bytes, state.size);
+    rank_holds_its_tongue(!rank_leads());
+    if (status != IR_OK)
+        outcome = stop(FAILED, "cannot share rank 0's work: %s; give every rank the same files",
                        ir_error(context));
     free(state.bytes);
     if (ranks_save && !has_same_stat(render, "denoised") && outcome == DONE)

@@ -12,4 +12,11 @@ foreach(folder api formats render kernel scene bvh image base)
   include(${folder}/build.cmake OPTIONAL)
 endforeach()
 
+file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS *.c *.cpp *.h)
+set(tools "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${CMAKE_BUILD_TYPE} ${CMAKE_C_FLAGS}")
+add_custom_command(OUTPUT build_id.c DEPENDS ${all_sources} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCES=${CMAKE_CURRENT_SOURCE_DIR} "-DTOOLS=${tools}"
+          -DOUTPUT=build_id.c -P ${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake)
+target_sources(irradia_library PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_id.c)
+
 include(${PROJECT_SOURCE_DIR}/cmake/Libraries.cmake)

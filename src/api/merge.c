@@ -9,7 +9,7 @@
 ir_status ir_render_save_part(ir_render *render, const char *path) {
     Report *report = context_begin(render->context);
     Render *r = &render->render;
-    if (!render_fingerprint(r))
+    if (!render_has_scene(r) || !render_prepare(r))
         return context_status(render->context);
     json_t *json =
         json_pack("{ss sb sO so sO* sO*}", "isa", r->kernel->name, "denoised", r->denoises,

@@ -48,7 +48,7 @@ ir_status ir_render_create(ir_scene *scene, ir_render **render) {
         return context_status(context);
     made->load_seconds = scene->load_seconds + (system_seconds() - start);
     if (render_create(&made->render, scene, &context->engine) && remember_inputs(made, scene) &&
-        metadata_remember(made, scene))
+        identity_take(scene, &made->render.identity) && metadata_remember(made, scene))
         *render = made;
     else
         ir_render_destroy(made);

@@ -16,6 +16,12 @@ ir_status ir_render_load_state(ir_render *render, const char *path) {
     return context_status(render->context);
 }
 
+ir_status ir_scene_name_view(ir_scene *scene, const char *name) {
+    ir_context *context = scene_begin(scene);
+    identity_name_view(scene, name ? name : "");
+    return context_status(context);
+}
+
 ir_status ir_render_set_part(ir_render *render, uint32_t part, uint32_t count) {
     Report *report = context_begin(render->context);
     Render *r = &render->render;

@@ -44,10 +44,16 @@ static bool update(Render *render, const Scene *scene) {
     Frozen *frozen = &render->scene;
     Settings settings = frozen->settings;
     Camera camera;
+    Identity identity = {0};
     if (!read_image_settings(scene, &settings) ||
         !camera_freeze(scene->slots[SLOT_CAMERA], frozen, &settings, &camera) ||
-        !resize_film(render, settings.width, settings.height))
+        !identity_update(&render->identity, scene, &identity) ||
+        !resize_film(render, settings.width, settings.height)) {
+        identity_free(&identity);
         return false;
+    }
+    identity_free(&render->identity);
+    render->identity = identity;
     bool keeps_samples = camera_equal(&camera, &frozen->camera) &&
                          take_the_same_samples(&settings, &frozen->settings);
     bool starts_metering = settings.auto_exposure && !frozen->settings.auto_exposure;

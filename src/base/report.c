@@ -93,3 +93,16 @@ void report_warning(Report *report, Location where, const char *format, ...) {
     }
     pthread_mutex_unlock(&report->lock);
 }
+
+void report_notice(Report *report, Location where, const char *format, ...) {
+    char words[WORDS_SIZE], message[REPORT_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    compose(message, where, words);
+    pthread_mutex_lock(&report->lock);
+    if (report->on_warning)
+        report->on_warning(report->user, message);
+    pthread_mutex_unlock(&report->lock);
+}

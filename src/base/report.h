@@ -58,6 +58,9 @@ static inline bool report_false(void) {
     return false;
 }
 
+// Says what the user should know, though nothing is wrong, so `strict` does not make it an error.
+void report_notice(Report *report, Location where, const char *format, ...) PRINTF_LIKE(3);
+
 // Says what is approximated or ignored. The same words about the same file are given only once,
 // with the line where they first applied.
 void report_warning(Report *report, Location where, const char *format, ...) PRINTF_LIKE(3);

@@ -279,8 +279,10 @@ bool formats_refresh(Scene *scene, Pool *pool) {
     Location before = scene->at;
     Placer placer = {scene, pool};
     Host stage = {.z_is_up = object_word(scene->slots[SLOT_STAGE], "up") == UP_Z};
-    bool ok = formats_pose(scene) && readings_pose_placed(scene, stage.z_is_up) &&
-              place_files(&placer, 0, &stage);
+    bool ok = formats_pose(scene);
+    scene->provenance.is_reading = true;
+    ok = ok && readings_pose_placed(scene, stage.z_is_up) && place_files(&placer, 0, &stage);
+    scene->provenance.is_reading = false;
     map_free(&placer.readings);
     map_free(&scene->spellings);
     scene->at = before;
@@ -311,11 +313,14 @@ static bool set_up_studio(Scene *scene, bool z_is_up) {
 
 bool formats_load(Scene *scene, const char *path, Pool *pool) {
     Import import = {scene, pool, .options = scene->slots[SLOT_IMPORT], .is_whole_scene = true};
+    scene->provenance.is_reading = true;
     bool ok = undo_check_closed(scene) && read_file(&import, path) &&
+              provenance_note_load(scene, path) &&
               list_all(scene, SECTION_OBJECTS, &import.shapes) &&
               list_all(scene, SECTION_LIGHTS, &import.lights) &&
               (find_format(path)->is_scene || set_up_studio(scene, import.z_is_up)) &&
               formats_refresh(scene, pool);
+    scene->provenance.is_reading = false;
     map_free(&scene->spellings);
     list_free(&import.shapes);
     list_free(&import.lights);

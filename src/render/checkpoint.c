@@ -6,8 +6,8 @@
 
 enum { LONGEST_SIDE = 1 << 15 };
 
-_Static_assert(sizeof(Extent) == 16 && sizeof(Mark) == 64 && sizeof(SavedRules) == 24 &&
-                   sizeof(Sample) == 16 && sizeof(Effort) == 32 && sizeof(Gauge) == 4224,
+_Static_assert(sizeof(Extent) == 16 && sizeof(SavedRules) == 24 && sizeof(Sample) == 16 &&
+                   sizeof(Effort) == 32 && sizeof(Gauge) == 4224,
                "A chunk's layout never changes. Another layout needs another name.");
 
 // A chunk that has one record for each tile.
@@ -41,12 +41,20 @@ static Extent extent_of(const Render *render) {
     return (Extent){(uint32_t)render->film.width, (uint32_t)render->film.height, render->share};
 }
 
+// It borrows the render's identity.
+static Fingerprint fingerprint_of(const Render *render) {
+    Fingerprint print = {render->identity};
+    snprintf(print.maker.build, sizeof print.maker.build, "%s", build_id);
+    snprintf(print.maker.isa, sizeof print.maker.isa, "%s", render->kernel->name);
+    return print;
+}
+
 void checkpoint_write(ChunkWriter *writer, const Render *render) {
-    const Fingerprint *print = render->fingerprint;
+    Fingerprint print = fingerprint_of(render);
     Extent extent = extent_of(render);
     SavedRules rules = {render->stop, render->stops_by_default, render->scene.settings.denoise};
     chunk_write(writer, "extent", &extent, sizeof extent);
-    chunk_write(writer, "marks", print->marks, print->count * sizeof(Mark));
+    fingerprint_write(writer, &print);
     chunk_write(writer, "rules", &rules, sizeof rules);
     for (size_t i = 0; i < COUNT_OF(layers) && render->samples_taken > 0; i++)
         if (!layers[i].is_of_gauge || render->film.gauges)
@@ -65,14 +73,15 @@ uint64_t checkpoint_size(const Render *render) {
 }
 
 bool checkpoint_save(Render *render, const char *path) {
-    return render_fingerprint(render) && file_write(path, write_state, render, render->report);
+    return render_has_scene(render) && render_prepare(render) &&
+           file_write(path, write_state, render, render->report);
 }
 
 bool checkpoint_pack(Render *render) {
     Bytes *bytes = &render->packed;
     free(bytes->data);
     *bytes = (Bytes){0};
-    if (!render_fingerprint(render))
+    if (!render_has_scene(render) || !render_prepare(render))
         return false;
     FILE *stream = open_memstream(&bytes->data, &bytes->size);
     bool ok = stream && write_state(stream, render) && !ferror(stream);
@@ -125,29 +134,19 @@ static bool find_tiles(Checkpoint *checkpoint) {
     return true;
 }
 
-static bool read_marks(Span all, Fingerprint *print) {
-    size_t count = chunk_find(all, "marks").size / sizeof(Mark);
-    if (count > MOST_MARKS || !chunk_read(all, "marks", print->marks, count * sizeof(Mark)))
-        return false;
-    print->count = (uint32_t)count;
-    for (Mark *mark = print->marks; mark < print->marks + count; mark++)
-        mark->name[sizeof mark->name - 1] = mark->value[sizeof mark->value - 1] = '\0';
-    return true;
-}
-
 static bool parse(Checkpoint *checkpoint, Report *report) {
     Span all = checkpoint->bytes;
     if (!chunks_check(all, checkpoint->path, report))
         return false;
     Extent *extent = &checkpoint->extent;
     const StoppingRules *stop = &checkpoint->rules.stop;
-    bool is_sound = chunk_read(all, "extent", extent, sizeof *extent) &&
-                    extent->width - 1 < LONGEST_SIDE && extent->height - 1 < LONGEST_SIDE &&
-                    extent->share.first < extent->share.step &&
-                    chunk_read(all, "rules", &checkpoint->rules, sizeof checkpoint->rules) &&
-                    stop->samples - 1 < MOST_SAMPLES && stop->noise >= 0 && stop->noise <= 1 &&
-                    stop->seconds >= 0 && isfinite(stop->seconds) &&
-                    read_marks(all, &checkpoint->fingerprint) && find_tiles(checkpoint);
+    bool is_sound =
+        chunk_read(all, "extent", extent, sizeof *extent) && extent->width - 1 < LONGEST_SIDE &&
+        extent->height - 1 < LONGEST_SIDE && extent->share.first < extent->share.step &&
+        chunk_read(all, "rules", &checkpoint->rules, sizeof checkpoint->rules) &&
+        stop->samples - 1 < MOST_SAMPLES && stop->noise >= 0 && stop->noise <= 1 &&
+        stop->seconds >= 0 && isfinite(stop->seconds) &&
+        fingerprint_read(all, &checkpoint->fingerprint, report) && find_tiles(checkpoint);
     return is_sound || chunks_report_damage(checkpoint->path, report);
 }
 
@@ -156,6 +155,11 @@ bool checkpoint_read(const char *path, Checkpoint *checkpoint, Report *report) {
     bool is_read = file_read(path, NOWHERE, &bytes, report);
     *checkpoint = (Checkpoint){path, {bytes.data, bytes.size}, bytes.data};
     return is_read && parse(checkpoint, report);
+}
+
+void checkpoint_free(Checkpoint *checkpoint) {
+    identity_free(&checkpoint->fingerprint.identity);
+    free(checkpoint->owned);
 }
 
 bool checkpoint_fill(const Checkpoint *checkpoint, Film *film) {
@@ -169,29 +173,38 @@ bool checkpoint_fill(const Checkpoint *checkpoint, Film *film) {
     return true;
 }
 
-bool checkpoint_matches(const Checkpoint *checkpoint, Extent extent, const Fingerprint *print,
-                        char differences[DIFFERENCES_SIZE]) {
-    if (!fingerprints_match(&checkpoint->fingerprint, print, differences, DIFFERENCES_SIZE))
+// The size is compared even where the user gave none.
+bool checkpoint_compare(const Checkpoint *checkpoint, Extent extent, const Fingerprint *print,
+                        Differences *differences, Report *report) {
+    if (!fingerprints_compare(&checkpoint->fingerprint, print, differences, report))
         return false;
-    snprintf(differences, DIFFERENCES_SIZE, "image.size");
-    return checkpoint->extent.width == extent.width && checkpoint->extent.height == extent.height;
+    Extent saved = checkpoint->extent;
+    char sizes[2][24];
+    snprintf(sizes[0], sizeof sizes[0], "%ux%u", saved.width, saved.height);
+    snprintf(sizes[1], sizeof sizes[1], "%ux%u", extent.width, extent.height);
+    if (!differences->text[0] && strcmp(sizes[0], sizes[1]) != 0)
+        differences_add(differences, "image.size", sizes[0], sizes[1]);
+    return true;
 }
 
 // Resuming.
 
 static bool check_is_of(Render *render, const Checkpoint *checkpoint) {
-    char differences[DIFFERENCES_SIZE];
-    if (!render_fingerprint(render))
+    Differences differences;
+    Fingerprint print = fingerprint_of(render);
+    if (!render_has_scene(render) || !render_prepare(render) ||
+        !checkpoint_compare(checkpoint, extent_of(render), &print, &differences, render->report))
         return false;
-    if (checkpoint_matches(checkpoint, extent_of(render), render->fingerprint, differences))
+    if (!differences.text[0])
         return true;
     if (!checkpoint->path)
         return report_error(render->report, NOWHERE,
-                            "the state is of another render, which differs in %s", differences);
+                            "the state is of another render, which differs in %s",
+                            differences.text);
     return report_error(render->report, (Location){checkpoint->path, 0},
                         "the checkpoint is of another render, which differs in %s; undo the "
                         "change, or name another file",
-                        differences);
+                        differences.text);
 }
 
 static bool check_share(const Render *render, const Checkpoint *checkpoint) {
@@ -201,6 +214,17 @@ static bool check_share(const Render *render, const Checkpoint *checkpoint) {
                         "the checkpoint holds part %u/%u, and this render is part %u/%u; give "
                         "each part a file of its own, and join them with merge",
                         saved.first + 1, saved.step, now.first + 1, now.step);
+}
+
+static void say_if_bits_may_differ(Render *render, const Checkpoint *checkpoint) {
+    Fingerprint print = fingerprint_of(render);
+    const char *how = fingerprints_other_maker(&checkpoint->fingerprint, &print);
+    if (how && !render->has_other_maker)
+        report_notice(render->report, (Location){checkpoint->path, 0},
+                      "the %s was made %s; its samples are kept, but the bits may differ from "
+                      "those of one run",
+                      checkpoint->path ? "checkpoint" : "state", how);
+    render->has_other_maker |= how != NULL;
 }
 
 // Defaults depend on the version, and on whether the machine has the denoiser. A render that is
@@ -215,6 +239,7 @@ static bool adopt(Render *render, const Checkpoint *checkpoint) {
     if (!render_prepare(render))
         return false;
     render_count_samples(render);
+    say_if_bits_may_differ(render, checkpoint);
     return true;
 }
 
@@ -223,7 +248,7 @@ bool checkpoint_resume(Render *render, const char *path) {
     bool ok = checkpoint_read(path, &checkpoint, render->report) &&
               check_is_of(render, &checkpoint) && check_share(render, &checkpoint) &&
               adopt(render, &checkpoint);
-    free(checkpoint.owned);
+    checkpoint_free(&checkpoint);
     if (ok)
         render->render_seconds = render->denoise_seconds = 0;
     return ok;
@@ -231,6 +256,8 @@ bool checkpoint_resume(Render *render, const char *path) {
 
 bool checkpoint_unpack(Render *render, Span bytes) {
     Checkpoint checkpoint = {.bytes = bytes};
-    return parse(&checkpoint, render->report) && check_is_of(render, &checkpoint) &&
-           adopt(render, &checkpoint);
+    bool ok = parse(&checkpoint, render->report) && check_is_of(render, &checkpoint) &&
+              adopt(render, &checkpoint);
+    checkpoint_free(&checkpoint);
+    return ok;
 }

@@ -1,6 +1,7 @@
 // The state of a render's share of tiles, as chunks (chunks.h):
 //   extent   an Extent
-//   marks    the fingerprint's Marks
+//   identity, files, maker
+//            the Fingerprint
 //   rules    a SavedRules
 //   sums, counts, efforts, gauges
 //            that part of each Tile, or its Gauge, for the share's tiles in order. One that is
@@ -9,6 +10,7 @@
 
 #include "render/chunks.h"
 #include "render/fingerprint.h"
+#include "render/render.h"
 
 typedef struct {
     uint32_t width, height;
@@ -27,7 +29,7 @@ enum { TILE_LAYERS = 4 };
 typedef struct {
     const char *path; // NULL for one in memory.
     Span bytes;
-    char *owned; // What the caller frees, even after a failure.
+    char *owned; // The bytes of a file.
     Extent extent;
     SavedRules rules;
     Fingerprint fingerprint;
@@ -35,20 +37,20 @@ typedef struct {
     const char *layers[TILE_LAYERS]; // Where those chunks start, or NULL.
 } Checkpoint;
 
+// checkpoint_free is due even after a failure.
 bool checkpoint_read(const char *path, Checkpoint *checkpoint, Report *report);
+void checkpoint_free(Checkpoint *checkpoint);
 
 // Replaces those tiles that it holds, in a film of its size. False when memory is out.
 bool checkpoint_fill(const Checkpoint *checkpoint, Film *film);
 
-// Whether it is of the render that `extent` and `print` describe. If not, lists how it differs.
-enum { DIFFERENCES_SIZE = 1024 };
-bool checkpoint_matches(const Checkpoint *checkpoint, Extent extent, const Fingerprint *print,
-                        char differences[DIFFERENCES_SIZE]);
+// Lists how it differs from the render that `extent` and `print` describe. False after a report.
+bool checkpoint_compare(const Checkpoint *checkpoint, Extent extent, const Fingerprint *print,
+                        Differences *differences, Report *report);
 
 // The least that the render's checkpoint comes to.
 uint64_t checkpoint_size(const Render *render);
 
-// The render must have its fingerprint.
 void checkpoint_write(ChunkWriter *writer, const Render *render);
 
 // A state that is refused leaves the render as it was. A file must hold the render's own share.

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #define MAGIC "IRRSTATE"
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 typedef struct {
     char magic[8];

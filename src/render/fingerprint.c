@@ -1,238 +1,186 @@
 #include "render/fingerprint.h"
 
-#include <stdarg.h>
-#include <string.h>
-#include <zlib.h>
+#include <unistd.h>
 
-#include "render/metering.h"
+#include "render/format_1.h"
 
-#define CHECKSUM "#%08lx"
+_Static_assert(sizeof(Maker) == 64,
+               "A chunk's layout never changes. Another layout needs another name.");
 
-// Records are summed whole only where they have no padding and no pointers.
-#define SUM(sum, value) sum_bytes(sum, &(value), sizeof(value))
-#define SUM_ARRAY(sum, items, count) sum_bytes(sum, items, (size_t)(count) * sizeof *(items))
-// From the start of a record up to a field.
-#define SUM_BEFORE(sum, record, field)                                                             \
-    sum_bytes(sum, record, offsetof(__typeof__(*(record)), field))
-
-static void sum_bytes(uLong *sum, const void *bytes, size_t size) {
-    if (size > 0)
-        *sum = crc32_z(*sum, bytes, size);
+static bool equal(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
 }
 
-static void sum_extras(uLong *sum, const Frozen *scene, const Part *part) {
-    const Geometry *geometry = &scene->geometry;
-    for (uint32_t i = part->first_primitive; i - part->first_primitive < part->primitive_count;
-         i++) {
-        bool is_sphere = i >= geometry->triangle_count;
-        for (int corner = 0; corner < (is_sphere ? 1 : 3); corner++) {
-            uint32_t owner = is_sphere ? i : geometry->triangles[i].vertex[corner];
-            SUM_BEFORE(sum, &scene->extras[owner + part->extra_offset], padding);
-        }
+// Storing.
+
+static void write_marks(ChunkWriter *writer, const char *name, const Marks *marks) {
+    size_t size = 0;
+    for (size_t i = 0; i < marks->count; i++) {
+        Mark mark = marks->items[i];
+        size += strlen(mark.name) + strlen(mark.value) + strlen(mark.source) + 3;
+    }
+    chunk_heading(writer, name, size);
+    for (size_t i = 0; i < marks->count; i++) {
+        Mark mark = marks->items[i];
+        chunk_piece(writer, mark.name, strlen(mark.name) + 1);
+        chunk_piece(writer, mark.value, strlen(mark.value) + 1);
+        chunk_piece(writer, mark.source, strlen(mark.source) + 1);
     }
 }
 
-static uLong sum_geometry(const Frozen *scene) {
-    const Geometry *geometry = &scene->geometry;
-    uLong sum = 0;
-    uint32_t vertex_count = 0;
-    for (uint32_t i = 0; i < geometry->triangle_count; i++)
-        for (int corner = 0; corner < 3; corner++)
-            if (geometry->triangles[i].vertex[corner] >= vertex_count)
-                vertex_count = geometry->triangles[i].vertex[corner] + 1;
-    SUM(&sum, scene->origin);
-    SUM(&sum, scene->stage);
-    SUM_ARRAY(&sum, geometry->vertices, vertex_count);
-    SUM_ARRAY(&sum, geometry->triangles, geometry->triangle_count);
-    SUM_ARRAY(&sum, geometry->spheres, geometry->sphere_count);
-    SUM_ARRAY(&sum, geometry->sphere_parts, geometry->sphere_count);
-    SUM_ARRAY(&sum, geometry->prototypes, geometry->prototype_count);
-    for (uint32_t i = 0; i < geometry->instance_count; i++) {
-        const Instance *instance = &geometry->instances[i];
-        SUM(&sum, *instance);
-        SUM_ARRAY(&sum, geometry->keys + instance->first_key, instance->key_count);
-    }
-    for (uint32_t i = 0; i < scene->part_count; i++) {
-        const Part *part = &scene->parts[i];
-        if (part->flags & PART_HAS_EXTRAS)
-            sum_extras(&sum, scene, part);
-        if (part->flags & PART_HAS_TANGENTS)
-            SUM_ARRAY(&sum, &scene->tangents[part->first_primitive + part->tangent_offset],
-                      part->primitive_count);
-    }
-    return sum;
+void fingerprint_write(ChunkWriter *writer, const Fingerprint *print) {
+    write_marks(writer, "identity", &print->identity.marks);
+    write_marks(writer, "files", &print->identity.files);
+    chunk_write(writer, "maker", &print->maker, sizeof print->maker);
 }
 
-static uLong sum_materials(const Frozen *scene) {
-    const Materials *materials = &scene->materials;
-    uLong sum = 0;
-    SUM_ARRAY(&sum, materials->records.items, materials->records.count);
-    SUM_ARRAY(&sum, materials->inputs.items, materials->inputs.count);
-    SUM_ARRAY(&sum, materials->traits.items, materials->traits.count);
-    for (uint32_t i = 0; i < scene->part_count; i++)
-        SUM(&sum, scene->parts[i].material);
-    for (uint32_t i = 0; i < scene->geometry.instance_count; i++)
-        SUM(&sum, scene->placements[i].material);
-    return sum;
-}
-
-static uLong sum_media(const Media *media) {
-    uLong sum = 0;
-    SUM_ARRAY(&sum, media->records.items, media->records.count);
-    SUM_ARRAY(&sum, media->grids.items, media->grids.count);
-    SUM_ARRAY(&sum, media->densities.items, media->densities.count);
-    return sum;
-}
-
-static uLong sum_textures(const Textures *textures) {
-    uLong sum = 0;
-    for (size_t i = 0; i < textures->nodes.count; i++) {
-        const Texture *node = &textures->nodes.items[i];
-        sum_bytes(&sum, node, offsetof(Texture, exponent) + sizeof node->exponent);
-        SUM(&sum, node->picture);
-        SUM(&sum, node->is_srgb);
-    }
-    for (size_t i = 0; i < textures->pictures.count; i++) {
-        const Image *image = &textures->pictures.items[i].image;
-        SUM_BEFORE(&sum, image, pixels);
-        sum_bytes(&sum, image->pixels, image_bytes(image));
-    }
-    return sum;
-}
-
-// What a glowing shape's lamp holds besides, and the lamps' tree, follow from the rest.
-static uLong sum_lights(const Lights *lights) {
-    const Environment *sky = &lights->environment;
-    const Panorama *map = &sky->panorama;
-    uLong sum = 0;
-    for (uint32_t i = 0; i < lights->lamp_count; i++) {
-        const Lamp *lamp = &lights->lamps[i];
-        SUM_BEFORE(&sum, lamp, primitive);
-        if (lamp->flags & LAMP_PUNCTUAL) {
-            SUM(&sum, lamp->spot.axis);
-            SUM(&sum, lamp->spot.edge_depth);
-            SUM(&sum, lamp->spot.fade_rate);
-        }
-    }
-    SUM_ARRAY(&sum, lights->suns, lights->sun_count);
-    SUM(&sum, lights->by_power.count);
-    SUM(&sum, lights->least_lamp_share);
-    SUM_BEFORE(&sum, sky, panorama);
-    SUM(&sum, sky->weight);
-    SUM_BEFORE(&sum, map, texels);
-    if (map->texels)
-        SUM_ARRAY(&sum, map->texels, ((size_t)map->width + 2) * ((size_t)map->height + 2));
-    return sum;
-}
-
-// The other tables follow from these.
-static uLong sum_spectra(const Spectra *spectra) {
-    uLong sum = 0;
-    SUM_ARRAY(&sum, spectra->curves, spectra->curve_count);
-    return sum;
-}
-
-static uLong sum_camera(const Camera *camera) {
-    uLong sum = 0;
-    SUM_BEFORE(&sum, camera, keys);
-    SUM_ARRAY(&sum, camera->keys, camera->key_count);
-    SUM(&sum, camera->is_framed);
-    return sum;
-}
-
-// Real samples vouch for the kernel, which another version or compiler may have changed.
-static uLong sum_some_samples(const Render *render) {
-    Workspace *space = render->engine->workspaces[0];
-    uint32_t count = sample_grid(render->kernel, &render->job, space);
-    uLong sum = 0;
-    SUM_ARRAY(&sum, space->samples, count);
-    return sum;
-}
-
-PRINTF_LIKE(3) static void mark(Fingerprint *print, const char *name, const char *format, ...) {
-    Mark *next = &print->marks[print->count++];
-    snprintf(next->name, sizeof next->name, "%s", name);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(next->value, sizeof next->value, format, arguments);
-    va_end(arguments);
-}
-
-// By its bits, since text would depend on the locale.
-static void mark_floats(Fingerprint *print, const char *name, const float *values, size_t count) {
-    uLong sum = 0;
-    SUM_ARRAY(&sum, values, count);
-    mark(print, name, CHECKSUM, sum);
-}
-
-static void mark_flag(Fingerprint *print, const char *name, bool value) {
-    mark(print, name, "%s", value ? "true" : "false");
-}
-
-static void mark_settings(Fingerprint *print, const Settings *settings) {
-    mark(print, "image.size", "%dx%d", settings->width, settings->height);
-    mark_floats(print, "image.filter", settings->filter, COUNT_OF(settings->filter));
-    mark(print, "image.background", "%s", settings->shows_environment ? "env" : "a backdrop");
-    mark(print, "render.integrator", CHECKSUM, (uLong)settings->integrator);
-    mark(print, "render.light_sampling", CHECKSUM, (uLong)settings->estimator);
-    mark_flag(print, "render.spectral", settings->is_spectral);
-    mark(print, "render.seed", "%u", settings->seed);
-    mark(print, "render.bounces", "%d", settings->bounces);
-    mark_floats(print, "render.clamp", &settings->clamp, 1);
-    mark_floats(print, "render.roughen", &settings->roughen, 1);
-    mark_flag(print, "render.light_through_glass", settings->light_through_glass);
-    mark_flag(print, "render.smooth_terminator", settings->smooth_terminator);
-    mark_flag(print, "render.hide_backs", settings->hide_backs);
-    mark_floats(print, "render.ambient", &settings->ambient, 1);
-    mark_floats(print, "render.light", settings->light, COUNT_OF(settings->light));
-}
-
-const Fingerprint *render_fingerprint(Render *render) {
-    if (render->fingerprint || !render_has_scene(render) || !render_prepare(render))
-        return render->fingerprint;
-    Fingerprint *print = render->fingerprint = calloc(1, sizeof *print);
-    if (!print) {
-        report_set_no_memory(render->report);
+// Takes it off the front. NULL where there is no whole one.
+static const char *take_text(Span *rest) {
+    const char *text = rest->data, *end = memchr(text, '\0', rest->size);
+    if (!end)
         return NULL;
-    }
-    const Frozen *scene = &render->scene;
-    mark_settings(print, &scene->settings);
-    mark(print, "the instruction set", "%s", render->kernel->name);
-    mark(print, "the geometry", CHECKSUM, sum_geometry(scene));
-    mark(print, "the materials", CHECKSUM, sum_materials(scene));
-    mark(print, "the textures", CHECKSUM, sum_textures(&scene->materials.textures));
-    mark(print, "the media", CHECKSUM, sum_media(&scene->materials.media));
-    mark(print, "the camera", CHECKSUM, sum_camera(&scene->camera));
-    mark(print, "the lights", CHECKSUM, sum_lights(&scene->lights));
-    mark(print, "the spectra", CHECKSUM, sum_spectra(&scene->spectra));
-    mark(print, "the build of Irradia", CHECKSUM, sum_some_samples(render));
-    return print;
+    *rest = (Span){end + 1, rest->size - (size_t)(end + 1 - text)};
+    return text;
 }
 
-static const char *value_of(const Fingerprint *print, const char *name) {
-    for (uint32_t i = 0; i < print->count; i++)
-        if (strcmp(print->marks[i].name, name) == 0)
-            return print->marks[i].value;
-    return NULL;
+static bool read_marks(Span rest, Marks *marks, Report *report) {
+    while (rest.size > 0) {
+        Mark mark;
+        if (!(mark.name = take_text(&rest)) || !(mark.value = take_text(&rest)) ||
+            !(mark.source = take_text(&rest)))
+            return false;
+        if (!list_push(marks, mark))
+            return report_no_memory(report);
+    }
+    return rest.data;
 }
 
-// The last mark changes with any of the others, so it is only named alone. It also stands in for
-// any that an older file lacks.
-bool fingerprints_match(const Fingerprint *saved, const Fingerprint *now, char *differences,
-                        size_t size) {
-    differences[0] = '\0';
-    for (uint32_t i = 0; i < now->count; i++) {
-        const Mark *ours = &now->marks[i];
-        const char *theirs = value_of(saved, ours->name);
-        size_t used = strlen(differences);
-        bool is_last = i + 1 == now->count;
-        if (theirs ? strcmp(theirs, ours->value) == 0 || (is_last && used > 0)
-                   : !is_last || used > 0)
-            continue;
-        snprintf(differences + used, size - used, "%s%s", used > 0 ? ", " : "", ours->name);
-        used = strlen(differences);
-        if (theirs && ours->value[0] != '#')
-            snprintf(differences + used, size - used, " (was %s, now %s)", theirs, ours->value);
+bool fingerprint_read(Span all, Fingerprint *print, Report *report) {
+    enum { MOST_MARKS = 4096 }; // Comparing them takes time that grows with the square.
+    *print = (Fingerprint){0};
+    if (!chunk_find(all, "identity").data)
+        return format_1_read(all, print, report);
+    Maker *maker = &print->maker;
+    return read_marks(chunk_find(all, "identity"), &print->identity.marks, report) &&
+           print->identity.marks.count <= MOST_MARKS &&
+           read_marks(chunk_find(all, "files"), &print->identity.files, report) &&
+           chunk_read(all, "maker", maker, sizeof *maker) &&
+           !maker->build[sizeof maker->build - 1] && !maker->isa[sizeof maker->isa - 1];
+}
+
+// Comparing.
+
+void differences_add(Differences *differences, const char *name, const char *was, const char *now) {
+    char *text = differences->text;
+    size_t used = strlen(text), room = sizeof differences->text - used;
+    const char *gap = used > 0 ? ", " : "";
+    if (was && now && was[0] != '#' && now[0] != '#')
+        snprintf(text + used, room, "%s%s (was %s, now %s)", gap, name, was, now);
+    else
+        snprintf(text + used, room, "%s%s", gap, name);
+}
+
+// A mark that one side lacks is of a parameter that its version, or its type of object, lacks.
+static bool marks_match(const Mark *a, const Mark *b) {
+    if (a && b && equal(a->value, b->value))
+        return true;
+    const char *first = a ? a->source : FROM_DEFAULT, *second = b ? b->source : FROM_DEFAULT;
+    if (equal(first, second))
+        return first[0] != '\0';
+    const char *other = equal(first, FROM_DEFAULT)    ? second
+                        : equal(second, FROM_DEFAULT) ? first
+                                                      : "";
+    return equal(other, FROM_FILE) || equal(other, FROM_UNSET);
+}
+
+static void compare_marks(const Marks *saved, const Marks *now, Differences *differences) {
+    for (size_t i = 0; i < now->count; i++) {
+        const Mark *ours = &now->items[i], *theirs = marks_find(saved, ours->name);
+        if (!marks_match(theirs, ours))
+            differences_add(differences, ours->name, theirs ? theirs->value : NULL, ours->value);
     }
-    return differences[0] == '\0';
+    for (size_t i = 0; i < saved->count; i++)
+        if (!marks_find(now, saved->items[i].name) && !marks_match(&saved->items[i], NULL))
+            differences_add(differences, saved->items[i].name, NULL, NULL);
+}
+
+typedef struct {
+    Map by_name, by_contents;
+} FileIndex;
+
+static bool index_files(const Marks *files, FileIndex *index) {
+    for (size_t i = 0; i < files->count; i++) {
+        Mark *file = &files->items[i];
+        MapValue *named = map_insert(&index->by_name, file->name, strlen(file->name));
+        if (!named || !map_insert(&index->by_contents, file->value, strlen(file->value)))
+            return false;
+        named->pointer = file;
+    }
+    return true;
+}
+
+static const Mark *find_namesake(const FileIndex *index, const Mark *file) {
+    const MapValue *named = map_find(&index->by_name, file->name, strlen(file->name));
+    return named ? named->pointer : NULL;
+}
+
+// A file may go by another name, as when it lies outside a folder that has moved.
+static bool is_among(const FileIndex *index, const Mark *file) {
+    return find_namesake(index, file) ||
+           map_find(&index->by_contents, file->value, strlen(file->value));
+}
+
+static bool is_still_there(const Identity *now, const Mark *file) {
+    Arena arena = {0};
+    const char *path = path_beside(&arena, now->first_file, file->name);
+    bool is_there = path && access(path, F_OK) == 0;
+    arena_free(&arena);
+    return is_there;
+}
+
+// Another build may have readers that use more of a model's files, or fewer. Otherwise a file that
+// only one side read was missing for the other.
+static bool compare_files(const Fingerprint *saved, const Fingerprint *now,
+                          Differences *differences) {
+    const Marks *theirs = &saved->identity.files, *ours = &now->identity.files;
+    bool is_same_build = equal(saved->maker.build, now->maker.build);
+    bool uses_same_files = !differences->text[0];
+    FileIndex their_index = {0}, our_index = {0};
+    bool ok = index_files(theirs, &their_index) && index_files(ours, &our_index);
+    for (size_t i = 0; ok && i < ours->count; i++) {
+        const Mark *file = &ours->items[i], *namesake = find_namesake(&their_index, file);
+        if (namesake ? !equal(namesake->value, file->value)
+                     : uses_same_files && is_same_build && !is_among(&their_index, file))
+            differences_add(differences, file->name, "missing", namesake ? NULL : "there");
+    }
+    for (size_t i = 0; ok && uses_same_files && i < theirs->count; i++) {
+        const Mark *file = &theirs->items[i];
+        if (!is_among(&our_index, file) &&
+            (now->identity.first_file ? !is_still_there(&now->identity, file) : is_same_build))
+            differences_add(differences, file->name, "there", "missing");
+    }
+    map_free(&their_index.by_name);
+    map_free(&their_index.by_contents);
+    map_free(&our_index.by_name);
+    map_free(&our_index.by_contents);
+    return ok;
+}
+
+bool fingerprints_compare(const Fingerprint *saved, const Fingerprint *now,
+                          Differences *differences, Report *report) {
+    differences->text[0] = '\0';
+    if (saved->is_format_1 || now->is_format_1) {
+        format_1_compare(saved, now, differences);
+        return true;
+    }
+    compare_marks(&saved->identity.marks, &now->identity.marks, differences);
+    return compare_files(saved, now, differences) || report_no_memory(report);
+}
+
+const char *fingerprints_other_maker(const Fingerprint *saved, const Fingerprint *now) {
+    if (saved->is_format_1 && !now->is_format_1)
+        return "by Irradia 0.1.0, whose files tell only their size and settings";
+    if (!equal(saved->maker.build, now->maker.build))
+        return "by another build of Irradia";
+    return equal(saved->maker.isa, now->maker.isa) ? NULL : "with another instruction set";
 }

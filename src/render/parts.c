@@ -106,13 +106,22 @@ static bool check_is_finished(const Checkpoint *part, Report *report) {
                         share.first + 1, share.step);
 }
 
-static bool check_belongs(const Checkpoint *part, const Checkpoint *first, Report *report) {
-    char differences[DIFFERENCES_SIZE];
-    const char *how = NULL;
+// Another build may have other defaults.
+static bool have_same_rules(const Checkpoint *first, const Checkpoint *part) {
     StoppingRules a = first->rules.stop, b = part->rules.stop;
-    if (!checkpoint_matches(first, part->extent, &part->fingerprint, differences))
-        how = differences;
-    else if (a.samples != b.samples || a.noise != b.noise || a.seconds != b.seconds)
+    return (a.samples == b.samples && a.noise == b.noise && a.seconds == b.seconds) ||
+           (first->rules.are_defaults && part->rules.are_defaults &&
+            strcmp(first->fingerprint.maker.build, part->fingerprint.maker.build) != 0);
+}
+
+static bool check_belongs(const Checkpoint *part, const Checkpoint *first, Report *report) {
+    Differences differences;
+    const char *how = NULL;
+    if (!checkpoint_compare(first, part->extent, &part->fingerprint, &differences, report))
+        return false;
+    if (differences.text[0])
+        how = differences.text;
+    else if (!have_same_rules(first, part))
         how = "the stopping rules; give all parts the same --spp, --noise and --time";
     if (how)
         return report_error(report, place_of(part),
@@ -123,6 +132,28 @@ static bool check_belongs(const Checkpoint *part, const Checkpoint *first, Repor
            report_error(report, place_of(part),
                         "this is part %u/%u, but %s is one of %u; merge the parts of one split",
                         share.first + 1, share.step, first->path, first->extent.share.step);
+}
+
+// Parts of one build can be compared more closely than others.
+static const Checkpoint *first_of_same_build(const Parts *parts, const Checkpoint *part) {
+    const Checkpoint *first = parts->items;
+    while (strcmp(first->fingerprint.maker.build, part->fingerprint.maker.build) != 0)
+        first++;
+    return first;
+}
+
+static void say_if_bits_may_differ(const Parts *parts, Report *report) {
+    const Checkpoint *first = parts->items;
+    for (const Checkpoint *part = first; part < first + parts->count; part++) {
+        const char *how = fingerprints_other_maker(&part->fingerprint, &first->fingerprint);
+        if (how) {
+            report_notice(report, place_of(part),
+                          "unlike %s, this part was made %s, so the bits may differ from those "
+                          "of one run",
+                          first->path, how);
+            return;
+        }
+    }
 }
 
 static int by_number(const void *left, const void *right) {
@@ -166,16 +197,20 @@ bool parts_read(const char *const *paths, size_t count, Parts *parts, Report *re
         const char *path = paths[parts->count];
         Checkpoint *part = &parts->items[parts->count++];
         if (!checkpoint_read(path, part, report) || !check_belongs(part, parts->items, report) ||
+            !check_belongs(part, first_of_same_build(parts, part), report) ||
             !check_is_finished(part, report))
             return false;
     }
     qsort(parts->items, count, sizeof *parts->items, by_number);
-    return check_is_complete(parts, report);
+    if (!check_is_complete(parts, report))
+        return false;
+    say_if_bits_may_differ(parts, report);
+    return true;
 }
 
 void parts_free(Parts *parts) {
     for (size_t i = 0; i < parts->count; i++)
-        free(parts->items[i].owned);
+        checkpoint_free(&parts->items[i]);
     free(parts->items);
 }
 

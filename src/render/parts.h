@@ -16,7 +16,7 @@ typedef struct {
 } Meter;
 
 // Saves the render's share of the tiles, with the passes that its settings list. The render must
-// have its fingerprint.
+// be prepared.
 bool part_save(Render *render, const char *record, bool has_guides, const char *path);
 
 typedef struct {

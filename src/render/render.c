@@ -47,7 +47,7 @@ void render_free(Render *render) {
     free(render->merged);
     free(render->packed.data);
     image_free(&render->denoised);
-    free(render->fingerprint);
+    identity_free(&render->identity);
     film_free(&render->film);
     frozen_free(&render->scene);
 }
@@ -68,8 +68,7 @@ void render_restart(Render *render) {
     image_free(&render->denoised);
     render->job.clamp = INFINITY;
     render->is_metered = false;
-    free(render->fingerprint);
-    render->fingerprint = NULL;
+    render->has_other_maker = false;
 }
 
 static void meter(Render *render) {

@@ -6,10 +6,10 @@
 #include "base/file.h"
 #include "render/engine.h"
 #include "render/film.h"
+#include "scene/identity.h"
 
 typedef void ProgressFunction(void *user, double fraction, uint64_t samples);
 
-typedef struct Fingerprint Fingerprint;
 typedef struct Glare Glare;
 
 // What is traced after the samples are taken. All that is not there is empty.
@@ -33,8 +33,9 @@ typedef struct {
     Share share;                                // The tiles that are sampled and saved as state.
     Image denoised;                             // Of the film as it is, or empty.
     char denoising_error[DENOISING_ERROR_SIZE]; // Why the last picture kept its noise, or empty.
-    Fingerprint *fingerprint;                   // NULL until it is wanted.
-    Bytes packed;                               // The last state that was asked for in memory.
+    Identity identity;                          // Left for the caller to take.
+    bool has_other_maker; // Another build or instruction set took some of its samples.
+    Bytes packed;         // The last state that was asked for in memory.
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_prepare.

@@ -10,14 +10,15 @@
 #include "scene/shape_types.h"
 #include "scene/texture_types.h"
 
-typedef enum { HOLDS_NUMBERS, HOLDS_TEXT, HOLDS_OBJECTS, HOLDS_ARRAY } Holds;
+// HOLDS_NOTHING stands where the user unset a value.
+typedef enum { HOLDS_NUMBERS, HOLDS_TEXT, HOLDS_OBJECTS, HOLDS_ARRAY, HOLDS_NOTHING } Holds;
 
 // Only what was set is stored, so a million small objects stay small.
 struct Value {
     Value *next;
     const Param *param;
     uint8_t holds;
-    bool is_driven;
+    bool is_driven, is_users;
     uint32_t count;
     double data[]; // Or characters, pointers or an Array.
 };
@@ -37,6 +38,15 @@ static const ObjectType *find_type(Scene *scene, Kind kind, const char *name) {
     return NULL;
 }
 
+// Whether the change to the object that is being made is the user's, and not a reader's.
+static bool note_change(const Object *object, bool is_link) {
+    Provenance *provenance = &object->scene->provenance;
+    bool fits_a_slot = object->kind == KIND_CAMERA || object->kind == KIND_ENVIRONMENT ||
+                       object->kind == KIND_SETTINGS;
+    provenance->has_edits |= !provenance->is_reading && (is_link || !fits_a_slot);
+    return !provenance->is_reading;
+}
+
 static bool take_type(Object *object, const ObjectType *type) {
     Scene *scene = object->scene;
     if (type == &shape_table.types[SHAPE_FILE] &&
@@ -52,6 +62,7 @@ Object *object_create(Scene *scene, Kind kind, const char *type_name) {
     if (!object)
         return NULL;
     *object = (Object){.scene = scene, .kind = kind, .location = scene->at};
+    object->authorship = note_change(object, false) ? MADE_BY_USER : MADE_BY_READER;
     return take_type(object, type) ? object : NULL;
 }
 
@@ -68,6 +79,8 @@ bool object_set_type(Object *object, const char *type_name) {
             return false;
     if (!take_type(object, type))
         return false;
+    if (note_change(object, false) && object->authorship == MADE_BY_READER)
+        object->authorship = RETYPED_BY_USER;
     for (Value **link = &object->values; *link;) {
         const Param *old = (*link)->param, *kept = type_find_param(type, old->name);
         if (kept && kept->type == old->type && kept->kind == old->kind &&
@@ -129,13 +142,17 @@ static bool store(Object *object, const Param *param, Holds holds, const void *d
     while (value && !(value->param == param && value->holds == holds && value->count == count))
         value = value->next;
     size_t size = sizeof *value + count * item_size;
+    bool is_users = note_change(object, holds == HOLDS_OBJECTS);
+    if (is_users && param->type == PARAM_PATH && !provenance_note_named(object->scene, data))
+        return false;
     if (value && !undo_record_bytes(object->scene, value, size))
         return false;
     if (!value)
         value = scene_alloc(object->scene, 1, size);
     if (!value || !forget(object, param))
         return false;
-    *value = (Value){object->values, param, (uint8_t)holds, .count = (uint32_t)count};
+    *value = (Value){object->values, param, (uint8_t)holds, .is_users = is_users,
+                     .count = (uint32_t)count};
     if (count > 0)
         memcpy(value->data, data, count * item_size);
     object->values = value;
@@ -296,16 +313,47 @@ bool object_replace_array(Object *object, const char *name, Format format, const
 
 bool object_unset(Object *object, const char *name) {
     const Param *param = object_param(object, name);
-    return param && forget(object, param);
+    if (!param)
+        return false;
+    Value *value = object->values;
+    while (value && value->param != param)
+        value = value->next;
+    if ((value && !undo_record(object->scene, *value)) || !forget(object, param))
+        return false;
+    if (value && note_change(object, false) && object->authorship < REPLACED_BY_USER) {
+        *value = (Value){object->values, param, HOLDS_NOTHING};
+        object->values = value;
+    }
+    return true;
 }
 
 // Getting.
 
-static const Value *find_value(const Object *object, const char *name) {
+static const Value *find_entry(const Object *object, const char *name) {
     const Value *value = object->values;
     while (value && strcmp(value->param->name, name) != 0)
         value = value->next;
     return value;
+}
+
+static const Value *find_value(const Object *object, const char *name) {
+    const Value *value = find_entry(object, name);
+    return value && value->holds != HOLDS_NOTHING ? value : NULL;
+}
+
+Origin object_origin(const Object *object, const char *name) {
+    const Value *value = find_entry(object, name);
+    return !value                          ? ORIGIN_DEFAULT
+           : value->holds == HOLDS_NOTHING ? ORIGIN_UNSET
+           : value->is_users               ? ORIGIN_USER
+                                           : ORIGIN_FILE;
+}
+
+size_t object_params(const Object *object, const Param *params[MOST_PARAMS]) {
+    size_t count = 0;
+    for (const Value *value = object->values; value && count < MOST_PARAMS; value = value->next)
+        params[count++] = value->param;
+    return count;
 }
 
 static const Value *find_holding(const Object *object, const char *name, Holds holds) {

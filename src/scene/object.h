@@ -14,10 +14,18 @@
 typedef struct ir_scene Scene;
 typedef struct Value Value;
 
+typedef enum {
+    MADE_BY_READER,
+    RETYPED_BY_USER,  // It keeps some of the reader's values.
+    REPLACED_BY_USER, // It keeps only the place that the reader gave it.
+    MADE_BY_USER
+} Authorship;
+
 typedef struct ir_object {
     Scene *scene;
     const ObjectType *type;
     Kind kind;
+    uint8_t authorship;  // An Authorship.
     bool may_share_name; // With another member of its section.
     const char *name;    // May be NULL.
     Location location;
@@ -81,6 +89,15 @@ bool object_unset(Object *object, const char *name);
 // Sets numbers on an animation's behalf. They count as driven until anything else sets them.
 bool object_drive(Object *object, const char *name, const double *values, size_t count);
 bool object_is_driven(const Object *object, const char *name);
+
+// Where a parameter's value comes from. ORIGIN_UNSET is the default, where the user took a value
+// away that may have been a file's.
+typedef enum { ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_USER, ORIGIN_UNSET } Origin;
+Origin object_origin(const Object *object, const char *name);
+
+// Lists the parameters of any other origin than ORIGIN_DEFAULT, and returns how many there are.
+enum { MOST_PARAMS = 128 };
+size_t object_params(const Object *object, const Param *params[MOST_PARAMS]);
 
 // Getters take names that are in the type's table, and give the default where nothing was set.
 

@@ -34,6 +34,7 @@ Scene *scene_create(Report *report) {
             scene_destroy(scene);
             return NULL;
         }
+        scene->slots[slot]->authorship = MADE_BY_READER; // A file may fill it in.
     }
     return scene;
 }
@@ -49,6 +50,7 @@ void scene_destroy(Scene *scene) {
         scene->free_readings(scene);
     undo_free(scene);
     album_free(&scene->album);
+    provenance_free(&scene->provenance);
     for (size_t i = 0; i < scene->own_arrays.count; i++)
         free(scene->own_arrays.items[i]);
     list_free(&scene->own_arrays);
@@ -124,6 +126,8 @@ static bool take_out(Scene *scene, ObjectList *objects, const Object *object) {
 
 bool scene_unlist(Scene *scene, Section section, const Object *object) {
     ObjectList *members = &scene->sections[section];
+    if (!provenance_note_removal(scene, section, object))
+        return false;
     MapValue *named =
         object->name ? map_find(&scene->names[section], object->name, strlen(object->name)) : NULL;
     // A file that cannot be read must not be tried again.
@@ -197,6 +201,12 @@ bool scene_read_file(Scene *scene, const char *path, Bytes *bytes) {
         scene->files.items[scene->files.count++] = known->pointer;
     if (!known || !known->pointer)
         return report_no_memory(scene->report);
-    return scene_note_input(scene, path) &&
-           file_read_confined(scene->confinement, path, scene->at, bytes, scene->report);
+    if (!scene_note_input(scene, path) ||
+        !file_read_confined(scene->confinement, path, scene->at, bytes, scene->report))
+        return false;
+    if (provenance_note_file(scene, path, digest_bytes(0, bytes->data, bytes->size)))
+        return true;
+    free(bytes->data);
+    *bytes = (Bytes){0};
+    return false;
 }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "scene/album.h"
 #include "scene/object.h"
+#include "scene/provenance.h"
 #include "scene/undo.h"
 
 typedef enum {
@@ -56,6 +57,7 @@ struct ir_scene {
     Map known_inputs;
     Map spellings; // Of the names in folders, while files are read: see formats/companions.c.
     Album album;
+    Provenance provenance;
     LIST(void *) own_arrays; // Those of object_replace_array,
     Map own_array_places;    // and their positions from 1, by object and parameter.
     Undo undo;

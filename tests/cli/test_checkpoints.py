@@ -142,18 +142,26 @@ def refusal(irradia, *options):
     [
         (("--size", "40x22"), "image.size (was 40x21, now 40x22)"),
         (("--seed", 3), "in render.seed (was 0, now 3);"),
-        (("--bounces", 63), "in render.bounces (was 64, now 63);"),
-        (("--filter", "box"), "in image.filter;"),
+        (("--bounces", 63), "now 63);"),
+        (("--filter", "box"), "in image.filter (was blackman-harris, now box);"),
         (("--background", "transparent"), "in image.background"),
-        (("--unbiased",), "render.clamp"),
-        (("--isa", "scalar"), "in the instruction set"),
-        (("--fov", 41), "in the camera;"),
+        (("--unbiased",), "in render.unbiased (was false, now true);"),
+        (("--fov", 41), "in camera.fov (was 30, now 41);"),
         (("--set", "objects.2.positions=[0,0,-9, 1,0,-9, 0,2,-9]"), "in the geometry"),
         (("--set", "objects.2.colors=[1,0,0, 1,0,0, 0,1,0]"), "in the geometry;"),
         (("--set", "objects.0.material.color=0.71"), "in the materials;"),
         (("--set", "materials.paint.color.scale=2"), "in the textures;"),
         (("--set", "lights.0.angle=11"), "in the lights;"),
-        (("--env-rotate", 1), "in the lights;"),
+        (("--env-rotate", 1), "in environment.rotate (was 0, now 1);"),
+        (("--env", "sky.pfm"), "in the environment (was the scene's, now a new one)"),
+        (("--set", "camera.from=null"), "in camera.from (was 0 1 5, now not set);"),
+        (("--set", "objects.2.colors=null"), "in the geometry;"),
+        (("--set", "objects.2=null"), "in what was taken out;"),
+        (("--set", "objects.+={type: sphere}"), "in the geometry;"),
+        (("--set", "objects.2.material=glow"), "in the geometry;"),
+        (("--set", "materials.paint.type=glass"), "in the materials;"),
+        (("--set", "materials.glow={type: emissive}"), "in the materials;"),
+        (("--set", "stage.medium={type: homogeneous}"), "stage.medium"),
     ],
 )
 def test_another_render_is_refused_by_what_differs(irradia, change, words):
@@ -161,13 +169,13 @@ def test_another_render_is_refused_by_what_differs(irradia, change, words):
     assert words in refusal(irradia, *change)
 
 
-@pytest.mark.parametrize(("name", "words"), [("paint.pfm", "textures;"), ("sky.pfm", "lights;")])
-def test_one_changed_pixel_of_an_image_is_noticed(irradia, name, words):
+@pytest.mark.parametrize("name", ["paint.pfm", "sky.pfm"])
+def test_one_changed_pixel_of_an_image_is_noticed(irradia, name):
     irradia.run(*KEPT, "--spp", 1)
     pixels = np.full((2, 4, 3), 0.5)
     pixels[1, 3, 2] = 0.51
     write_pfm(irradia.folder / name, pixels)
-    assert words in refusal(irradia)
+    assert f"in {name};" in refusal(irradia)
 
 
 def resealed(data, at, patch):
@@ -185,8 +193,9 @@ def resealed(data, at, patch):
         (lambda data: resealed(data, data.index(b"sums") + 32, b"\xff" * 4), "damaged"),
         (lambda data: resealed(data, data.index(b"sums") + 31, b"\xff"), "damaged"),
         (lambda data: resealed(data, data.index(b"extent") + 44, b"\0"), "damaged"),
-        (lambda data: resealed(data, 8, b"\x02"), "version 2"),
-        (lambda data: resealed(data, data.index(b"the build") + 33, b"z"), "the build"),
+        (lambda data: resealed(data, 8, b"\x03"), "version 3"),
+        (lambda data: resealed(data, data.index(b"files\0\0") - 1, b"z"), "damaged"),
+        (lambda data: resealed(data, data.index(b"maker") + 63, b"z"), "damaged"),
         (lambda data: b"Dear diary", "not a checkpoint"),
     ],
 )

@@ -275,13 +275,11 @@ def test_a_batch_goes_on_past_a_bad_file(irradia, cluster, good):
 @pytest.mark.parametrize(
     ("common", "own", "words"),
     [
-        ((), ("other.yaml",), "differs in the geometry"),
+        ((), ("other.yaml",), "differs in the scene file"),
         ((), ("longer.yaml",), "the stopping rules"),
         ((), ("gone.yaml",), "gone.yaml: cannot read"),
-        ((), ("a.yaml", "--isa", "scalar"), "the instruction set"),
-        (("--turntable", 4), ("other.yaml",), "differs in the geometry"),
+        (("--turntable", 4), ("other.yaml",), "differs in the scene file"),
         (("b.yaml", "c.yaml", "d.yaml"), ("other.yaml",), "other.yaml differs"),
-        (("b.yaml", "c.yaml", "d.yaml"), ("a.yaml", "--isa", "scalar"), "the instruction set"),
     ],
 )
 def test_a_rank_that_differs_is_caught_at_the_start(irradia, cluster, common, own, words):
@@ -295,6 +293,15 @@ def test_a_rank_that_differs_is_caught_at_the_start(irradia, cluster, common, ow
     assert not cluster.files("many")
 
 
+def test_ranks_with_other_instruction_sets_share_a_picture_and_say_so(irradia, cluster):
+    common = ("a.yaml", "--spp", 64, "--strict", "-o", "many.pfm")
+    ranks = (*cluster.ranks(1, *common), ":", *cluster.ranks(1, *common, "--isa", "scalar"))
+    (line,) = cluster.run(*ranks)
+    assert "the bits may differ" in line
+    one = irradia.render_file("a.yaml", "--spp", 64)
+    assert read_pfm(cluster.folder / "many.pfm").mean() == pytest.approx(one.mean(), rel=0.01)
+
+
 def test_one_texel_that_differs_on_a_machine_is_caught(irradia, cluster):
     ranks = []
     for machine, last in ("here", 1), ("there", 0.9):
@@ -305,7 +312,7 @@ def test_one_texel_that_differs_on_a_machine_is_caught(irradia, cluster):
         ranks.append(("--wdir", machine, *cluster.ranks(1, "a.yaml", "--env", "sky.pfm")))
     (line,) = cluster.run(*ranks[0], ":", *ranks[1], status=1)
     assert line.startswith("irradia: rank 1 on ")
-    assert "differs in the lights" in line
+    assert "differs in environment.path" in line
 
 
 def test_the_help_is_that_of_irradia_but_for_the_commands(irradia):

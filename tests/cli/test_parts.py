@@ -125,7 +125,6 @@ def test_missing_and_doubled_parts_are_named(irradia):
     [
         ("2/2", ("--seed", 1), "render.seed (was 0, now 1)"),
         ("2/2", ("--set", "objects.0.radius=0.9"), "the geometry"),
-        ("2/2", ("--isa", "scalar"), "the instruction set"),
         ("2/2", ("--size", 64), "image.size"),
         ("2/2", ("--spp", 2), "the stopping rules"),
         ("2/3", (), "part 2/3, but p1.state is one of 2"),

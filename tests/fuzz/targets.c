@@ -157,23 +157,24 @@ static void repair_checkpoint(Bytes input) {
     memcpy(input.data + input.size - sizeof checksum, &checksum, sizeof checksum);
 }
 
-// The file is first refused as another scene's. The render then takes its fingerprint, and resumes.
+// The file is first refused as another scene's. The render then takes its identity, and resumes.
 static bool run_checkpoint(const char *path) {
     ir_scene *scene = load_companion();
     ir_render *render;
     make_cheap(scene);
     object_set_number(scene->slots[SLOT_RENDER], "noise", 0.1);
     REQUIRE(create_unmetered(scene, &render));
-    render->render.fingerprint = calloc(1, sizeof(Fingerprint));
-    REQUIRE(render->render.fingerprint);
-    *render->render.fingerprint = (Fingerprint){1, {{"image.size", "another"}}};
     is_ok(ir_render_load_state(render, path));
     Checkpoint checkpoint;
     bool ok = checkpoint_read(path, &checkpoint, render->render.report);
-    if (ok)
-        *render->render.fingerprint = checkpoint.fingerprint;
+    Identity own = render->render.identity;
+    Identity *identity = &render->render.identity;
+    *identity = checkpoint.fingerprint.identity;
+    if (checkpoint.fingerprint.is_format_1 && identity->marks.count > 1)
+        identity->marks.count = 1; // The size, and defaults for the rest.
     ok = ok && is_ok(ir_render_load_state(render, path)) && trace(render);
-    free(checkpoint.owned);
+    render->render.identity = own;
+    checkpoint_free(&checkpoint);
     ir_render_destroy(render);
     ir_scene_destroy(scene);
     return ok;

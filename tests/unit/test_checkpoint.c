@@ -12,7 +12,7 @@ static void a_version_1_file_gives_its_tiles(void **state) {
     if (!checkpoint_read(VERSION_1_FILE, &checkpoint, &report))
         fail_msg("%s", report.message);
     assert_true(checkpoint.extent.width == 18 && checkpoint.extent.height == 3);
-    assert_string_equal(checkpoint.fingerprint.marks[0].value, "18x3");
+    assert_string_equal(checkpoint.fingerprint.identity.marks.items[0].value, "18x3");
     assert_true(checkpoint.rules.stop.samples == 16 && checkpoint.rules.stop.noise == 0.01f);
 
     Film film;
@@ -25,7 +25,7 @@ static void a_version_1_file_gives_its_tiles(void **state) {
     }
     assert_true(film.gauges && film.gauges[1].samples[0] == 8 && film.gauges[1].noise[0] == 0);
     film_free(&film);
-    free(checkpoint.owned);
+    checkpoint_free(&checkpoint);
     report_free(&report);
 }
 

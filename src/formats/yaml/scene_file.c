@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/spelling.h"
+#include "formats/yaml/contents.h"
 #include "formats/yaml/reader.h"
 #include "scene/setting_types.h"
 
@@ -172,7 +173,10 @@ static bool read_slots(YamlReader *reader, const Fields *fields, size_t first_ca
         scene->slots[SLOT_CAMERA] = scene->sections[SECTION_CAMERAS].items[first_camera];
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const Node *value = fields_find(fields, slot_headings[slot].name);
-        if (value && !read_slot(reader, (Slot)slot, value))
+        scene->provenance.is_reading = !contents_leave_out(slot_headings[slot].name);
+        bool ok = !value || read_slot(reader, (Slot)slot, value);
+        scene->provenance.is_reading = true;
+        if (!ok)
             return false;
     }
     return true;
@@ -220,7 +224,8 @@ static bool read_scene(YamlReader *reader, Import *import) {
             return false;
     size_t first_camera = reader->scene->sections[SECTION_CAMERAS].count;
     return read_sections(reader, import, &fields) &&
-           (import->is_whole_scene ? read_slots(reader, &fields, first_camera)
+           (import->is_whole_scene ? read_slots(reader, &fields, first_camera) &&
+                                         contents_note(reader, &fields, import->path)
                                    : read_up_axis(reader, import, fields_find(&fields, "stage")));
 }
 

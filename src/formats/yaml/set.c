@@ -14,6 +14,8 @@ static bool replace_member(YamlReader *reader, Object *member, const Node *map) 
         return false;
     member->values = NULL;
     member->contents = NULL;
+    if (member->authorship != MADE_BY_USER)
+        member->authorship = REPLACED_BY_USER;
     return object_set_type(member, type) && fill_object(reader, member, map);
 }
 

@@ -1,0 +1,280 @@
+#include "scene/identity.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "scene/edits.h"
+#include "scene/setting_types.h"
+
+#define SCENE_FILE "the scene file"
+#define CAMERA "the choice of camera"
+#define CAMERAS_SCENE "the scene or time that the camera is from"
+
+typedef struct {
+    char text[96];
+} Text;
+
+typedef struct {
+    const Scene *scene;
+    Identity *identity;
+    Edits edits;
+} Taking;
+
+static Text text_of_digest(Digest digest) {
+    Text result;
+    snprintf(result.text, sizeof result.text, "#%016" PRIx64, digest);
+    return result;
+}
+
+static Text text_of(const char *text, size_t length) {
+    Text result;
+    snprintf(result.text, sizeof result.text, "%.*s", (int)length, text);
+    return length < sizeof result.text ? result : text_of_digest(digest_bytes(0, text, length));
+}
+
+#define TEXT(text) text_of(text, strlen(text))
+
+static const char *copy(Identity *identity, const char *text) {
+    return arena_text(&identity->arena, text, strlen(text));
+}
+
+static void add(const Taking *taking, Marks *marks, Mark mark) {
+    Identity *identity = taking->identity;
+    mark =
+        (Mark){copy(identity, mark.name), copy(identity, mark.value), copy(identity, mark.source)};
+    if (!mark.name || !mark.value || !mark.source || !list_push(marks, mark))
+        report_set_no_memory(taking->scene->report);
+}
+
+static void add_given(const Taking *taking, const char *name, Text value) {
+    add(taking, &taking->identity->marks, (Mark){name, value.text, ""});
+}
+
+static void add_digest(const Taking *taking, const char *name, Digest digest) {
+    if (digest != 0)
+        add_given(taking, name, text_of_digest(digest));
+}
+
+const Mark *marks_find(const Marks *marks, const char *name) {
+    for (size_t i = 0; i < marks->count; i++)
+        if (strcmp(marks->items[i].name, name) == 0)
+            return &marks->items[i];
+    return NULL;
+}
+
+// Slots, parameter by parameter.
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+// The others say when to stop, or how the samples are shown.
+static bool shapes_samples(Slot slot, const char *name) {
+    switch (slot) {
+    case SLOT_IMAGE:
+        return strcmp(name, "size") == 0 || starts_with(name, "filter") ||
+               strcmp(name, "background") == 0;
+    case SLOT_RENDER:
+        return strcmp(name, "spp") != 0 && strcmp(name, "noise") != 0 &&
+               strcmp(name, "time") != 0 && !starts_with(name, "denoise");
+    case SLOT_IMPORT: // Its choices count as they were when a file was loaded.
+        return strcmp(name, "time") == 0;
+    default:
+        return true;
+    }
+}
+
+static Text text_of_numbers(const Object *object, const Param *param) {
+    double numbers[3];
+    int given = object_numbers(object, param->name, numbers), count = param_number_count(param);
+    if (param->type == PARAM_FLAG)
+        return TEXT(numbers[0] != 0 ? "true" : "false");
+    // Two equal angles of view are not the same as one.
+    bool may_be_one = param->type == PARAM_PAIR ? given < 2 : param->type > PARAM_VECTOR;
+    if (may_be_one && numbers[0] == numbers[1] && numbers[0] == numbers[count - 1])
+        count = 1;
+    Text result = {""};
+    for (int i = 0; i < count; i++) {
+        size_t used = strlen(result.text);
+        const char *gap = i == 0 ? "" : param->type == PARAM_SIZE ? "x" : " ";
+        snprintf(result.text + used, sizeof result.text - used, "%s%.15g", gap, numbers[i] + 0);
+    }
+    for (char *comma; (comma = strchr(result.text, ','));) // As some locales write it.
+        *comma = '.';
+    return result;
+}
+
+static Text text_of_value(const Taking *taking, const Object *object, const Param *param) {
+    const char *name = param->name, *text = object_text(object, name);
+    if (object == taking->scene->slots[SLOT_IMAGE] && strcmp(name, "background") == 0)
+        return TEXT(object_word(object, name) == BACKGROUND_ENV ? "env" : "a backdrop");
+    if (text && param->type != PARAM_PATH)
+        return TEXT(text);
+    if (object_word(object, name) == 0)
+        return text_of(param->words, strcspn(param->words, "|"));
+    int count = param_number_count(param);
+    bool is_short = count > 0 && count <= 3 && !object_link(object, name);
+    if (!object_has(object, name))
+        return is_short && param_has_default(param) ? text_of_numbers(object, param)
+                                                    : TEXT("not set");
+    return is_short ? text_of_numbers(object, param)
+                    : text_of_digest(edits_digest_value(&taking->edits, object, param));
+}
+
+static void add_parameter(const Taking *taking, Slot slot, const char *name, Text value,
+                          Origin origin) {
+    static const char *const sources[] = {[ORIGIN_DEFAULT] = FROM_DEFAULT,
+                                          [ORIGIN_FILE] = FROM_FILE,
+                                          [ORIGIN_USER] = "",
+                                          [ORIGIN_UNSET] = FROM_UNSET};
+    Digest view = taking->scene->provenance.view;
+    bool is_of_view = view && origin == ORIGIN_USER && (slot == SLOT_CAMERA || slot == SLOT_STAGE);
+    Text path, source = is_of_view ? text_of_digest(view) : TEXT(sources[origin]);
+    snprintf(path.text, sizeof path.text, "%s.%s", slot_headings[slot].name, name);
+    add(taking, &taking->identity->marks, (Mark){path.text, value.text, source.text});
+}
+
+// Which object stands in the slot, since its parameters count only where the user set them.
+static Text text_of_choice(const Scene *scene, const Object *object) {
+    if (!object)
+        return TEXT("none");
+    if (object->authorship >= REPLACED_BY_USER)
+        return TEXT("a new one");
+    const ObjectList *cameras = &scene->sections[SECTION_CAMERAS];
+    Text result = {"the scene's"};
+    for (size_t i = 0; i < cameras->count; i++)
+        if (cameras->items[i] == object)
+            snprintf(result.text, sizeof result.text, "%zu", i);
+    return object->name && scene_named(scene, SECTION_CAMERAS, object->name) == object
+               ? TEXT(object->name)
+               : result;
+}
+
+static void add_slot(const Taking *taking, Slot slot) {
+    const Object *object = taking->scene->slots[slot];
+    if (slot == SLOT_CAMERA || slot == SLOT_ENVIRONMENT)
+        add_given(taking, slot == SLOT_CAMERA ? CAMERA : "the environment",
+                  text_of_choice(taking->scene, object));
+    if (!object)
+        return;
+    if (object->kind != KIND_SETTINGS)
+        add_parameter(taking, slot, "type", TEXT(object->type->name),
+                      object->authorship == MADE_BY_READER ? ORIGIN_FILE : ORIGIN_USER);
+    const Param *param;
+    for (size_t i = 0; (param = type_param(object->type, i)); i++)
+        if (shapes_samples(slot, param->name))
+            add_parameter(taking, slot, param->name, text_of_value(taking, object, param),
+                          object_origin(object, param->name));
+}
+
+// The whole scene.
+
+// Those that the user named count by their contents alone, wherever they are given.
+static void add_files(const Taking *taking) {
+    const Scene *scene = taking->scene;
+    const char *first = scene->provenance.first_file, *slash = first ? strrchr(first, '/') : NULL;
+    size_t folder = slash ? (size_t)(slash + 1 - first) : 0;
+    for (size_t i = 0; i < scene->files.count; i++) {
+        const char *path = scene->files.items[i];
+        Digest contents = provenance_of_file(scene, path);
+        if (!contents || map_find(&scene->provenance.named, path, strlen(path)))
+            continue;
+        path += slash && strncmp(path, first, folder) == 0 ? folder : 0;
+        Text value = text_of_digest(contents);
+        add(taking, &taking->identity->files, (Mark){path, value.text, ""});
+    }
+    if (first && !(taking->identity->first_file = copy(taking->identity, first)))
+        report_set_no_memory(scene->report);
+}
+
+bool identity_take(const Scene *scene, Identity *identity) {
+    static const char *const kind_names[KIND_COUNT] = {[KIND_SHAPE] = "the geometry",
+                                                       [KIND_MATERIAL] = "the materials",
+                                                       [KIND_TEXTURE] = "the textures",
+                                                       [KIND_MEDIUM] = "the media",
+                                                       [KIND_LIGHT] = "the lights"};
+    *identity = (Identity){0};
+    Taking taking = {scene, identity};
+    if (edits_find(scene, &taking.edits)) {
+        add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
+        add_digest(&taking, "the file's animation, variant or scene", scene->provenance.choices);
+        add_digest(&taking, "what was taken out", scene->provenance.removed);
+        for (Kind kind = 0; kind < KIND_COUNT; kind++)
+            if (kind_names[kind])
+                add_digest(&taking, kind_names[kind], taking.edits.of_kind[kind]);
+        for (Slot slot = 0; slot < SLOT_COUNT; slot++)
+            add_slot(&taking, slot);
+        add_files(&taking);
+    }
+    edits_free(&taking.edits);
+    return report_ok(scene->report);
+}
+
+void identity_free(Identity *identity) {
+    list_free(&identity->marks);
+    list_free(&identity->files);
+    arena_free(&identity->arena);
+}
+
+// Updating.
+
+static bool is_taken_anew(const char *name) {
+    return starts_with(name, "camera.") || starts_with(name, "image.") ||
+           strcmp(name, CAMERA) == 0 || strcmp(name, CAMERAS_SCENE) == 0;
+}
+
+static Digest digest_origin(const Marks *marks) {
+    const Mark *file = marks_find(marks, SCENE_FILE), *time = marks_find(marks, "import.time");
+    return digest_text(digest_text(0, file ? file->value : ""), time ? time->value : "");
+}
+
+bool identity_update(const Identity *old, const Scene *scene, Identity *identity) {
+    *identity = (Identity){0};
+    Taking taking = {scene, identity};
+    add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
+    add_slot(&taking, SLOT_IMPORT);
+    Digest origin = digest_origin(&identity->marks);
+    identity->marks.count = 0;
+
+    if (origin != digest_origin(&old->marks))
+        add_digest(&taking, CAMERAS_SCENE, origin);
+    add_slot(&taking, SLOT_CAMERA);
+    add_slot(&taking, SLOT_IMAGE);
+    for (size_t i = 0; i < old->marks.count; i++)
+        if (!is_taken_anew(old->marks.items[i].name))
+            add(&taking, &identity->marks, old->marks.items[i]);
+    for (size_t i = 0; i < old->files.count; i++)
+        add(&taking, &identity->files, old->files.items[i]);
+    if (old->first_file && !(identity->first_file = copy(identity, old->first_file)))
+        report_set_no_memory(scene->report);
+    return report_ok(scene->report);
+}
+
+Digest identity_digest(const Identity *identity) {
+    Digest digest = 0;
+    for (size_t i = 0; i < identity->marks.count; i++) {
+        const Mark *mark = &identity->marks.items[i];
+        if (strcmp(mark->source, FROM_DEFAULT) != 0 && strcmp(mark->source, FROM_FILE) != 0)
+            digest += digest_text(digest_text(0, mark->name),
+                                  strcmp(mark->source, FROM_UNSET) == 0 ? "" : mark->value);
+    }
+    for (size_t i = 0; i < identity->files.count; i++)
+        digest = digest_text(digest, identity->files.items[i].value);
+    return digest;
+}
+
+void identity_name_view(Scene *scene, const char *name) {
+    Provenance *provenance = &scene->provenance;
+    if (!provenance->view) {
+        Identity before = {0};
+        Taking taking = {scene, &before};
+        if (edits_find(scene, &taking.edits)) {
+            add_slot(&taking, SLOT_CAMERA);
+            add_slot(&taking, SLOT_STAGE);
+        }
+        provenance->before_views = identity_digest(&before);
+        edits_free(&taking.edits);
+        identity_free(&before);
+    }
+    provenance->view = digest_text(provenance->before_views, name) | 1;
+}

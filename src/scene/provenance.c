@@ -1,0 +1,59 @@
+#include "scene/provenance.h"
+
+#include "scene/scene.h"
+
+_Static_assert(sizeof(size_t) == sizeof(Digest), "A Map's numbers hold digests.");
+
+bool provenance_note_file(Scene *scene, const char *path, Digest contents) {
+    MapValue *entry = map_insert(&scene->provenance.digests, path, strlen(path));
+    if (entry)
+        entry->number = contents;
+    return entry || report_no_memory(scene->report);
+}
+
+bool provenance_note_named(Scene *scene, const char *path) {
+    return map_insert(&scene->provenance.named, path, strlen(path)) ||
+           report_no_memory(scene->report);
+}
+
+Digest provenance_of_file(const Scene *scene, const char *path) {
+    const MapValue *entry = map_find(&scene->provenance.digests, path, strlen(path));
+    return entry ? entry->number : 0;
+}
+
+bool provenance_note_load(Scene *scene, const char *path) {
+    Provenance *provenance = &scene->provenance;
+    const Object *import = scene->slots[SLOT_IMPORT];
+    provenance->loaded = digest_number(provenance->loaded, provenance_of_file(scene, path));
+    Digest choices = 0;
+    for (const Param *param = import_params; param < import_params + IMPORT_PARAM_COUNT; param++)
+        if (param->type == PARAM_TEXT && object_origin(import, param->name) == ORIGIN_USER)
+            choices += digest_text(digest_text(0, param->name), object_text(import, param->name));
+    provenance->choices = digest_number(provenance->choices, choices);
+    if (!provenance->first_file)
+        provenance->first_file = scene_text(scene, path, strlen(path));
+    return provenance->first_file && provenance_note_named(scene, path);
+}
+
+bool provenance_note_removal(Scene *scene, int section, const Object *member) {
+    Provenance *provenance = &scene->provenance;
+    if (member->authorship == MADE_BY_USER || provenance->is_reading)
+        return true;
+    const ObjectList *members = &scene->sections[section];
+    size_t position = 0;
+    while (position < members->count && members->items[position] != member)
+        position++;
+    if (!undo_record(scene, provenance->removed))
+        return false;
+    // A position depends on what was taken out before.
+    Digest heading = digest_text(0, section_headings[section].name);
+    provenance->removed += member->name && scene_named(scene, section, member->name) == member
+                               ? digest_text(heading, member->name)
+                               : digest_number(heading + provenance->removed, position);
+    return true;
+}
+
+void provenance_free(Provenance *provenance) {
+    map_free(&provenance->digests);
+    map_free(&provenance->named);
+}
