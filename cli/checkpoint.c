@@ -53,14 +53,19 @@ Outcome checkpoint_check_options(const Arguments *arguments) {
 Outcome checkpoint_open(const Keeper *keeper) {
     if (!keeper->path)
         return DONE;
-    ir_status status = IR_OK;
-    if (keeper->part.count > 0)
+    ir_status status = ir_checkpoint_lock(keeper->context, keeper->path);
+    if (status == IR_OK && keeper->part.count > 0)
         status = ir_render_set_part(keeper->render, keeper->part.number, keeper->part.count);
     if (status == IR_OK && access(keeper->path, F_OK) == 0)
         status = ir_render_load_state(keeper->render, keeper->path);
     if (status == IR_OK)
         status = ir_render_save_state(keeper->render, keeper->path);
     return outcome_of(keeper->context, status);
+}
+
+void checkpoint_close(const Keeper *keeper) {
+    if (keeper->path)
+        ir_checkpoint_unlock(keeper->context, keeper->path);
 }
 
 // State can only be saved between runs, so the run is cancelled when a save is due.

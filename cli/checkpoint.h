@@ -30,8 +30,10 @@ Part checkpoint_part(const Arguments *arguments);
 // In seconds. NaN where the option is not a number.
 double checkpoint_interval(const Arguments *arguments);
 
-// Resumes from the file if there is one. Then saves, to find out now whether that will work.
+// Locks the file, and resumes from it if there is one. Then saves, to find out now whether that
+// will work. checkpoint_close is due whatever the outcome.
 Outcome checkpoint_open(const Keeper *keeper);
+void checkpoint_close(const Keeper *keeper);
 
 // Saves the state, where one is kept. A failure is said, and noted in `has_failed`.
 void checkpoint_keep(Keeper *keeper);

@@ -126,16 +126,12 @@ static Outcome save_picture(const Job *job, const char *path, bool is_finished) 
 }
 
 // One file that cannot be written does not cost the user the others.
-static Outcome trace_and_save(Job *job) {
-    Keeper keeper = {job->context, job->rig.render, job->outputs.checkpoint,
-                     checkpoint_interval(job->arguments), job->part};
-    if (checkpoint_open(&keeper) != DONE)
-        return FAILED;
+static Outcome trace_and_save(Job *job, Keeper *keeper) {
     journal_remove_spent(&job->journal);
-    Outcome tracing = trace(job, &keeper);
+    Outcome tracing = trace(job, keeper);
     if (tracing != DONE && tracing != INTERRUPTED)
         return tracing;
-    Outcome outcome = keeper.has_failed ? FAILED : DONE;
+    Outcome outcome = keeper->has_failed ? FAILED : DONE;
     double start = clock_seconds();
     for (size_t i = 0; i < job->outputs.picture_count; i++) {
         const char *path = job->outputs.pictures[i];
@@ -166,7 +162,7 @@ Outcome job_start(Job *job) {
     if (json_file_check(&job->rig, "--stats", outputs->stats) != DONE ||
         json_file_check(&job->rig, "--save-cameras", outputs->cameras) != DONE ||
         (job->skips_existing && finished_check_camera(&job->rig) != DONE) ||
-        journal_begin(&job->journal) != DONE)
+        journal_begin(&job->journal, job->context) != DONE)
         return FAILED;
     bool keeps_pictures = job->skips_existing || job->journal.saved;
     return outputs->cameras ? save_cameras(&job->rig, outputs->cameras, keeps_pictures) : DONE;
@@ -182,7 +178,11 @@ Outcome job_take(Job *job) {
     if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE)
         return outcome;
     interrupt_watch(job->rig.render);
-    outcome = trace_and_save(job);
+    Keeper keeper = {job->context, job->rig.render, job->outputs.checkpoint,
+                     checkpoint_interval(job->arguments), job->part};
+    if ((outcome = checkpoint_open(&keeper)) == DONE)
+        outcome = trace_and_save(job, &keeper);
+    checkpoint_close(&keeper);
     interrupt_watch(NULL);
     return outcome;
 }

@@ -79,6 +79,8 @@ Journal journal_open(const Arguments *arguments, const Series *series, const cha
 }
 
 void journal_free(Journal *journal) {
+    if (journal->holder)
+        ir_checkpoint_unlock(journal->holder, journal->path);
     free(journal->path);
     free(journal->shown);
     free(journal->earlier_shown);
@@ -105,7 +107,12 @@ static Outcome write_text(const char *path, const char *mode, const char *text) 
                : stop(FAILED, "%s: cannot write the file: %s", path, strerror(errno));
 }
 
-Outcome journal_begin(const Journal *journal) {
+Outcome journal_begin(Journal *journal, ir_context *context) {
+    if (!journal->path)
+        return DONE;
+    if (outcome_of(context, ir_checkpoint_lock(context, journal->path)) != DONE)
+        return FAILED;
+    journal->holder = context;
     bool resumes = json_object_size(journal->saved) > 0;
     if (resumes && strcmp(journal->shown, journal->earlier_shown) != 0)
         return stop(FAILED,
@@ -113,7 +120,7 @@ Outcome journal_begin(const Journal *journal) {
                     "or delete this file to make them all again",
                     journal->path, (int)strcspn(journal->earlier_shown, "\n"),
                     journal->earlier_shown);
-    if (!journal->path || resumes)
+    if (resumes)
         return DONE;
     FILE *stream = open_journal(journal->path);
     if (stream)

@@ -234,6 +234,12 @@ IR_API ir_status ir_render_save(ir_render *render, const char *path);
  * passes but color, noisy and samples, and is marked as interrupted. */
 IR_API ir_status ir_render_save_draft(ir_render *render, const char *path);
 
+/* Keeps a checkpoint, which need not exist yet, for this context: until it is unlocked by the same
+ * path, or the context or process ends, any other is refused a lock on it and a save to it. Lock it
+ * before loading it. Unlocking leaves ir_error as it was. */
+IR_API ir_status ir_checkpoint_lock(ir_context *context, const char *path);
+IR_API void ir_checkpoint_unlock(ir_context *context, const char *path);
+
 /* Saves the samples so far as a checkpoint. A failure leaves an old file whole. */
 IR_API ir_status ir_render_save_state(ir_render *render, const char *path);
 

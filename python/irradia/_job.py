@@ -107,15 +107,19 @@ class Job:
                 self._context.warn(str(error))
                 self._pause_at = time.monotonic() + seconds_apart
 
-        if checkpoint:
-            if os.path.exists(checkpoint):
-                self._context.check(ir.ir_render_load_state(render, checkpoint))
-            save()
         on_progress = ProgressFunction(note_progress) if self._progress else None
-        ir.ir_render_on_progress(render, on_progress, None)
+        if checkpoint:
+            self._context.check(ir.ir_checkpoint_lock(self._context.handle, checkpoint))
         try:
+            if checkpoint:
+                if os.path.exists(checkpoint):
+                    self._context.check(ir.ir_render_load_state(render, checkpoint))
+                save()
+            ir.ir_render_on_progress(render, on_progress, None)
             pause = save_or_warn if checkpoint else lambda: None
             self.trace(render, lambda: ir.ir_render_run(render), pause)
         finally:
             self._pause_at = math.inf
             ir.ir_render_on_progress(render, None, None)
+            if checkpoint:
+                ir.ir_checkpoint_unlock(self._context.handle, checkpoint)

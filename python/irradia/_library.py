@@ -50,6 +50,8 @@ PROTOTYPES = {
     "ir_render_on_progress": (None, pointer, pointer, pointer),
     "ir_render_run": (_status, pointer),
     "ir_render_cancel": (None, pointer),
+    "ir_checkpoint_lock": (_status, pointer, text),
+    "ir_checkpoint_unlock": (None, pointer, text),
     "ir_render_save_state": (_status, pointer, text),
     "ir_render_load_state": (_status, pointer, text),
     "ir_render_stats": (_status, pointer, pointer),

@@ -20,6 +20,7 @@ void ir_context_destroy(ir_context *context) {
     engine_free(&context->engine);
     confinement_free(&context->confinement);
     report_free(&context->report);
+    locks_free(&context->locks);
     free(context->json);
     free(context);
 }

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "base/lock.h"
 #include "irradia.h"
 #include "render/engine.h"
 #include "scene/scene.h"
@@ -11,7 +12,8 @@ struct ir_context {
     Report report;
     Engine engine;
     Confinement confinement;
-    char *json; // The last that was handed out.
+    Locks locks; // On checkpoints.
+    char *json;  // The last that was handed out.
 };
 
 // Forgets the last call's error, and returns where this call's goes.

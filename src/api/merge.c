@@ -18,10 +18,13 @@ ir_status ir_render_save_part(ir_render *render, const char *path) {
     char *record = json_printed(json_incref(json), JSON_COMPACT);
     bool is_unbiased =
         json_is_true(json_object_get(json_object_get(render->settings, "render"), "unbiased"));
-    if (!record)
+    if (!record) {
         report_set_no_memory(report);
-    else if (destination_check(render, path, checkpoint_size(r)))
+    } else if (destination_check(render, path, checkpoint_size(r)) &&
+               locks_take(&render->context->locks, path, report)) {
         part_save(r, record, !is_unbiased, path);
+        locks_give_back(&render->context->locks, path);
+    }
     free(record);
     json_decref(json);
     return context_status(render->context);

@@ -3,10 +3,22 @@
 #include "render/checkpoint.h"
 #include "render/sweep.h"
 
+ir_status ir_checkpoint_lock(ir_context *context, const char *path) {
+    locks_take(&context->locks, path, context_begin(context));
+    return context_status(context);
+}
+
+void ir_checkpoint_unlock(ir_context *context, const char *path) {
+    locks_give_back(&context->locks, path);
+}
+
 ir_status ir_render_save_state(ir_render *render, const char *path) {
-    context_begin(render->context);
-    if (destination_check(render, path, checkpoint_size(&render->render)))
+    Report *report = context_begin(render->context);
+    if (destination_check(render, path, checkpoint_size(&render->render)) &&
+        locks_take(&render->context->locks, path, report)) {
         checkpoint_save(&render->render, path);
+        locks_give_back(&render->context->locks, path);
+    }
     return context_status(render->context);
 }
 

@@ -130,6 +130,27 @@ def test_a_save_that_fails_midway_costs_the_checkpoint_but_not_the_picture(irrad
     irradia.run("a.yaml", "--spp", 1, "--checkpoint", "unplugged/a.state")
 
 
+@pytest.mark.parametrize("work", [(), ("--part", "1/2"), ("--turntable", 2)])
+def test_a_second_process_is_refused_until_the_first_is_killed(irradia, work):
+    run = ("a.yaml", *work, "--checkpoint")
+    command = [PROGRAM, *run, "a.state", "--no-denoise", "--spp", 1 << 24]
+    (irradia.folder / "link").symlink_to(".")
+    with subprocess.Popen(list(map(str, command)), cwd=irradia.folder) as first:
+        try:
+            while first.poll() is None and not state(irradia):
+                time.sleep(0.002)
+            before = state(irradia)
+            for name in "a.state", "link/a.state":
+                message = irradia.error(*run, name, "--spp", 1)
+                assert f"{name}: another render is writing this checkpoint" in message
+            assert state(irradia) == before
+            assert first.poll() is None
+        finally:
+            first.kill()
+    irradia.run(*run, "a.state", "--spp", 1)
+    assert not list(irradia.folder.glob(".*.lock"))
+
+
 def refusal(irradia, *options):
     before = state(irradia)
     message = irradia.error(*KEPT, *options)

@@ -293,6 +293,17 @@ def test_a_rank_that_differs_is_caught_at_the_start(irradia, cluster, common, ow
     assert not cluster.files("many")
 
 
+@pytest.mark.parametrize("work", [(), ("--turntable", 4)])
+def test_a_job_keeps_other_processes_from_its_checkpoint(irradia, cluster, work):
+    run = ("a.yaml", *work, "--checkpoint", "a.state", "--spp")
+    with cluster.start(*cluster.ranks(2, *run, 1 << 24)) as job:
+        while job.poll() is None and not (cluster.folder / "a.state").exists():
+            time.sleep(0.01)
+        assert "another render is writing" in irradia.error(*run, 1)
+        (line,) = cluster.run(*cluster.ranks(2, *run, 1), status=1)
+        assert "another render is writing" in line
+
+
 def test_ranks_with_other_instruction_sets_share_a_picture_and_say_so(irradia, cluster):
     common = ("a.yaml", "--spp", 64, "--strict", "-o", "many.pfm")
     ranks = (*cluster.ranks(1, *common), ":", *cluster.ranks(1, *common, "--isa", "scalar"))
