@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // Bounds the time and memory that a huge series spends here.
 enum { MOST_SHOTS = 10000 };
@@ -34,6 +35,16 @@ static Outcome claim(Claims *claims, const char *path) {
     return outcome;
 }
 
+// A series' own files are written through a link, and so land on its target.
+static Outcome claim_through_link(Claims *claims, const char *path) {
+    struct stat status;
+    bool is_plain = path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    char *target = is_plain ? realpath(path, NULL) : NULL;
+    Outcome outcome = claim(claims, target ? target : path);
+    free(target);
+    return outcome;
+}
+
 static Outcome claim_picture(Claims *claims, const char *path) {
     if (!strstr(path, PASS_MARK))
         return claim(claims, path);
@@ -57,7 +68,7 @@ static Outcome claim_shot(Claims *claims, const Series *series, long position) {
     char *journal = journal_path(claims->arguments, series, scene_path);
     const char *const of_the_series[] = {outputs.stats, outputs.cameras, journal};
     for (size_t i = 0; position == 0 && i < 3 && outcome == DONE; i++)
-        outcome = claim(claims, of_the_series[i]);
+        outcome = claim_through_link(claims, of_the_series[i]);
     free(journal);
     outputs_free(&outputs);
     return outcome;

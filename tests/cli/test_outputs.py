@@ -185,3 +185,10 @@ def test_a_replaced_file_keeps_its_mode(irradia, mode):
     for path, time in zip(paths, times, strict=True):
         assert path.stat().st_mtime_ns > time
         assert path.stat().st_mode & 0o777 == mode
+
+
+def test_stats_do_not_reach_the_checkpoint_through_a_link(irradia):
+    irradia.run("a.yaml", "--checkpoint", "a.state")
+    (irradia.folder / "link.json").symlink_to("a.state")
+    options = ("--checkpoint", "a.state", "--stats", "link.json")
+    assert "would be written twice" in irradia.error("a.yaml", *options, status=2)
