@@ -24,7 +24,8 @@ const Option options[] = {
     {"--ascii", NULL, "write PPM as text", SHOWS("image", "ascii")},
     {"--skip-existing", NULL, "leave finished pictures alone", RENDER},
     {"--tonemap", "NAME", "neutral, aces, agx or none", SHOWS("image", "tonemap")},
-    {"--exposure", "STOPS|auto", "brighten or darken integer formats", SHOWS("image", "exposure")},
+    {"--exposure", "STOPS|auto", "brighten or darken integer formats; or incident",
+     SHOWS("image", "exposure")},
 
     HEADING("Sampling"),
     {"--spp", "N", "samples for each pixel; with --noise or --time, the most", RENDER, PHASE_CHOOSE,

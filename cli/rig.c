@@ -234,9 +234,13 @@ static bool add_reading(Rig *rig, double weight) {
     double scale = fmin(longest_side / fmax(size[0], size[1]), 0.5);
     double small[] = {ceil(size[0] * scale), ceil(size[1] * scale)};
     bool ok = set_numbers(rig->scene, "image", "size", small, 2) &&
-              ir_render_update(rig->render, rig->scene) == IR_OK &&
-              ir_render_advance(rig->render, samples) == IR_OK;
+              ir_render_update(rig->render, rig->scene) == IR_OK;
     json_t *facts = ok ? description_of(rig->render) : NULL;
+    if (json_is_null(json_object_get(facts, "exposure"))) { // It goes by the picture.
+        json_decref(facts);
+        facts =
+            ir_render_advance(rig->render, samples) == IR_OK ? description_of(rig->render) : NULL;
+    }
     rig->exposure += weight * json_number_value(json_object_get(facts, "exposure"));
     ok = facts && set_numbers(rig->scene, "image", "size", size, 2);
     json_decref(facts);
@@ -263,7 +267,8 @@ static Outcome set_up(Rig *rig) {
     if (outcome == DONE && series->source != VIEW_OF_SCENE)
         outcome = checked(rig, plan_views(rig));
     if (outcome == DONE && series_length(series) > 1 &&
-        holds_word(rig, "image", "exposure", "auto"))
+        (holds_word(rig, "image", "exposure", "auto") ||
+         holds_word(rig, "image", "exposure", "incident")))
         outcome = lock_exposure(rig);
     return outcome;
 }

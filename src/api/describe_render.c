@@ -2,6 +2,7 @@
 // keys.
 #include "api/describe_render.h"
 
+#include "render/exposure.h"
 #include "render/passes.h"
 
 static json_t *describe_matrix(const Transform *t) {
@@ -66,14 +67,21 @@ const char *isa_of(const ir_render *render) {
 
 static json_t *describe_exposure(Render *render) {
     const Settings *settings = &render->scene.settings;
-    if (!settings->auto_exposure)
+    if (settings->metering == METERING_NONE)
         return json_real(settings->display.exposure);
+    if (!engine_start(render->engine, render->report))
+        return NULL;
+    Exposure exposure = settings->metering == METERING_INCIDENT ? exposure_by_light(render)
+                                                                : (Exposure){.is_automatic = true};
+    if (!exposure.is_automatic)
+        return json_real(exposure.stops);
     if (render->samples_taken == 0)
         return json_null();
     Image images[PASS_COUNT] = {0};
-    bool ok = passes_develop(render, 1u << PASS_COLOR, images);
     json_t *stops =
-        ok ? json_real(display_auto_exposure(&images[PASS_COLOR], render->reflectance)) : NULL;
+        passes_develop(render, 1u << PASS_COLOR, images)
+            ? json_real(display_auto_exposure(&images[PASS_COLOR], typical_reflectance(render)))
+            : NULL;
     image_free(&images[PASS_COLOR]);
     return stops;
 }

@@ -4,17 +4,24 @@
 #include "api/describe_render.h"
 #include "api/destination.h"
 #include "api/metadata.h"
+#include "render/exposure.h"
 #include "render/parts.h"
+
+// What `incident` comes to, as stops or "auto", since a merge has no scene to meter.
+static json_t *describe_incident(Render *render) {
+    Exposure exposure = exposure_by_light(render);
+    return exposure.is_automatic ? json_string("auto") : json_real(exposure.stops);
+}
 
 ir_status ir_render_save_part(ir_render *render, const char *path) {
     Report *report = context_begin(render->context);
     Render *r = &render->render;
     if (!render_has_scene(r) || !render_prepare(r))
         return context_status(render->context);
-    json_t *json =
-        json_pack("{ss sb sO so sO* sO*}", "isa", r->kernel->name, "denoised", r->denoises,
-                  "settings", render->settings, "camera", describe_camera(&r->scene), "objects",
-                  render->object_names, "materials", render->material_names);
+    json_t *json = json_pack("{ss sb sO so sO* sO* so}", "isa", r->kernel->name, "denoised",
+                             r->denoises, "settings", render->settings, "camera",
+                             describe_camera(&r->scene), "objects", render->object_names,
+                             "materials", render->material_names, "incident", describe_incident(r));
     char *record = json_printed(json_incref(json), JSON_COMPACT);
     bool is_unbiased =
         json_is_true(json_object_get(json_object_get(render->settings, "render"), "unbiased"));
@@ -119,6 +126,18 @@ static bool warn_of_no_denoiser(const ir_render *render) {
     return report_ok(r->report);
 }
 
+static bool restore_incident(ir_render *render, const Checkpoint *part) {
+    Settings *settings = &render->render.scene.settings;
+    const json_t *incident = json_object_get(render->record, "incident");
+    if (settings->metering != METERING_INCIDENT)
+        return true;
+    settings->metering = json_is_string(incident) ? METERING_PICTURE : METERING_NONE;
+    settings->display.exposure = (float)clamp(json_number_value(incident), -64, 64);
+    return incident || report_error(render->render.report, (Location){part->path, 0},
+                                    "this part has no reading of the incident light; give the "
+                                    "exposure in stops, or as auto");
+}
+
 // The parts count as the files that it read, so that no picture is saved over one.
 static bool fill(ir_render *render, const Parts *parts, Scene *scene, const Scene *changes) {
     if (!(render->record = read_record(&parts->items[0], scene->report)))
@@ -131,8 +150,8 @@ static bool fill(ir_render *render, const Parts *parts, Scene *scene, const Scen
             return false;
     return restore_settings(scene, settings, changes) &&
            render_create_for_merge(&render->render, scene, &render->context->engine) &&
-           parts_join(parts, &render->render) && warn_of_no_denoiser(render) &&
-           metadata_remember(render, scene) &&
+           restore_incident(render, parts->items) && parts_join(parts, &render->render) &&
+           warn_of_no_denoiser(render) && metadata_remember(render, scene) &&
            (json_object_set(render->settings, "stage", json_object_get(settings, "stage")) == 0 ||
             report_no_memory(scene->report));
 }

@@ -4,6 +4,7 @@
 
 #include "api/destination.h"
 #include "api/metadata.h"
+#include "render/exposure.h"
 #include "render/passes.h"
 
 #define PASS_MARK "{pass}"
@@ -237,7 +238,7 @@ Developed picture_of_render(ir_render *render) {
     return (Developed){render->context,
                        render,
                        {settings->width, settings->height, settings->passes, settings->display,
-                        settings->auto_exposure, .file_options = settings->file_options},
+                        .file_options = settings->file_options},
                        .inputs = render->inputs};
 }
 
@@ -260,7 +261,10 @@ bool picture_develop(Developed *picture, uint32_t passes) {
         memcpy(picture->look.denoising_error, render->denoising_error, DENOISING_ERROR_SIZE);
         is_denoised = false;
     }
-    picture->look.reflectance = render->reflectance;
+    Exposure exposure = exposure_of(render);
+    picture->look.auto_exposure = exposure.is_automatic;
+    picture->look.display.exposure = exposure.stops;
+    picture->look.reflectance = exposure.reflectance;
     picture->metadata = picture_metadata(picture->render, is_denoised);
     if (picture->is_draft)
         picture->metadata = json_with_member(picture->metadata, "interrupted", json_true());

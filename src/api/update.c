@@ -14,7 +14,7 @@ static bool read_image_settings(const Scene *scene, Settings *settings) {
     memcpy(settings->filter, given.filter, sizeof given.filter);
     settings->shows_environment = given.shows_environment;
     settings->display = given.display;
-    settings->auto_exposure = given.auto_exposure;
+    settings->metering = given.metering;
     settings->file_options = given.file_options;
     settings->passes = given.passes;
     return true;
@@ -56,15 +56,11 @@ static bool update(Render *render, const Scene *scene) {
     render->identity = identity;
     bool keeps_samples = camera_equal(&camera, &frozen->camera) &&
                          take_the_same_samples(&settings, &frozen->settings);
-    bool starts_metering = settings.auto_exposure && !frozen->settings.auto_exposure;
     frozen->settings = settings;
     frozen_set_camera(frozen, &camera);
     if (!keeps_samples)
         render_restart(render);
-    if (!starts_metering)
-        return true;
-    render->is_metered = false;
-    return render->samples_taken == 0 || render_prepare(render);
+    return true;
 }
 
 ir_status ir_render_update(ir_render *render, ir_scene *scene) {

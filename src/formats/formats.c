@@ -308,6 +308,8 @@ static bool set_up_studio(Scene *scene, bool z_is_up) {
         object_set_text(stage, "up", "z");
     if (!object_has(image, "background"))
         object_set_number(image, "background", 1);
+    if (!object_has(image, "exposure"))
+        object_set_text(image, "exposure", "incident");
     return report_ok(scene->report);
 }
 

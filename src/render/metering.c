@@ -1,7 +1,5 @@
 #include "render/metering.h"
 
-#include "image/color.h"
-
 enum { GRID_SIDE = 64 };
 _Static_assert(GRID_SIDE *GRID_SIDE <= LARGEST_BATCH, "The grid is one batch.");
 
@@ -61,16 +59,4 @@ float typical_lightness(const Kernel *kernel, const Job *job, Workspace *space) 
         seen += sample->alpha + open;
     }
     return seen > 0 ? (float)(sum / seen) : 1;
-}
-
-double typical_reflectance(const Kernel *kernel, const Job *job, Workspace *space) {
-    sample_colors(kernel, job, space);
-    double sum = 0, covered = 0;
-    for (size_t i = 0; i < GRID_SIDE * GRID_SIDE; i++) {
-        const Sample *sample = &space->samples[i];
-        sum += sample->alpha *
-               log(fmin(fmax(color_luminance(vec3_load(sample->color)), DARKEST_SURFACE), 1));
-        covered += sample->alpha;
-    }
-    return covered > 0 ? exp(sum / covered) : USUAL_REFLECTANCE;
 }

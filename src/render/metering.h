@@ -12,6 +12,3 @@ float typical_brightness(const Kernel *kernel, const Job *job, Workspace *space)
 
 // The share of white that the surfaces typically show, in the channel that is brightest in each.
 float typical_lightness(const Kernel *kernel, const Job *job, Workspace *space);
-
-// The logarithmic mean of the surfaces' colours.
-double typical_reflectance(const Kernel *kernel, const Job *job, Workspace *space);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "render/exposure.h"
 #include "render/glare.h"
-#include "render/metering.h"
 #include "render/passes.h"
 #include "render/sweep.h"
 
@@ -79,11 +79,7 @@ static bool write_part(FILE *stream, void *context) {
 }
 
 bool part_save(Render *render, const char *record, bool has_guides, const char *path) {
-    Workspace *space = render->engine->workspaces[0];
-    Saving saving = {
-        render,
-        record,
-        {render->brightness, typical_reflectance(render->kernel, &render->job, space)}};
+    Saving saving = {render, record, {render->brightness, typical_reflectance(render)}};
     bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced) &&
               file_write(path, write_part, &saving, render->report);
     traced_free(&saving.traced);

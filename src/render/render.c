@@ -5,10 +5,7 @@
 
 bool render_create(Render *render, Scene *scene, Engine *engine) {
     double start = system_seconds();
-    *render = (Render){.engine = engine,
-                       .report = scene->report,
-                       .share = ALL_TILES,
-                       .reflectance = USUAL_REFLECTANCE};
+    *render = (Render){.engine = engine, .report = scene->report, .share = ALL_TILES};
     Frozen *frozen = &render->scene;
     if (!engine_start(engine, scene->report) || !scene_freeze(scene, engine->pool, frozen))
         return false;
@@ -78,8 +75,6 @@ static void meter(Render *render) {
     render->job.clamp = settings->clamp * typical > 0 ? settings->clamp * typical : INFINITY;
     render->brightness = typical > 0 ? typical : 1;
     render->white = render->brightness / typical_lightness(render->kernel, &render->job, space);
-    if (settings->auto_exposure)
-        render->reflectance = typical_reflectance(render->kernel, &render->job, space);
     render->is_metered = true;
 }
 

@@ -39,13 +39,17 @@ typedef struct {
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_prepare.
-    bool is_metered;    // Whether job.clamp and these three have been measured.
-    float brightness;   // What the camera typically sees.
-    float white;        // What a white surface would show, for adaptive sampling.
-    double reflectance; // For automatic exposure.
+    bool is_metered;  // Whether job.clamp and these two have been measured.
+    float brightness; // What the camera typically sees.
+    float white;      // What a white surface would show, for adaptive sampling.
     bool denoises;
     StoppingRules stop; // With the defaults filled in.
     bool stops_by_default;
+
+    // For exposure.h.
+    bool has_incident_stops;
+    float incident_stops;
+    double reflectance; // Of a merged render, from its parts.
 
     StoppingRules earlier_defaults; // A loaded state's, which go before this machine's. Or zeros.
 

@@ -20,8 +20,10 @@ static const Param image[] = {
      .words = "env|transparent", .word_by_default = true},
     {"tonemap", PARAM_WORD, "For integer formats. none only clips and rounds, with no dither.",
      .words = "neutral|aces|agx|none"},
-    {"exposure", PARAM_NUMBER, "In stops, for integer formats.", DEFAULT(0), RANGE(-64, 64),
-     .words = "auto"},
+    {"exposure", PARAM_NUMBER,
+     "In stops, for integer formats. auto meters the picture. incident meters the light that falls "
+     "on the scene, and a model gets it by default.",
+     DEFAULT(0), RANGE(-64, 64), .words = "auto|incident"},
     {"encoding", PARAM_WORD, "The transfer curve of integer formats.", .words = "srgb|linear"},
     {"dither", PARAM_FLAG, "Hides banding with noise of one level.", DEFAULT(1)},
     {"quality", PARAM_INTEGER, "For JPEG and WebP.", DEFAULT(92), RANGE(1, 100)},

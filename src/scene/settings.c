@@ -138,7 +138,7 @@ bool settings_freeze(const Scene *scene, Settings *settings) {
         .ambient = (float)object_number(render, "ambient"),
         .shows_environment = object_word(image, "background") == BACKGROUND_ENV,
         .display = read_display(image),
-        .auto_exposure = object_word(image, "exposure") == 0,
+        .metering = object_word(image, "exposure") + 1,
         .file_options = {(int)object_number(image, "quality"), object_flag(image, "ascii")},
     };
     vec3_store(settings->light, vec3_normalize(object_vec3(render, "light")));

@@ -14,6 +14,9 @@ typedef struct {
     double seconds;
 } StoppingRules;
 
+// In the order of the words for `exposure`. With a number, there is none.
+typedef enum { METERING_NONE, METERING_PICTURE, METERING_INCIDENT } Metering;
+
 typedef enum { DENOISE_NEVER, DENOISE_IF_INSTALLED, DENOISE_ALWAYS } DenoiseChoice;
 
 typedef struct {
@@ -35,7 +38,7 @@ typedef struct {
     float filter[FILTER_STEPS + 1];
 
     Display display;
-    bool auto_exposure;
+    Metering metering;
     ImageFileOptions file_options;
     uint32_t passes; // A bit for each that is saved. Colour always is.
 } Settings;

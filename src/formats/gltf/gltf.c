@@ -92,21 +92,13 @@ static bool place_meshes_and_lights(Gltf *gltf) {
     return gltf_finish_wires(gltf);
 }
 
-// Photometric units span many orders of magnitude, so no fixed exposure suits a file's own lights.
-static bool set_view(Gltf *gltf) {
-    Object *image = gltf->scene->slots[SLOT_IMAGE];
-    if (gltf->import->lights.count > 0 && !object_has(image, "exposure"))
-        object_set_text(image, "exposure", "auto");
-    return gltf_place_cameras(gltf);
-}
-
 static bool read_document(Gltf *gltf) {
     if (!gltf_open(gltf) || !gltf_note_files(gltf, "buffers") || !gltf_note_files(gltf, "images") ||
         !choose_variant(gltf) || !choose_animation_and_scene(gltf) || !gltf_link_nodes(gltf))
         return false;
     gltf_find_morphing_nodes(gltf);
     return pose_nodes(gltf, gltf->import->time) && place_meshes_and_lights(gltf) &&
-           (!gltf->import->is_whole_scene || set_view(gltf));
+           (!gltf->import->is_whole_scene || gltf_place_cameras(gltf));
 }
 
 bool gltf_read(Import *import) {

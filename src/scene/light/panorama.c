@@ -41,7 +41,18 @@ bool panorama_create(Panorama *map, Mapping mapping, int width, int height, Aren
            cell_table_create(map, &map->by_brightness, arena);
 }
 
+// Clarberg's mapping (2008), from a square that runs from -1 to 1.
+static Vec3 equal_area_direction(double u, double v) {
+    double inside = 1 - fabs(u) - fabs(v), r = 1 - fabs(inside), radius = r * sqrt(2 - r * r);
+    double angle = M_PI / 4 * (r > 0 ? (fabs(v) - fabs(u)) / r + 1 : 1);
+    return vec3(copysign(radius * cos(angle), u), copysign(radius * sin(angle), v),
+                copysign(1 - r * r, inside));
+}
+
 Vec3 panorama_direction(const Panorama *map, int x, int y) {
+    if (map->mapping == MAPPING_EQUAL_AREA)
+        return equal_area_direction((2 * x + 1.0) / map->width - 1,
+                                    (2 * y + 1.0) / map->height - 1);
     double around = 2 * M_PI * (x + 0.5) / map->width, down = M_PI * (y + 0.5) / map->height;
     return vec3(-sin(down) * sin(around), cos(down), sin(down) * cos(around));
 }

@@ -13,7 +13,7 @@ static inline PanoramaTexel *panorama_row(const Panorama *map, int y) {
     return map->texels + ((size_t)map->width + 2) * (size_t)(y + 1) + 1;
 }
 
-// The direction of a texel's centre, in an equirectangular one.
+// The direction of a texel's centre.
 Vec3 panorama_direction(const Panorama *map, int x, int y);
 
 // Of each texel in a row, in steradians.

@@ -5,5 +5,8 @@
 
 enum { STUDIO_WIDTH = 256, STUDIO_HEIGHT = 128 };
 
+// The radiance of a white matte surface that faces the key light.
+#define STUDIO_LEVEL 1.125
+
 // Fills an equirectangular panorama.
 void studio_paint(const Panorama *map);
