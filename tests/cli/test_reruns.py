@@ -115,11 +115,11 @@ def test_an_interrupted_picture_is_not_finished(irradia, ball):
 
 def test_finishing_a_batch_clears_away_its_partial_picture(irradia, ball):
     other = irradia.write("other.yaml", json.dumps(BALL))
-    run = (ball, other, "--passes", "depth", "-o", "set/{stem}-{pass}.pfm")
+    run = (ball, other, "--passes", "noisy", "-o", "set/{stem}-{pass}.pfm")
     interrupt(irradia, *run)
-    assert list(files(irradia, "set/*")) == ["ball-color.partial.pfm", "ball-depth.partial.pfm"]
+    assert list(files(irradia, "set/*")) == ["ball-color.partial.pfm", "ball-noisy.partial.pfm"]
     irradia.run(*run, "--size", 8, "--skip-existing")
-    expected = [f"{stem}-{name}.pfm" for stem in ("ball", "other") for name in ("color", "depth")]
+    expected = [f"{stem}-{name}.pfm" for stem in ("ball", "other") for name in ("color", "noisy")]
     assert list(files(irradia, "set/*")) == expected
 
 
