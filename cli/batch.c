@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "finished.h"
+#include "outputs.h"
 
 enum { IDENTITY_SIZE = 48 };
 
@@ -43,26 +43,20 @@ static void add_outputs(json_t *existing, const Outputs *outputs, const char *pa
     add_file(existing, outputs->cameras);
 }
 
-// The files that the command would replace or remove: their paths, by their identities.
+// The files that the command might replace or remove: their paths, by their identities.
 static json_t *existing_outputs(const Arguments *arguments, const Series *series,
                                 ir_context *context) {
     json_t *existing = required(json_object());
     char *passes = possible_passes(arguments, context);
-    bool skips =
-        arguments_have(arguments, "--skip-existing") && !arguments_have(arguments, "--part");
     for (size_t scene = 0; scene < arguments->file_count; scene++) {
         char *journal = journal_path(arguments, series, arguments->files[scene]);
         for (long shot = 0; shot < series_length(series); shot++) {
             Outputs outputs = outputs_of(arguments, series, arguments->files[scene],
                                          series_shot(series, shot).number);
-            if (skips)
-                finished_drop(arguments, &outputs);
-            if (outputs.picture_count > 0) {
-                add_outputs(existing, &outputs, passes);
-                add_file(existing, journal);
-            }
+            add_outputs(existing, &outputs, passes);
             outputs_free(&outputs);
         }
+        add_file(existing, journal);
         free(journal);
     }
     free(passes);

@@ -2,229 +2,290 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "metadata.h"
 
-// A render stops at the first of these that it meets.
+// A render stops at the first of these that it meets. NaN stands for one that was not given.
 typedef struct {
     double spp, noise, time;
 } Rules;
 
+// What a run asks of each picture.
 typedef struct {
-    bool is_recorded, was_interrupted;
-    double width, height, samples;
-    Rules rules; // Those that are off can never be met.
-    char *passes;
-} Picture;
+    const Arguments *arguments;
+    Rules rules;
+    const char *passes;     // May be NULL.
+    const json_t *metadata; // That it would save. NULL where the scene is not read.
+    double most_spp;        // That it would take. 0 where the scene is not read.
+} Request;
 
-static double number_or(const json_t *owner, const char *key, double fallback) {
-    double number = json_number_value(json_object_get(owner, key));
-    return number > 0 ? number : fallback;
+static const json_t *settings_of(const json_t *metadata, const char *group) {
+    return json_object_get(json_object_get(metadata, "settings"), group);
 }
 
-// The caller frees its passes.
-static Picture read_picture(const char *path) {
-    char *color = color_path(path);
-    json_t *metadata = metadata_of(color);
-    const json_t *camera = json_object_get(metadata, "camera");
-    const json_t *settings = json_object_get(metadata, "settings");
-    const json_t *render = json_object_get(settings, "render");
-    const char *passes =
-        json_string_value(json_object_get(json_object_get(settings, "image"), "passes"));
-    Picture picture = {metadata != NULL,
-                       json_is_true(json_object_get(metadata, "interrupted")),
-                       number_or(camera, "w", 1),
-                       number_or(camera, "h", 1),
-                       number_or(metadata, "samples", 0),
-                       {number_or(render, "spp", INFINITY), number_or(render, "noise", 0),
-                        number_or(render, "time", INFINITY)},
-                       formatted("color,%s", passes ? passes : "")};
-    json_decref(metadata);
-    free(color);
-    return picture;
-}
-
-static double asked(const Arguments *arguments, const char *option, const char *path) {
-    const char *text = arguments_setting(arguments, option, path);
-    double number = text ? strtod(text, NULL) : 0;
+static double positive_or_nan(double number) {
     return number > 0 ? number : NAN;
 }
 
-// NaN for those that the options leave to the scene. Comparisons with it are false.
-static Rules asked_rules(const Arguments *arguments) {
-    return (Rules){asked(arguments, "--spp", "render.spp"),
-                   asked(arguments, "--noise", "render.noise"),
-                   asked(arguments, "--time", "render.time")};
+static double number_at(const json_t *owner, const char *key) {
+    return json_number_value(json_object_get(owner, key));
 }
 
-static bool asks_for_a_rule(Rules rules) {
+static Rules rules_of(const json_t *metadata) {
+    const json_t *render = settings_of(metadata, "render");
+    return (Rules){positive_or_nan(number_at(render, "spp")),
+                   positive_or_nan(number_at(render, "noise")),
+                   positive_or_nan(number_at(render, "time"))};
+}
+
+static const char *passes_of(const json_t *metadata) {
+    return json_string_value(json_object_get(settings_of(metadata, "image"), "passes"));
+}
+
+static double samples_a_pixel(const json_t *metadata) {
+    const json_t *camera = json_object_get(metadata, "camera");
+    return number_at(metadata, "samples") / (number_at(camera, "w") * number_at(camera, "h"));
+}
+
+static bool has_a_rule(Rules rules) {
     return !isnan(rules.spp) || !isnan(rules.noise) || !isnan(rules.time);
 }
 
-static bool lacks_samples(const Picture *picture, Rules wanted) {
-    Rules had = picture->rules;
-    if (picture->samples >= wanted.spp * picture->width * picture->height)
-        return false;
-    if (picture->was_interrupted ||
-        (!isnan(wanted.spp) && isnan(wanted.noise) && isnan(wanted.time)))
+// Comparisons with NaN are false.
+static bool lacks_samples(const json_t *picture, const Request *request) {
+    Rules had = rules_of(picture), wanted = request->rules;
+    if (json_is_true(json_object_get(picture, "interrupted")))
         return true;
-    bool lacks_a_rule =
-        (!isnan(wanted.noise) && had.noise == 0) || (!isnan(wanted.time) && isinf(had.time));
+    if (!has_a_rule(wanted))
+        return has_a_rule(had) && samples_a_pixel(picture) < request->most_spp;
+    if (samples_a_pixel(picture) >= wanted.spp)
+        return false;
+    bool lacks_a_rule = (isnan(wanted.noise) && isnan(wanted.time)) ||
+                        (!isnan(wanted.noise) && isnan(had.noise)) ||
+                        (!isnan(wanted.time) && isnan(had.time));
     return lacks_a_rule || had.spp < wanted.spp || had.noise > wanted.noise ||
            had.time < wanted.time;
 }
 
-static void asked_size(const Arguments *arguments, const Picture *picture, double size[2]) {
-    const char *text = arguments_value(arguments, "--size");
-    char *cross = NULL;
-    size[0] = text ? (double)strtol(text, &cross, 10) : picture->width;
-    size[1] = cross && *cross ? (double)strtol(cross + 1, NULL, 10)
-                              : picture->height * size[0] / picture->width;
+// Whether it shows the same.
+
+static double largest_in(const json_t *value) {
+    double largest = fabs(json_number_value(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        largest = fmax(largest, largest_in(json_array_get(value, i)));
+    return largest;
 }
 
-static bool is_too_rough(const Arguments *arguments, const Picture *picture) {
-    double size[2];
-    asked_size(arguments, picture, size);
-    return picture->is_recorded && (size[0] > picture->width || size[1] > picture->height ||
-                                    lacks_samples(picture, asked_rules(arguments)));
+// Numbers may differ by `slack`.
+static bool are_near(const json_t *a, const json_t *b, double slack) {
+    if (json_is_number(a) && json_is_number(b))
+        return fabs(json_number_value(a) - json_number_value(b)) <= slack;
+    if (json_array_size(a) == 0 || json_array_size(a) != json_array_size(b))
+        return a == b || json_equal(a, b);
+    for (size_t i = 0; i < json_array_size(a); i++)
+        if (!are_near(json_array_get(a, i), json_array_get(b, i), slack))
+            return false;
+    return true;
 }
 
-static bool has_passes(const Arguments *arguments, const char *path, const Picture *picture) {
-    const char *passes = arguments_setting(arguments, "--passes", "image.passes");
+// What was worked out from the scene, and so may be rounded otherwise on another machine.
+static bool agree_on(const json_t *a, const json_t *b, const char *key) {
+    const double rounding = 1e-7;
+    const json_t *first = json_object_get(a, key);
+    return are_near(first, json_object_get(b, key), rounding * largest_in(first));
+}
+
+// A series' views and the ground under an animation are no part of the identity.
+static bool is_of_same_render(const json_t *picture, const json_t *wanted) {
+    static const char *const keys[] = {"type", "transform_matrix", "K", "size", "shift"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (!agree_on(json_object_get(picture, "camera"), json_object_get(wanted, "camera"),
+                      keys[i]))
+            return false;
+    const json_t *stage = settings_of(wanted, "stage");
+    const char *ground = json_string_value(json_object_get(stage, "ground"));
+    const char *up = json_string_value(json_object_get(stage, "up"));
+    size_t axis = up && strcmp(up, "z") == 0 ? 2 : 1;
+    const json_t *low = json_object_get(stage, "low");
+    const json_t *old_low = json_object_get(settings_of(picture, "stage"), "low");
+    return agree_on(picture, wanted, "identity") &&
+           (!ground || strcmp(ground, "none") == 0 ||
+            are_near(json_array_get(low, axis), json_array_get(old_low, axis),
+                     1e-7 * largest_in(low)));
+}
+
+static bool is_one_of(const char *word, const char *const *words) {
+    while (*words && strcasecmp(word, *words) != 0)
+        words++;
+    return *words;
+}
+
+// Whether a parameter of `image` changes a file of that name.
+static bool applies_to(const char *name, const char *path) {
+    const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
+    if (strcmp(name, "quality") == 0)
+        return is_one_of(extension, (const char *[]){"jpg", "jpeg", "webp", NULL});
+    if (strcmp(name, "ascii") == 0)
+        return strcasecmp(extension, "ppm") == 0;
+    if (is_one_of(name, (const char *[]){"tonemap", "exposure", "encoding", "dither", NULL}))
+        return !is_one_of(extension, (const char *[]){"exr", "pfm", "hdr", NULL});
+    return strcmp(name, "passes") != 0;
+}
+
+static bool has_image_settings_of(const json_t *a, const json_t *b, const char *path) {
+    const double metering_slack = 0.005; // In stops. A series' exposure is measured.
+    const json_t *image = settings_of(a, "image"), *value;
+    const char *name;
+    json_object_foreach((json_t *)settings_of(b, "image"), name, value) {
+        double slack = strcmp(name, "exposure") == 0 ? metering_slack : 0;
+        if (applies_to(name, path) && !are_near(json_object_get(image, name), value, slack))
+            return false;
+    }
+    return true;
+}
+
+static bool is_shown_alike(const json_t *picture, const json_t *wanted, const char *path) {
+    return has_image_settings_of(picture, wanted, path) &&
+           has_image_settings_of(wanted, picture, path);
+}
+
+// A machine that lacks the denoiser leaves alone what another has denoised.
+static bool is_denoised_alike(const json_t *picture, const json_t *wanted) {
+    if (json_is_true(json_object_get(picture, "denoised")))
+        return !json_is_false(json_object_get(settings_of(wanted, "render"), "denoise"));
+    return !json_is_true(json_object_get(wanted, "denoised"));
+}
+
+// Judging.
+
+// `picture` is the file's metadata.
+static bool file_is_finished(const char *path, const json_t *picture, const Request *request) {
+    if (!picture)
+        return !request->metadata && picture_is_whole(path);
+    return !lacks_samples(picture, request) &&
+           (!request->metadata || (is_of_same_render(picture, request->metadata) &&
+                                   is_shown_alike(picture, request->metadata, path)));
+}
+
+static bool has_passes(const char *path, const json_t *picture, const Request *request) {
+    const char *passes = request->passes, *layers = passes_of(picture);
     bool has_all = true;
     for (size_t length; has_all && passes && (length = next_pass(&passes)) > 0; passes += length) {
         char *file = pass_path(path, passes, length);
-        if (strcmp(file, path) != 0)
-            has_all = access(file, F_OK) == 0;
-        else if (holds_passes(path) && picture->is_recorded)
-            has_all = lists_pass(picture->passes, passes, length);
+        if (strcmp(file, path) != 0) {
+            json_t *metadata = metadata_of(file);
+            has_all = file_is_finished(file, metadata, request);
+            json_decref(metadata);
+        } else if (holds_passes(path) && picture) {
+            has_all = lists_pass("color", passes, length) ||
+                      (layers && lists_pass(layers, passes, length));
+        }
         free(file);
     }
     return has_all;
 }
 
-static void say_what_is_assumed(const Arguments *arguments, const char *path) {
+static void say_once(const Request *request, const char *path, const char *words) {
     static bool is_said;
-    if (!is_said && asks_for_a_rule(asked_rules(arguments)) &&
-        !arguments_have(arguments, "--quiet")) {
-        say("%s does not record its samples, so it and its like are taken as finished; PNG, JPEG "
-            "and EXR do",
-            path);
-        is_said = true;
-    }
+    if (!is_said && !arguments_have(request->arguments, "--quiet"))
+        say("%s %s", path, words);
+    is_said = true;
 }
 
-static void say_if_larger(const Arguments *arguments, const char *path, const Picture *picture) {
-    static bool is_said;
-    double size[2];
-    asked_size(arguments, picture, size);
-    if (!is_said && picture->is_recorded && !arguments_have(arguments, "--quiet") &&
-        (size[0] < picture->width || size[1] < picture->height)) {
-        say("%s is %.0fx%.0f, which is more than --size asks; it and its like are left alone", path,
-            picture->width, picture->height);
-        is_said = true;
-    }
+static bool would_lose_samples(const json_t *picture, const Request *request) {
+    bool may_be_same = !request->metadata || !json_object_get(picture, "identity") ||
+                       is_of_same_render(picture, request->metadata);
+    return may_be_same && !json_object_get(picture, "interrupted") &&
+           samples_a_pixel(picture) > request->rules.spp;
 }
 
-// A format that records nothing goes by the shot's other pictures.
-void finished_drop(const Arguments *arguments, Outputs *outputs) {
-    Picture *pictures = required(calloc(outputs->picture_count + 1, sizeof *pictures));
-    bool any_is_recorded = false, any_is_rough = false;
-    for (size_t i = 0; i < outputs->picture_count; i++) {
-        pictures[i] = read_picture(outputs->pictures[i]);
-        any_is_recorded |= pictures[i].is_recorded;
-        any_is_rough |= is_too_rough(arguments, &pictures[i]);
-    }
+typedef enum { IS_FINISHED, IS_TO_BE_MADE, IS_TOO_GOOD_TO_REPLACE } Verdict;
+
+static Verdict judge(const char *path, const Request *request) {
+    char *color = color_path(path);
+    json_t *picture = metadata_of(color);
+    Verdict verdict =
+        picture && would_lose_samples(picture, request) ? IS_TOO_GOOD_TO_REPLACE : IS_TO_BE_MADE;
+    if (file_is_finished(color, picture, request) && has_passes(path, picture, request) &&
+        (!request->metadata || is_denoised_alike(picture, request->metadata)))
+        verdict = IS_FINISHED;
+    if (verdict == IS_FINISHED && !picture && has_a_rule(request->rules))
+        say_once(request, color, "does not record its samples; such pictures count as finished");
+    if (verdict == IS_TO_BE_MADE && request->metadata && !json_object_get(picture, "identity") &&
+        picture_is_whole(color))
+        say_once(request, color, "does not record its scene; such pictures are made again");
+    json_decref(picture);
+    free(color);
+    return verdict;
+}
+
+static Outcome drop(const Request *request, bool has_checkpoint, Outputs *outputs) {
+    Outcome outcome = DONE;
     size_t kept = 0;
     for (size_t i = 0; i < outputs->picture_count; i++) {
         char *path = outputs->pictures[i];
-        bool is_rough =
-            pictures[i].is_recorded ? is_too_rough(arguments, &pictures[i]) : any_is_rough;
-        if (is_rough || !picture_exists(path) || !has_passes(arguments, path, &pictures[i])) {
-            outputs->pictures[kept++] = path;
-        } else {
-            if (!any_is_recorded)
-                say_what_is_assumed(arguments, path);
-            say_if_larger(arguments, path, &pictures[i]);
+        Verdict verdict = judge(path, request);
+        if (verdict == IS_TOO_GOOD_TO_REPLACE && !has_checkpoint && outcome == DONE)
+            outcome = stop(FAILED,
+                           "%s is not the picture that is asked for, but has more samples than "
+                           "would replace it; raise --spp, delete it, or save under another name",
+                           path);
+        if (verdict == IS_FINISHED)
             free(path);
-        }
-        free(pictures[i].passes);
+        else
+            outputs->pictures[kept++] = path;
     }
     outputs->picture_count = kept;
-    free(pictures);
-}
-
-Outcome finished_check_loss(const Arguments *arguments, const Outputs *outputs) {
-    double spp = asked_rules(arguments).spp, size[2];
-    for (size_t i = 0; i < outputs->picture_count; i++) {
-        Picture picture = read_picture(outputs->pictures[i]);
-        free(picture.passes);
-        asked_size(arguments, &picture, size);
-        if (picture.samples > spp * size[0] * ceil(size[1]))
-            return stop(FAILED,
-                        "%s lacks a pass or is too small, but has more samples than would replace "
-                        "it; raise --spp, or save under another name",
-                        outputs->pictures[i]);
-    }
-    return DONE;
-}
-
-static bool have_one_pose(const json_t *a, const json_t *b) {
-    const double tolerance = 1e-5; // For another machine's rounding.
-    const json_t *rows = json_object_get(a, "transform_matrix");
-    const json_t *other_rows = json_object_get(b, "transform_matrix");
-    double distance = length(vector_of(json_object_get(a, "from")));
-    for (size_t row = 0; row < 3; row++)
-        for (size_t column = 0; column < 4; column++)
-            if (fabs(json_number_value(json_array_get(json_array_get(rows, row), column)) -
-                     json_number_value(json_array_get(json_array_get(other_rows, row), column))) >
-                tolerance * (column < 3 ? 1 : distance))
-                return false;
-    return true;
-}
-
-static Outcome check_camera(Rig *rig, Shot shot, const char *path) {
-    Outcome outcome = rig_aim(rig, shot);
-    if (outcome != DONE)
-        return outcome;
-    json_t *facts = description_of(rig->render), *metadata = metadata_of(path);
-    if (!facts)
-        outcome = stop(FAILED, "%s", ir_error(rig->context));
-    else if (!have_one_pose(json_object_get(facts, "camera"), json_object_get(metadata, "camera")))
-        outcome = stop(FAILED,
-                       "%s was taken with another camera than these options give; repeat the "
-                       "earlier ones, start afresh, or use other names",
-                       path);
-    json_decref(facts);
-    json_decref(metadata);
     return outcome;
 }
 
-// The colour's file of one that records its camera, or NULL. The caller frees it.
-static char *find_finished(const Rig *rig, Shot shot) {
-    Outputs outputs = outputs_of(rig->arguments, rig->series, rig->path, shot.number);
-    char *found = NULL;
-    for (size_t i = 0; i < outputs.picture_count && !found; i++) {
-        Picture picture = read_picture(outputs.pictures[i]);
-        if (picture.is_recorded && !is_too_rough(rig->arguments, &picture) &&
-            has_passes(rig->arguments, outputs.pictures[i], &picture))
-            found = color_path(outputs.pictures[i]);
-        free(picture.passes);
-    }
-    outputs_free(&outputs);
-    return found;
+static double most_spp_of(ir_render *render) {
+    const char *text;
+    json_t *stats =
+        required(ir_render_stats(render, &text) == IR_OK ? json_loads(text, 0, NULL) : NULL);
+    double spp = number_at(json_object_get(stats, "stop"), "spp");
+    json_decref(stats);
+    return spp;
 }
 
-Outcome finished_check_camera(Rig *rig) {
-    for (long i = series_length(rig->series); i-- > 0;) {
-        Shot shot = series_shot(rig->series, i);
-        char *path = find_finished(rig, shot);
-        if (path) {
-            Outcome outcome = check_camera(rig, shot, path);
-            free(path);
-            return outcome;
-        }
-    }
-    return DONE;
+Outcome finished_drop(Rig *rig, Shot shot, bool has_checkpoint, Outputs *outputs) {
+    bool has_any = false;
+    for (size_t i = 0; i < outputs->picture_count; i++)
+        has_any |= picture_exists(outputs->pictures[i]);
+    Outcome outcome = has_any ? rig_aim(rig, shot) : DONE;
+    if (!has_any || outcome != DONE)
+        return outcome;
+    json_t *wanted = metadata_of_render(rig->render);
+    if (!wanted)
+        return stop(FAILED, "%s", ir_error(rig->context));
+    outcome = drop(&(Request){rig->arguments, rules_of(wanted), passes_of(wanted), wanted,
+                              most_spp_of(rig->render)},
+                   has_checkpoint, outputs);
+    json_decref(wanted);
+    return outcome;
+}
+
+static double asked(const Arguments *arguments, const char *option, const char *path) {
+    const char *text = arguments_setting(arguments, option, path);
+    return positive_or_nan(text ? strtod(text, NULL) : 0);
+}
+
+Outcome finished_drop_listed(const Arguments *arguments, Outputs *outputs) {
+    Request request = {arguments,
+                       {asked(arguments, "--spp", "render.spp"),
+                        asked(arguments, "--noise", "render.noise"),
+                        asked(arguments, "--time", "render.time")},
+                       arguments_setting(arguments, "--passes", "image.passes")};
+    return drop(&request, false, outputs);
+}
+
+bool picture_was_interrupted(const char *path) {
+    char *color = color_path(path);
+    json_t *metadata = metadata_of(color);
+    bool was_interrupted = json_is_true(json_object_get(metadata, "interrupted"));
+    json_decref(metadata);
+    free(color);
+    return was_interrupted;
 }

@@ -1,16 +1,18 @@
-// Which pictures --skip-existing leaves alone: those that hold all that the options ask for. The
-// scene is not read for this, so its own settings play no part.
+// Which pictures a second run leaves alone: those that are whole, and hold all that it asks for.
 #pragma once
 
 #include "outputs.h"
 #include "rig.h"
 
-// Takes them out of the outputs.
-void finished_drop(const Arguments *arguments, Outputs *outputs);
+// Both take those out of the outputs.
 
-// Refuses to replace one of the others by a picture with fewer samples.
-Outcome finished_check_loss(const Arguments *arguments, const Outputs *outputs);
+// For --skip-existing. Where there is a picture to judge, the rig is aimed at the shot. Unless
+// `has_checkpoint`, it refuses to replace a picture of the same scene by one with fewer samples.
+Outcome finished_drop(Rig *rig, Shot shot, bool has_checkpoint, Outputs *outputs);
 
-// Refuses to add to finished pictures that are from other cameras, as after a change to
-// the count of views. It goes by the last of them, and leaves the rig aimed there.
-Outcome finished_check_camera(Rig *rig);
+// For a shot that a series' journal lists. The series' checkpoint vouches for the scene, so only
+// the options are looked at.
+Outcome finished_drop_listed(const Arguments *arguments, Outputs *outputs);
+
+// Whether the file is one that an interruption left.
+bool picture_was_interrupted(const char *path);

@@ -7,6 +7,7 @@
 #include "clashes.h"
 #include "finished.h"
 #include "interrupt.h"
+#include "metadata.h"
 #include "save_cameras.h"
 
 Outcome jobs_check(const Arguments *arguments, const Series *series, ir_context *context) {
@@ -61,11 +62,14 @@ bool job_choose(Job *job, long position) {
     job->outputs = outputs_of(job->arguments, job->rig.series, job->path, job->shot.number);
     while (job->part.count > 0 && job->outputs.picture_count > 0) // A part makes none.
         free(job->outputs.pictures[--job->outputs.picture_count]);
-    job->is_rerun =
-        job->skips_existing || journal_has(&job->journal, job->shot, job->outputs.checkpoint);
-    if (job->is_rerun)
-        finished_drop(job->arguments, &job->outputs);
-    return job->outputs.picture_count > 0;
+    const char *checkpoint = job->outputs.checkpoint;
+    job->choosing = DONE;
+    if (journal_has(&job->journal, job->shot, checkpoint))
+        job->choosing = finished_drop_listed(job->arguments, &job->outputs);
+    else if (job->skips_existing)
+        job->choosing = finished_drop(&job->rig, job->shot,
+                                      checkpoint && access(checkpoint, F_OK) == 0, &job->outputs);
+    return job->choosing == DONE && job->outputs.picture_count > 0;
 }
 
 static Outcome prepare(Job *job) {
@@ -101,25 +105,36 @@ static Outcome trace(const Job *job, Keeper *keeper) {
 // What an interrupted run left in place of this picture, unless the scene reads it.
 static void remove_partial(const Job *job, const char *path) {
     char *partial = partial_path(path);
-    if (picture_exists(partial) && ir_render_check_path(job->rig.render, partial) == IR_OK)
+    if (picture_was_interrupted(partial) &&
+        ir_render_check_path(job->rig.render, partial) == IR_OK) {
         picture_remove(partial, job->rig.passes);
+        char *color = color_path(partial);
+        metadata_forget(job->rig.render, color);
+        free(color);
+    }
     free(partial);
+}
+
+// In a batch or a series, a file under its own name is expected to be finished.
+static bool needs_partial_name(const Job *job, const char *path) {
+    return job->skips_existing || series_length(job->rig.series) > 1 ||
+           job->arguments->file_count > 1 ||
+           (picture_exists(path) && !picture_was_interrupted(path));
 }
 
 // INTERRUPTED, with nothing written, if that comes while a finished picture is being denoised.
 static Outcome save_picture(const Job *job, const char *path, bool is_finished) {
-    // Under its own name, the next run with --skip-existing might take it for finished.
-    bool may_be_skipped =
-        job->skips_existing || series_length(job->rig.series) > 1 || job->arguments->file_count > 1;
-    char *other_path = !is_finished && may_be_skipped ? partial_path(path) : NULL;
+    char *other_path = !is_finished && needs_partial_name(job, path) ? partial_path(path) : NULL;
     path = other_path ? other_path : path;
     ir_status status = (is_finished ? ir_render_save : ir_render_save_draft)(job->rig.render, path);
     Outcome outcome = status == IR_CANCELLED ? INTERRUPTED : outcome_of(job->context, status);
+    if (outcome == DONE)
+        metadata_attach(job->rig.render, path, !is_finished, job->skips_existing);
     if (outcome == DONE && !is_finished)
         say("interrupted; saved the picture so far as %s", path);
     else if (outcome == DONE && job->shows_progress)
         say("saved %s", path);
-    if (outcome == DONE && is_finished && may_be_skipped)
+    if (outcome == DONE && is_finished)
         remove_partial(job, path);
     free(other_path);
     return outcome;
@@ -161,18 +176,16 @@ Outcome job_start(Job *job) {
         return outcome;
     if (json_file_check(&job->rig, "--stats", outputs->stats) != DONE ||
         json_file_check(&job->rig, "--save-cameras", outputs->cameras) != DONE ||
-        (job->skips_existing && finished_check_camera(&job->rig) != DONE) ||
         journal_begin(&job->journal, job->context) != DONE)
         return FAILED;
-    bool keeps_pictures = job->skips_existing || job->journal.saved;
+    bool keeps_pictures = job->journal.saved; // Those that --skip-existing keeps have been checked.
     return outputs->cameras ? save_cameras(&job->rig, outputs->cameras, keeps_pictures) : DONE;
 }
 
 Outcome job_take(Job *job) {
     bool has_work = job->outputs.picture_count > 0 || job->part.count > 0;
-    bool has_state = job->outputs.checkpoint && access(job->outputs.checkpoint, F_OK) == 0;
-    if (job->is_rerun && !has_state && finished_check_loss(job->arguments, &job->outputs) != DONE)
-        return FAILED;
+    if (job->choosing != DONE)
+        return job->choosing;
     bool lacks_cameras = job->outputs.cameras && access(job->outputs.cameras, F_OK) != 0;
     Outcome outcome = !job->has_started && (has_work || lacks_cameras) ? job_start(job) : DONE;
     if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE)

@@ -21,9 +21,9 @@ typedef struct {
     bool skips_existing, shows_progress;
     bool has_started; // What is done once for the whole series has been.
 
-    Shot shot;       // In hand,
-    Outputs outputs; // and its files, without the pictures that are left alone.
-    bool is_rerun;   // Its finished pictures are.
+    Shot shot;        // In hand,
+    Outputs outputs;  // and its files, without the pictures that are left alone.
+    Outcome choosing; // Of finding those. job_take gives a failure.
 
     Tracer *tracer; // May be NULL.
     void *user;

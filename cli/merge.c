@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "metadata.h"
 #include "outputs.h"
 
 // The library looks at nothing else in the scene that holds the changes.
@@ -23,9 +24,12 @@ static Outcome save_pictures(const Arguments *arguments, ir_context *context, ir
     if (outputs_get_folders(arguments, &(Series){0}))
         outputs_make_folders(&outputs, passes ? passes : "");
     Outcome outcome = DONE;
-    for (size_t i = 0; i < outputs.picture_count; i++)
-        if (outcome_of(context, ir_render_save(render, outputs.pictures[i])) != DONE)
+    for (size_t i = 0; i < outputs.picture_count; i++) {
+        if (outcome_of(context, ir_render_save(render, outputs.pictures[i])) == DONE)
+            metadata_attach(render, outputs.pictures[i], false, false);
+        else
             outcome = FAILED;
+    }
     outputs_free(&outputs);
     return outcome;
 }

@@ -234,6 +234,10 @@ IR_API ir_status ir_render_save(ir_render *render, const char *path);
  * passes but color, noisy and samples, and is marked as interrupted. */
 IR_API ir_status ir_render_save_draft(ir_render *render, const char *path);
 
+/* The metadata that a picture would get if it were saved now, as JSON; docs/passes.md defines it.
+ * Before a run, it tells whether a file is already the picture of this render. */
+IR_API ir_status ir_render_metadata(ir_render *render, const char **json);
+
 /* Keeps a checkpoint, which need not exist yet, for this context: until it is unlocked by the same
  * path, or the context or process ends, any other is refused a lock on it and a save to it. Lock it
  * before loading it. Unlocking leaves ir_error as it was. */
@@ -282,7 +286,8 @@ IR_API ir_status ir_render_save_part(ir_render *render, const char *path);
 /* Joins all the parts of a render, in any order, and names one that is missing, doubled or foreign.
  * Of `changes`, which may be a new scene, it takes what is set in "image" and "render" over the
  * parts' own settings; only display, saving and denoising may change. The result has no scene, so
- * it serves ir_render_size, _read, _check_path, _save, _frame and _stats, and other calls fail. */
+ * it serves ir_render_size, _read, _check_path, _save, _frame, _metadata and _stats, and other
+ * calls fail. */
 IR_API ir_status ir_render_merge(ir_scene *changes, const char *const *paths, size_t count,
                                  ir_render **render);
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+#include "interrupt.h"
 #include "ranks.h"
 
 // Returns the first place where rank 0 has another number, or `count`.
@@ -51,6 +52,8 @@ static bool has_same_stat(ir_render *render, const char *key) {
 // The state of a part with no tiles is little more than the render's identity. Taking it also
 // gives a rank the leader's default stopping rules.
 Outcome check_same_render(ir_context *context, ir_render *render, bool ranks_save) {
+    // From here, a rank that left early would have mpirun kill others with work to save.
+    interrupt_install(false);
     const void *bytes = NULL;
     size_t size = 0;
     bool ok = ir_render_set_part(render, UINT32_MAX - 1, UINT32_MAX) == IR_OK &&

@@ -23,8 +23,7 @@ static Outcome check_command(const Arguments *arguments) {
 static Outcome run(const Arguments *arguments, Outcome parsing) {
     Outcome outcome = ranks_start();
     ir_context *context = required(ir_context_create());
-    // A rank that left early would have mpirun kill the others before they had saved their work.
-    interrupt_install(false);
+    interrupt_install(true); // Until there is work to lose: see check_same_render.
     if (outcome == DONE && (outcome = parsing) == DONE &&
         (outcome = check_command(arguments)) == DONE)
         outcome = arguments_prepare(arguments, context);

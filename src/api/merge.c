@@ -18,10 +18,11 @@ ir_status ir_render_save_part(ir_render *render, const char *path) {
     Render *r = &render->render;
     if (!render_has_scene(r) || !render_prepare(r))
         return context_status(render->context);
-    json_t *json = json_pack("{ss sb sO so sO* sO* so}", "isa", r->kernel->name, "denoised",
-                             r->denoises, "settings", render->settings, "camera",
-                             describe_camera(&r->scene), "objects", render->object_names,
-                             "materials", render->material_names, "incident", describe_incident(r));
+    json_t *json =
+        json_pack("{ss so sb sO so sO* sO* so}", "isa", r->kernel->name, "identity",
+                  describe_identity(render), "denoised", r->denoises, "settings", render->settings,
+                  "camera", describe_camera(&r->scene), "objects", render->object_names,
+                  "materials", render->material_names, "incident", describe_incident(r));
     char *record = json_printed(json_incref(json), JSON_COMPACT);
     bool is_unbiased =
         json_is_true(json_object_get(json_object_get(render->settings, "render"), "unbiased"));

@@ -1,5 +1,7 @@
 #include "api/metadata.h"
 
+#include <inttypes.h>
+
 #include "api/describe_render.h"
 
 json_t *describe_names(const ObjectList *objects, size_t count) {
@@ -62,6 +64,11 @@ bool metadata_remember(ir_render *render, const Scene *scene) {
     return metadata_update(render, scene);
 }
 
+json_t *describe_identity(const ir_render *render) {
+    return render->record ? json_incref(json_object_get(render->record, "identity"))
+                          : json_sprintf("%016" PRIx64, identity_digest(&render->render.identity));
+}
+
 char *metadata_text(const ir_render *render, uint32_t passes) {
     const Render *r = &render->render;
     json_t *json = json_pack("{ss ss sb sI sO so s{sO* sO*}}", "version", ir_version(), "isa",
@@ -70,10 +77,24 @@ char *metadata_text(const ir_render *render, uint32_t passes) {
                              "camera", camera_of(render), "names", "objects",
                              passes & 1u << PASS_OBJECT ? render->object_names : NULL, "materials",
                              passes & 1u << PASS_MATERIAL ? render->material_names : NULL);
+    if (!render->record || json_object_get(render->record, "identity")) // Format 1 has none.
+        json = json_with_member(json, "identity", describe_identity(render));
     if (r->was_interrupted)
         json = json_with_member(json, "interrupted", json_true());
     char *text = json_printed(json, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     if (!text)
         report_set_no_memory(r->report);
     return text;
+}
+
+ir_status ir_render_metadata(ir_render *render, const char **json) {
+    ir_context *context = render->context;
+    context_begin(context);
+    char *text = render_prepare(&render->render) ? metadata_text(render, UINT32_MAX) : NULL;
+    if (text) {
+        free(context->json);
+        context->json = text;
+    }
+    *json = text;
+    return context_status(context);
 }

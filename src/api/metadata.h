@@ -16,6 +16,9 @@ bool metadata_remember(ir_render *render, const Scene *scene);
 // The same, after the render has taken the scene's image settings anew.
 bool metadata_update(ir_render *render, const Scene *scene);
 
+// A digest of all that the user gave and that shapes the samples, as text.
+json_t *describe_identity(const ir_render *render);
+
 // As JSON, with the names that those passes need. It holds nothing that threads or timing could
 // change. The caller frees it. NULL after a report.
 char *metadata_text(const ir_render *render, uint32_t passes);

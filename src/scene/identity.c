@@ -193,7 +193,7 @@ bool identity_take(const Scene *scene, Identity *identity) {
                                                        [KIND_TEXTURE] = "the textures",
                                                        [KIND_MEDIUM] = "the media",
                                                        [KIND_LIGHT] = "the lights"};
-    *identity = (Identity){0};
+    *identity = (Identity){.before_views = scene->provenance.before_views};
     Taking taking = {scene, identity};
     if (edits_find(scene, &taking.edits)) {
         add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
@@ -229,7 +229,7 @@ static Digest digest_origin(const Marks *marks) {
 }
 
 bool identity_update(const Identity *old, const Scene *scene, Identity *identity) {
-    *identity = (Identity){0};
+    *identity = (Identity){.before_views = scene->provenance.before_views};
     Taking taking = {scene, identity};
     add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
     add_slot(&taking, SLOT_IMPORT);
@@ -251,12 +251,13 @@ bool identity_update(const Identity *old, const Scene *scene, Identity *identity
 }
 
 Digest identity_digest(const Identity *identity) {
-    Digest digest = 0;
+    Digest digest = identity->before_views;
     for (size_t i = 0; i < identity->marks.count; i++) {
         const Mark *mark = &identity->marks.items[i];
-        if (strcmp(mark->source, FROM_DEFAULT) != 0 && strcmp(mark->source, FROM_FILE) != 0)
-            digest += digest_text(digest_text(0, mark->name),
-                                  strcmp(mark->source, FROM_UNSET) == 0 ? "" : mark->value);
+        bool is_in_view = identity->before_views &&
+                          (starts_with(mark->name, "camera.") || starts_with(mark->name, "stage."));
+        if (!is_in_view && (!mark->source[0] || strcmp(mark->source, FROM_UNSET) == 0))
+            digest += digest_text(digest_text(0, mark->name), mark->source[0] ? "" : mark->value);
     }
     for (size_t i = 0; i < identity->files.count; i++)
         digest = digest_text(digest, identity->files.items[i].value);
@@ -272,7 +273,7 @@ void identity_name_view(Scene *scene, const char *name) {
             add_slot(&taking, SLOT_CAMERA);
             add_slot(&taking, SLOT_STAGE);
         }
-        provenance->before_views = identity_digest(&before);
+        provenance->before_views = identity_digest(&before) | 1;
         edits_free(&taking.edits);
         identity_free(&before);
     }

@@ -25,7 +25,8 @@ typedef LIST(Mark) Marks;
 typedef struct {
     Arena arena;
     Marks marks;
-    Marks files; // Those that other files named, as seen from `first_file` if they can be.
+    Marks files;         // Those that other files named, as seen from `first_file` if they can be.
+    Digest before_views; // What the user gave the camera and the stage, before views were named.
     const char *first_file; // NULL where none was loaded, and in a stored identity.
 } Identity;
 
@@ -40,7 +41,8 @@ bool identity_update(const Identity *old, const Scene *scene, Identity *identity
 // says how. Another version may then work it out a little differently.
 void identity_name_view(Scene *scene, const char *name);
 
-// One number for all that the user gave, which holds no names of files.
+// One number for all that the user gave, which holds no names of files. It leaves out what was set
+// for a named view.
 Digest identity_digest(const Identity *identity);
 
 // NULL where there is none.

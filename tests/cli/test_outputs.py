@@ -105,9 +105,10 @@ def test_path_tells_apart_scenes_of_one_name_and_stays_in_its_folder(irradia):
 
 
 def test_skip_existing_writes_only_what_is_missing(irradia):
-    old = [irradia.write(name, "old") for name in ("gone.png", "gone.ppm", "a.png")]
-    irradia.run("gone.yaml", "a.yaml", "--skip-existing", "-o", "{stem}.png", "-o", "{stem}.ppm")
-    assert [path.read_text() for path in old] == ["old"] * 3
+    irradia.run("a.yaml", "-o", "a.png")
+    old = (irradia.folder / "a.png").stat().st_mtime_ns
+    irradia.run("a.yaml", "--skip-existing", "-o", "{stem}.png", "-o", "{stem}.ppm")
+    assert (irradia.folder / "a.png").stat().st_mtime_ns == old
     assert pixels(irradia, "a.ppm").shape == (16, 24, 3)
 
 

@@ -146,9 +146,9 @@ def test_skip_existing_goes_by_the_colour_which_is_written_last(irradia):
     irradia.write("depth.pfm", "left by a run that was killed")
     save(irradia, BALL_AND_WALL, *options)
     assert read_pfm(irradia.folder / "depth.pfm").any()
-    irradia.write("color.pfm", "finished")
+    finished = (irradia.folder / "color.pfm").stat()
     save(irradia, BALL_AND_WALL, *options)
-    assert (irradia.folder / "color.pfm").read_text() == "finished"
+    assert (irradia.folder / "color.pfm").stat().st_mtime_ns == finished.st_mtime_ns
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,14 @@ def pictures_made(irradia, *arguments):
         ("--spp 4 -o a.png", "--spp 2 -o a.png", False),
         ("--spp 4 -o a.png", "--spp 4 --size 17 -o a.png", True),
         ("--spp 4 -o a.png", "--spp 4 --size 16x17 -o a.png", True),
-        ("--spp 4 -o a.png", "--spp 4 --size 8 -o a.png", False),
+        ("--spp 4 -o a.png", "--spp 4 --size 8 -o a.png", True),
+        ("--spp 4 -o a.pfm", "--spp 8 -o a.pfm", True),
+        ("--spp 4 -o a.png", "-o a.png", True),
+        ("--spp 4096 -o a.png", "-o a.png", False),
+        ("--spp 4 -o a.exr", "--spp 4 --tonemap agx --exposure 1 -o a.exr", False),
+        ("--spp 4 -o a.png", "--spp 4 --quality 5 --threads 1 --isa scalar -o a.png", False),
+        ("--spp 4 -o a.webp", "--spp 4 --quality 5 -o a.webp", True),
+        ("--spp 4 --exposure 1 -o a.qoi", "--spp 4 -o a.qoi", True),
         ("--spp 4 -o a.png", "--noise 0.1 -o a.png", True),
         ("--noise 0.2 -o a.png", "--noise 0.1 -o a.png", True),
         ("--noise 0.1 -o a.png", "--noise 0.2 -o a.png", False),
@@ -67,13 +74,6 @@ def test_a_missing_pass_does_not_cost_a_picture_its_samples(irradia, ball):
     before = files(irradia)
     assert "has more samples" in irradia.error(*run, "--spp", 1, "--passes", "depth")
     assert files(irradia) == before
-
-
-def test_a_larger_picture_is_not_kept_in_silence(irradia, ball):
-    run = (ball, "--spp", 1, "--views", 2, "--skip-existing")
-    irradia.run(*run, "--size", "16x12")
-    assert irradia.run(*run, "--size", 16).stderr == ""
-    assert irradia.run(*run, "--size", 8).stderr.count("is 16x12") == 1
 
 
 def test_an_empty_file_is_no_picture(irradia, ball):
@@ -113,6 +113,32 @@ def test_an_interrupted_picture_is_not_finished(irradia, ball):
     assert [pictures_made(irradia, *run) for _ in range(2)] == [1, 0]
 
 
+@pytest.mark.parametrize("name", ["a.png", "a.pfm", "a-{pass}.exr"])
+def test_an_interruption_never_replaces_a_finished_picture(irradia, ball, name):
+    run = (ball, "--size", 16, "--spp", 1, "-o", name)
+    irradia.run(*run)
+    finished = files(irradia, "a*")
+    interrupt(irradia, ball, "-o", name)
+    (partial,) = files(irradia, "a*").keys() - finished.keys()
+    assert ".partial." in partial
+    assert files(irradia).items() >= finished.items()
+    irradia.run(*run)
+    assert files(irradia, "a*") == finished
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.pfm"])
+def test_an_interruption_replaces_what_another_left(irradia, ball, name):
+    for _ in range(2):
+        interrupt(irradia, ball, "-o", name)
+    assert list(files(irradia, "a.*")) == [name]
+
+
+def test_only_what_an_interruption_left_is_cleared_away(irradia, ball):
+    for name in "a.partial.png", "a.png":
+        irradia.run(ball, "--size", 8, "--spp", 1, "--skip-existing", "-o", name)
+    assert list(files(irradia, "a.*")) == ["a.partial.png", "a.png"]
+
+
 def test_finishing_a_batch_clears_away_its_partial_picture(irradia, ball):
     other = irradia.write("other.yaml", json.dumps(BALL))
     run = (ball, other, "--passes", "noisy", "-o", "set/{stem}-{pass}.pfm")
@@ -142,12 +168,6 @@ def test_neither_a_pass_nor_a_rerun_replaces_another_scenes_texture(
     before = files(irradia)
     assert "b.yaml reads this file" in irradia.error(ball, "b.yaml", *options.split())
     assert files(irradia) == before
-
-
-def test_a_format_with_no_record_is_not_skipped_in_silence(irradia, ball):
-    run = (ball, "--size", 16, "--views", 3, "--skip-existing", "-o", "##.pfm")
-    assert irradia.run(*run, "--spp", 1).stderr == ""
-    assert irradia.run(*run, "--spp", 2).stderr.count("does not record its samples") == 1
 
 
 @pytest.mark.parametrize(

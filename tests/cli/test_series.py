@@ -124,27 +124,25 @@ def test_a_rerun_makes_only_the_missing_pictures_and_makes_them_the_same(irradia
     irradia.run(*command)
     third = (irradia.folder / "03.png").read_bytes()
     (irradia.folder / "03.png").unlink()
-    irradia.write("01.png", "kept")
     irradia.run(*command, "--stats", "stats.json", "--save-cameras", "cameras.json")
     assert (irradia.folder / "03.png").read_bytes() == third
-    assert (irradia.folder / "01.png").read_text() == "kept"
     assert json.loads((irradia.folder / "stats.json").read_text())["pictures"] == 1
     assert len(json.loads((irradia.folder / "cameras.json").read_text())["frames"]) == 4
-    irradia.write(model, "broken")
-    irradia.run(*command)
 
 
-@pytest.mark.parametrize("kind", ["png", "pfm"])  # One records its camera, and one does not.
+@pytest.mark.parametrize("kind", ["png", "pfm"])
 def test_a_rerun_may_not_give_kept_pictures_other_cameras(irradia, model, kind):
     output = ("-o", f"##.{kind}")
     first = cameras(irradia, model, *output, "--views", 2)
     (irradia.folder / f"01.{kind}").unlink()
     assert cameras(irradia, model, *output, "--views", 2, "--skip-existing") == first
     more = (model, *QUICK, *output, "--views", 3, "--skip-existing")
-    message = irradia.error(*more, "--save-cameras", "cameras.json")
-    assert f".{kind} was taken with another camera" in message
-    assert json.loads((irradia.folder / "cameras.json").read_text())["frames"] == first
-    assert len(names(irradia, f"*.{kind}")) == 2
+    irradia.run(*more)
+    irradia.run(model, *QUICK, "--views", 3, "-o", f"fresh/##.{kind}")
+    for name in names(irradia, f"fresh/*.{kind}"):
+        assert (irradia.folder / name).read_bytes() == (
+            irradia.folder / "fresh" / name
+        ).read_bytes()
 
 
 @pytest.mark.parametrize("series", ["--turntable 2", "--views 2", "--frames 0:1"])
@@ -152,14 +150,19 @@ def test_a_longer_series_may_not_mix_cameras(irradia, series):
     run = (hopper(irradia), *QUICK, "--skip-existing", series.split()[0])
     irradia.run(*run, series.split()[1])
     longer = series.split()[1][:-1] + "5"
-    assert "hop-0001.png was taken with another camera" in irradia.error(*run, longer)
-    assert len(names(irradia, "*.png")) == 2
+    irradia.run(*run, longer)
+    irradia.run(*run, longer, "-o", "fresh/hop-####.png")
+    for name in names(irradia, "fresh/*.png"):
+        assert (irradia.folder / name).read_bytes() == (
+            irradia.folder / "fresh" / name
+        ).read_bytes()
 
 
 def test_more_frames_may_be_added_before_a_camera_that_is_placed(irradia):
     run = (hopper(irradia), *QUICK, "--skip-existing", "--look-from", "0,0,9", "--look-at", "0,0,0")
     irradia.run(*run, "--frames", "0:1")
-    irradia.run(*run, "--frames", "0:3")
+    irradia.run(*run, "--frames", "0:3", "--stats", "stats.json")
+    assert json.loads((irradia.folder / "stats.json").read_text())["pictures"] == 2
     assert len(names(irradia, "*.png")) == 4
 
 
@@ -244,7 +247,7 @@ def test_marks_in_a_scenes_name_stay_as_they_are(irradia):
         ("--views 2 --turntable 2", 2, "cannot go with"),
         ("--views 2 --look-from 1,2,3", 2, "cannot go with"),
         ("--frames 0:1", 1, "no animation"),
-        ("--save-cameras model.obj", 1, "would overwrite"),
+        ("--save-cameras model.obj", 1, "the scene reads this file"),
         ("--save-cameras none/c.json", 1, "cannot write"),
         ("--save-cameras a.json --stats a.json", 2, "written twice"),
     ],
