@@ -149,6 +149,19 @@ def test_parts_of_other_builds_and_instruction_sets_merge(irradia, vector_isa):
     assert np.allclose(merged[:, 16:], scalar[:, 16:], rtol=0.05, atol=0.05)
 
 
+EDITS = (
+    *("--env", "merged.pfm", "--env-rotate", 9, "--fov", 30, "--seed", 2),
+    *("--set", "objects.1=null", "--set", "objects.0.radius=null"),
+    *("--set", "materials.red={type: diffuse, color: {path: paint.ppm}}"),
+    *("--set", "objects.+={type: mesh, positions: [0,0,0, 1,0,0, 0,1,0], material: red}"),
+)
+
+
+def test_digests_are_worked_out_as_when_format_2_was_first_saved(irradia):
+    shutil.copy(ROOT / "tests/stored/format-2.state", irradia.folder / "a.state")
+    assert all(NOTICE in line for line in resume(irradia, *KEPT, *EDITS))
+
+
 # Files that Irradia 0.1.0 saved.
 
 OPTIONS = ("--filter", "box", "--seed", 7, "--bounces", 5, "--unbiased")
