@@ -198,6 +198,12 @@ static char *metadata_of_file(json_t *metadata, uint32_t passes, Report *report)
     return text;
 }
 
+// A cancellation that comes too late to stop a save still wants it over soon.
+static bool is_hurried(const void *user) {
+    const Developed *picture = user;
+    return picture->is_draft || (picture->render && picture->render->render.is_cancelled);
+}
+
 static bool save_file(const Developed *picture, const Files *files, Pass pass) {
     Report *report = &picture->context->report;
     uint32_t held = files->has_layers ? files->passes : 1u << pass;
@@ -206,6 +212,8 @@ static bool save_file(const Developed *picture, const Files *files, Pass pass) {
         return false;
     ImageFileOptions options = picture->look.file_options;
     options.metadata = metadata;
+    options.is_hurried = is_hurried;
+    options.user = picture;
     Image shown = {0};
     bool ok = files->traits.has_layers && (pass == PASS_COLOR || pass == PASS_DEPTH)
                   ? save_layers(picture, held, files->paths[pass], options)

@@ -198,9 +198,11 @@ bool read_picture(MemoryStream &stream, const Decoding *file, Image *image) {
     return true;
 }
 
-void write_picture(FILE *stream, const Encoding &file) {
+// False if it gave up on compressing, for being hurried.
+bool write_picture(FILE *stream, const Encoding &file, Imf::Compression compression) {
+    constexpr int rows_at_once = 16;
     Imf::Header header(file.image->width, file.image->height);
-    header.compression() = Imf::ZIP_COMPRESSION;
+    header.compression() = compression;
     if (file.options.metadata)
         header.insert("irradia", Imf::StringAttribute(file.options.metadata));
     Imf::FrameBuffer buffer;
@@ -215,13 +217,17 @@ void write_picture(FILE *stream, const Encoding &file) {
     output.setFrameBuffer(buffer);
     // Where compression runs out of memory, the library stops early and says nothing. The last row
     // always completes a block.
-    if (file.image->height > 1)
-        output.writePixels(file.image->height - 1);
+    for (int left = file.image->height - 1; left > 0; left -= rows_at_once) {
+        if (compression != Imf::NO_COMPRESSION && image_is_hurried(&file.options))
+            return false;
+        output.writePixels(std::min(left, rows_at_once));
+    }
     uint64_t before = adapter.tellp();
     bool is_on_track = output.currentScanLine() == file.image->height - 1;
     output.writePixels(1);
     if (!is_on_track || (adapter.tellp() == before && !ferror(stream)))
         throw std::bad_alloc();
+    return true;
 }
 
 } // namespace
@@ -240,8 +246,9 @@ bool decode_exr(const Decoding *file, Image *image) try {
 }
 
 bool encode_exr(FILE *stream, const Encoding *file) try {
-    write_picture(stream, *file);
-    return true;
+    // The second file is the longer, so it covers the first.
+    return write_picture(stream, *file, Imf::ZIP_COMPRESSION) ||
+           (fseek(stream, 0, SEEK_SET) == 0 && write_picture(stream, *file, Imf::NO_COMPRESSION));
 } catch (const std::bad_alloc &) {
     return report_no_memory(file->report);
 } catch (const std::exception &error) {

@@ -51,7 +51,15 @@ typedef struct {
     int quality;          // JPEG and WebP, from 1 to 100
     bool ascii;           // PPM as text
     const char *metadata; // ASCII text for PNG, JPEG and EXR to keep under "irradia", or NULL
+    // May be NULL. Once it is true, EXR and WebP start again with quick settings, which make a
+    // larger file.
+    bool (*is_hurried)(const void *user);
+    const void *user;
 } ImageFileOptions;
+
+static inline bool image_is_hurried(const ImageFileOptions *options) {
+    return options->is_hurried && options->is_hurried(options->user);
+}
 
 // Writes an image of 3 channels, or of 4 where the format has alpha, in the format's pixel type.
 bool image_save(const Image *image, const char *path, ImageFileOptions options, Report *report);

@@ -32,24 +32,52 @@ bool decode_webp(const Decoding *file, Image *image) {
     return check_status(file, WebPDecode(file->data, file->size, &config));
 }
 
+static int goes_on(__attribute__((unused)) int percent, const WebPPicture *picture) {
+    return !image_is_hurried(picture->user_data);
+}
+
+// Unless it `is_quick`, it gives up if it is hurried. The caller clears the writer.
+static bool compress(const Encoding *file, bool is_quick, WebPMemoryWriter *writer) {
+    const float lossless_effort = 70;
+    const Image *image = file->image;
+    bool is_lossless = file->options.quality >= LOSSLESS_QUALITY;
+    WebPConfig config;
+    WebPPicture picture;
+    if (!WebPConfigPreset(&config, WEBP_PRESET_DEFAULT,
+                          is_lossless ? lossless_effort : (float)file->options.quality) ||
+        !WebPPictureInit(&picture))
+        return false;
+    config.lossless = picture.use_argb = is_lossless;
+    if (is_quick) {
+        config.method = 0;
+        config.quality = is_lossless ? 0 : config.quality;
+    }
+    picture.width = image->width;
+    picture.height = image->height;
+    picture.writer = WebPMemoryWrite;
+    picture.custom_ptr = writer;
+    picture.progress_hook = is_quick ? NULL : goes_on;
+    picture.user_data = (void *)&file->options;
+    bool ok = (image->channels == 4 ? WebPPictureImportRGBA : WebPPictureImportRGB)(
+                  &picture, image->pixels, (int)image_row_bytes(image)) &&
+              WebPEncode(&config, &picture);
+    WebPPictureFree(&picture);
+    return ok;
+}
+
 bool encode_webp(FILE *stream, const Encoding *file) {
     const Image *image = file->image;
     if (image->width > WEBP_MAX_DIMENSION || image->height > WEBP_MAX_DIMENSION)
         return encoding_failed(stream, file, "WebP holds at most 16383 pixels on a side; use PNG");
-    bool alpha = image->channels == 4;
-    int stride = (int)image_row_bytes(image);
-    uint8_t *data = NULL;
-    size_t size;
-    if (file->options.quality >= LOSSLESS_QUALITY)
-        size = (alpha ? WebPEncodeLosslessRGBA : WebPEncodeLosslessRGB)(
-            image->pixels, image->width, image->height, stride, &data);
-    else
-        size =
-            (alpha ? WebPEncodeRGBA : WebPEncodeRGB)(image->pixels, image->width, image->height,
-                                                     stride, (float)file->options.quality, &data);
-    if (size == 0)
-        return encoding_failed(stream, file, "libwebp could not encode it; use PNG");
-    fwrite(data, 1, size, stream);
-    WebPFree(data);
-    return true;
+    WebPMemoryWriter writer;
+    WebPMemoryWriterInit(&writer);
+    bool ok = !image_is_hurried(&file->options) && compress(file, false, &writer);
+    if (!ok && image_is_hurried(&file->options)) {
+        WebPMemoryWriterClear(&writer);
+        ok = compress(file, true, &writer);
+    }
+    if (ok)
+        fwrite(writer.mem, 1, writer.size, stream);
+    WebPMemoryWriterClear(&writer);
+    return ok || encoding_failed(stream, file, "libwebp could not encode it; use PNG");
 }

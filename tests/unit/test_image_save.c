@@ -50,6 +50,27 @@ static void assert_round_trip(const char *path, int channels, int quality, float
     image_free(&image);
 }
 
+static bool is_hurried_when_asked_again(const void *user) {
+    return ++*(int *)user > 1;
+}
+
+static void a_save_that_is_hurried_midway_keeps_every_pixel(void **state) {
+    (void)state;
+    for (const char *const *path = (const char *[]){"a.exr", "a.webp", NULL}; *path; path++) {
+        Image image = make_picture(*path, 3, 8, 0);
+        ImageFileOptions options = {100};
+        Bytes calm = saved(&image, *path, options);
+        options.is_hurried = is_hurried_when_asked_again;
+        options.user = &(int){0};
+        Bytes hurried = saved(&image, *path, options);
+        assert_true(hurried.size > calm.size);
+        assert_decodes_to(hurried, *path, image, 0);
+        free(calm.data);
+        free(hurried.data);
+        image_free(&image);
+    }
+}
+
 static void assert_not_saved(const Image *image, const char *path, const char *reason) {
     Report report;
     report_init(&report);
@@ -140,6 +161,7 @@ TEST(a_failed_save_leaves_the_old_file) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_save_that_is_hurried_midway_keeps_every_pixel),
         cmocka_unit_test(lossless_formats_keep_every_bit),
         cmocka_unit_test(lossy_formats_stay_close),
         cmocka_unit_test(jpeg_of_high_quality_keeps_colour_in_single_pixels),
