@@ -18,7 +18,12 @@ from pathlib import Path
 
 from scaling import PROGRAM
 
-SCENE = "environment: {type: constant}\nstage: {ground: shadow}\nobjects: [{type: sphere}]\n"
+SCENE = """
+environment: constant
+stage: {ground: shadow}
+image: {background: transparent}
+objects: [{type: sphere}]
+"""
 FIXED_BYTES, BYTES_A_PIXEL = 550e6, 120
 MOST_SECONDS_TO_STOP = 1
 COMMAND = [str(PROGRAM), "a.yaml", "--denoise", "--quiet", "-o", "a.png"]
