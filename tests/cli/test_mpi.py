@@ -209,6 +209,19 @@ def test_sigterm_saves_the_state(irradia, cluster, target):
         assert (resumed[cut > 0] == cut[cut > 0]).all()
 
 
+def test_a_signal_leaves_a_finished_picture_alone(irradia, cluster):
+    irradia.run("a.yaml", "--spp", 1, "-o", "a.png")
+    finished = (cluster.folder / "a.png").read_bytes()
+    options = ("a.yaml", "--spp", 1 << 24, "--checkpoint", "a.state", "-o", "a.png")
+    with cluster.start(*cluster.ranks(2, *options)) as process:
+        cluster.wait_for(process, "a.state")
+        let_work(pid_of_rank(process, 1), 0.15)
+        os.kill(pid_of_rank(process, 1), signal.SIGINT)
+        process.communicate(timeout=TIMEOUT_SECONDS)
+    assert (cluster.folder / "a.png").read_bytes() == finished
+    assert (cluster.folder / "a.partial.png").exists()
+
+
 @pytest.mark.parametrize("seconds", [1e-6, 0.3])
 def test_a_time_limit_ends_the_job_with_every_pixel_sampled(cluster, seconds):
     options = ("a.yaml", "--time", seconds, "--passes", "samples", "-o", "{pass}.pfm")
@@ -297,8 +310,7 @@ def test_a_rank_that_differs_is_caught_at_the_start(irradia, cluster, common, ow
 def test_a_job_keeps_other_processes_from_its_checkpoint(irradia, cluster, work):
     run = ("a.yaml", *work, "--checkpoint", "a.state", "--spp")
     with cluster.start(*cluster.ranks(2, *run, 1 << 24)) as job:
-        while job.poll() is None and not (cluster.folder / "a.state").exists():
-            time.sleep(0.01)
+        cluster.wait_for(job, "a.state")
         assert "another render is writing" in irradia.error(*run, 1)
         (line,) = cluster.run(*cluster.ranks(2, *run, 1), status=1)
         assert "another render is writing" in line

@@ -129,6 +129,12 @@ def test_the_window_shows_the_render_and_its_passes(window):
     assert window.process.wait(TIMEOUT_SECONDS) == 0
 
 
+def test_ctrl_c_ends_it_without_waiting_for_its_loop_and_saves_nothing(window):
+    window.process.send_signal(signal.SIGINT)
+    assert window.process.wait(TIMEOUT_SECONDS) == -signal.SIGINT
+    assert not list(window.irradia.folder.glob("*.png"))
+
+
 def test_the_mouse_orbits_pans_and_zooms(window):
     window.drag(1, -48, 24)  # A quarter turn, and half as much upward.
     assert np.allclose(window.point("--look-from"), [50**0.5, 50**0.5, 0], atol=1e-4)
