@@ -7,6 +7,7 @@
 typedef struct {
     const Frozen *scene;
     int32_t hidden_backs, hidden; // Material flags that hide the back of a surface, or all of it.
+    bool rounds_alpha; // A surface is there if its alpha is at least a half, and not by chance.
 
     // If set, surfaces count if they have this flag, whatever their alpha. With `after`, they must
     // also come later than the hit that it has for the ray, which is one of `rays`.

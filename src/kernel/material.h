@@ -20,6 +20,7 @@ typedef struct {
     MaterialLanes material; // The surface's own, which may be a mix.
     TexturePoint texture;   // Only where the material has textures.
     vfloat side;            // Positive where the ray meets the front.
+    vmask is_in_groove;     // The ray comes from this very spot; see shading_frame.h.
 } Contact;
 
 INLINE vfloat facing(const Rays *rays, const Surface *surface) {
@@ -32,6 +33,7 @@ INLINE void contact_at(const Frozen *scene, const Rays *rays, const Hits *hits, 
     contact->material = load_materials(scene, material);
     surface_at(scene, rays, hits, part, &contact->surface);
     contact->side = facing(rays, &contact->surface);
+    contact->is_in_groove = NO_LANES;
     if (any(has_flag(contact->material.flags, HAS_TEXTURES)))
         texture_point_at(scene, &contact->surface, &contact->texture);
 }

@@ -48,6 +48,7 @@ typedef struct {
     Receiver receiver;     // Where it last scattered,
     vfloat last_pdf;       // and with what density: 0 for the camera and for mirrors.
     Solids solids, around; // The clear solids and the media that it is in.
+    vmask is_in_groove;
     int bounces;
 } PlainPath;
 
@@ -87,9 +88,10 @@ static void gather_light(PlainPath *path, const LightSample *light, BsdfValue f,
 }
 
 // From the fifth bounce on, a path goes on by the chance of its throughput, and then makes up for
-// those that did not.
+// those that did not. A very long one may end even where nothing absorbs.
 static bool survives(PlainPath *path) {
-    vfloat chance = path->bounces < 5 ? splat(1) : vmin(spectrum_max(path->throughput), 1);
+    float most = path->bounces < 1000 ? 1 : 1 - 2.f / (float)path->bounces;
+    vfloat chance = path->bounces < 5 ? splat(1) : vmin(spectrum_max(path->throughput), most);
     if (!any(next_1d(&path->random) < chance))
         return false;
     dim(path, spectrum_grey(1 / chance));
@@ -127,6 +129,7 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     // Find the surface and its material. Some light is absorbed on the way, and some given off.
     Contact contact;
     vint number = contact_find(scene, ray, hit, &contact).material;
+    contact.is_in_groove = path->is_in_groove;
     MaterialLanes material =
         load_materials(scene, contact_choose_material(&contact, number, next_1d(&path->random)));
     MaterialType type = (MaterialType)material.type[0];
@@ -170,7 +173,8 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     path->around = surroundings_after(&contact, path->around, contact.side * next.wi.z);
     ray->origin = surface_exit(&contact.surface, contact.side * next.wi.z);
     ray->direction = to_world(&frame, next.wi);
-    return any(next.pdf > 0) && survives(path);
+    path->is_in_groove = goes_under_face(&contact, &next, ray->direction);
+    return any(next.pdf > 0) && !any(path->is_in_groove & contact.is_in_groove) && survives(path);
 }
 
 static void gather_sky(PlainPath *path) {
@@ -194,7 +198,7 @@ static Sample reference_sample(Wave *wave, SampleId id, int32_t index) {
     if (wave->job->given_rays)
         path.ray = given_rays(wave, splat_int(index), path.ray.time);
     path.wavelengths = wavelengths_choose(&scene->spectra, SPECTRAL ? next_2d(random) : (V2){0});
-    path.around = surroundings_of_camera(wave, path.ray);
+    locate_ray(wave, path.ray, &path.solids, &path.around);
 
     // A ray stops in a medium or at a surface, or else it escapes and sees the sky.
     bool goes_on = true;

@@ -62,11 +62,13 @@ static Flight track_media(Wave *wave, const Wavelengths *wavelengths, Solids *ar
     return flight;
 }
 
-static Solids surroundings_of_camera(Wave *wave, Rays ray) {
-    if (!scene_has(wave, ENCLOSES_MEDIUM))
-        return (Solids){0};
+// The clear solids and the media that a ray starts in.
+static void locate_ray(Wave *wave, Rays ray, Solids *solids, Solids *around) {
+    const vint only = splat_int(0);
     wave->count = 1;
-    store_rays(wave->rays, splat_int(0), ray);
+    store_rays(wave->rays, only, ray);
+    store_solids(wave, only, (Solids){0});
     locate_paths(wave);
-    return load_keys(wave->surroundings, splat_int(0));
+    *solids = load_solids(wave, only);
+    *around = scene_has(wave, HAS_MEDIUM) ? load_keys(wave->surroundings, only) : (Solids){0};
 }

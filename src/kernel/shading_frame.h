@@ -103,6 +103,23 @@ INLINE V3 normal_for_reflection(V3 normal, V3 face_normal, V3 wo) {
     return v3_select(is_low, direction_or(add(wo, raised), face_normal), normal);
 }
 
+// A tilted shading normal reflects some rays into their own face, which they meet again at once.
+// To end them would darken the surface, and to shade them alike would light it twice. So the tilt
+// is taken for one side of a right-angled groove, and they meet the other side. Schüssler et al.
+// 2017, "Microfacet-based normal mapping", do so with a vertical wall and any number of bounces.
+// Here a ray that goes under the face once more ends, which loses 2% of the light at a tilt of 35
+// degrees and 0.3% at 10.
+INLINE V3 far_side_of_groove(V3 normal, V3 face_normal) {
+    const float level = 0.9999f; // Closer to the face than this, rounding hides the tilt's way.
+    vfloat cosine = dot(normal, face_normal);
+    return v3_select(cosine < level,
+                     direction_or(add_scaled(face_normal, normal, -cosine), face_normal), normal);
+}
+
+INLINE vmask goes_under_face(const Contact *contact, const BsdfSample *sample, V3 direction) {
+    return (sample->wi.z > 0) & (contact->side * dot(direction, contact->surface.face_normal) < 0);
+}
+
 // Bends the front side's normals, and finds its tangent frame.
 static void apply_maps(const Contact *contact, MaterialLanes material, const V3 *coat_texel,
                        Frame *tangents, V3 *normal, V3 *coat_normal) {
@@ -154,6 +171,8 @@ INLINE Frame prepare_shading(const Contact *contact, MaterialType type, Material
 
     V3 face_normal = v3_times_sign(contact->surface.face_normal, contact->side);
     normal = v3_times_sign(normal, contact->side);
+    if (any(contact->is_in_groove))
+        normal = v3_select(contact->is_in_groove, far_side_of_groove(normal, face_normal), normal);
     if (type != MATERIAL_DIFFUSE)
         normal = normal_for_reflection(normal, face_normal, wo);
     Frame frame = frame_around(normal);

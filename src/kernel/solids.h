@@ -106,14 +106,19 @@ INLINE vint key_of_exit(const Frozen *scene, const Solids *solids, vint key, vma
     return key;
 }
 
+// 0 where the surface bounds no solid.
+INLINE vint solid_key(const Contact *contact) {
+    vint priority = (vint)contact_trait(contact, contact->material, priority).x;
+    return ((priority + 1) << 24 | contact->material.traits) &
+           has_flag(contact->material.flags, IS_SOLID);
+}
+
 // `material` is the one that is shaded. The solid is the surface's own, even if that is a mix.
 static Boundary boundary_at(const Contact *contact, MaterialLanes material, const Solids *solids) {
     vmask is_solid = has_flag(contact->material.flags, IS_SOLID);
     vmask is_unnested = has_flag(material.flags, IS_UNNESTED);
-    vint priority = (vint)contact_trait(contact, contact->material, priority).x;
-    vint key = ((priority + 1) << 24 | contact->material.traits) & is_solid;
     vmask enters = is_solid & (contact->side > 0), leaves = is_solid & ~enters;
-    key = key_of_exit(contact->scene, solids, key, leaves);
+    vint key = key_of_exit(contact->scene, solids, solid_key(contact), leaves);
 
     vmask was_inside;
     Solids without = solids_without(solids, key, leaves, &was_inside);
@@ -124,7 +129,7 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
     boundary.outside_ior = key_interior(contact->scene, boundary.outside).w;
     boundary.is_false = (enters | was_inside) & has_flag(material.flags, IS_SOLID) & ~is_unnested &
                         (solids_filler(&boundary.beyond) == boundary.before);
-    // A path that starts inside a solid learns of it on the way out.
+    // A path that came in through a hole learns of the solid on the way out.
     boundary.before = vselect_int(leaves & (boundary.before == 0), key, boundary.before);
     return boundary;
 }

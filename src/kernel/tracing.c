@@ -33,8 +33,9 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     // From afar, two instances, or a sphere's two sides, may share their primitive and distance.
     bits = hash32(bits) + 2 * instance + (vuint)(contact.side < 0);
     vfloat chance = unit_float(hash32(hash32(bits) + leading_bits(t)));
+    vfloat alpha = contact_alpha(&contact, candidates);
     return candidates & ~is_hidden(filter, &contact) &
-           (chance < contact_alpha(&contact, candidates));
+           (filter->rounds_alpha ? alpha >= 0.5f : chance < alpha);
 }
 
 _Static_assert(sizeof(Tracer) <= sizeof(TracerSpace), "TracerSpace must grow");

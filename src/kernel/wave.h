@@ -11,10 +11,11 @@
 #include "kernel/tracing.h"
 
 enum {
-    BOUNCE_COUNT = 0xffff,     // The low bits of a path's history.
-    HAS_SCATTERED = 1 << 16,   // It has taken a lobe that is not a delta.
-    SEES_INDIRECTLY = 1 << 17, // It has bounced again since.
-    IS_BLURRED = 1 << 18,      // It has taken a lobe so wide that it cannot show sharp reflections.
+    BOUNCE_COUNT = NO_BOUNCE_LIMIT, // The low bits of a path's history.
+    HAS_SCATTERED = 1 << 24,        // It has taken a lobe that is not a delta.
+    SEES_INDIRECTLY = 1 << 25,      // It has bounced again since.
+    IS_BLURRED = 1 << 26,   // It has taken a lobe so wide that it cannot show sharp reflections.
+    IS_IN_GROOVE = 1 << 27, // A shading normal has just reflected it into its own face.
 };
 
 typedef struct {
@@ -79,7 +80,7 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grou
     uint32_t shadow_solids[LARGEST_BATCH]; // The key of what it is in, where any solid absorbs.
     uint32_t chosen[LARGEST_BATCH];        // The material that was chosen from a mix.
 
-    // Only scenes with media or subsurface scattering touch the rest.
+    // Only scenes with clear solids, media or subsurface scattering touch the rest.
     SlotQueue scattered, diving, on_legs, at_boundary;
     _Alignas(64) SolidKeys surroundings[LARGEST_BATCH], shadow_surroundings[LARGEST_BATCH];
     Ray leg_rays[LARGEST_BATCH];
@@ -122,6 +123,11 @@ INLINE Lanes queue_lanes(const SlotQueue *queue, uint32_t at) {
     for (uint32_t at = 0, end = queue_seal(queue); at < end; at += LANES)                          \
     stage(wave, queue_lanes(queue, at), ##__VA_ARGS__)
 
+// Counted from 0, which leaves the camera. All of a wave's paths are on the same one.
+INLINE uint32_t wave_segment(const Wave *wave) {
+    return (wave->first_slot - CAMERA_SLOTS) / SLOTS_PER_SEGMENT;
+}
+
 INLINE bool scene_has(const Wave *wave, int32_t material_flags) {
     return wave->scene->materials.all_flags & material_flags;
 }
@@ -130,13 +136,14 @@ INLINE bool scene_has(const Wave *wave, int32_t material_flags) {
 // is hidden from all rays: it has no shadow to show there, and would leave the model's base black.
 static void wave_hide(Wave *wave, int32_t hidden_backs, int32_t hidden) {
     hidden |= wave->scene->camera.is_underneath && scene_has(wave, IS_GROUND) ? IS_GROUND : 0;
-    wave->filter = (HitFilter){wave->scene, hidden_backs, hidden};
+    wave->filter = (HitFilter){wave->scene, hidden_backs, hidden, wave->filter.rounds_alpha};
 }
 
 static Wave *wave_begin(void *workspace, const Job *job, uint32_t count) {
     Wave *wave = workspace;
     wave->job = job;
     wave->scene = job->scene;
+    wave->filter.rounds_alpha = false;
     wave_hide(wave, 0, 0);
     TRACING.begin(&wave->tracer, &wave->filter);
     wave->count = wave->alive.count = count;
@@ -237,6 +244,7 @@ INLINE void load_contacts(const Wave *wave, vint slot, const Paths *path, Rays *
     *rays = load_rays(wave->rays, slot);
     *hits = load_hits(wave->hits, slot);
     contact_at(wave->scene, rays, hits, path->part, path->material, contact);
+    contact->is_in_groove = has_flag(path->history, IS_IN_GROOVE);
 }
 
 // The material to shade with: the contact's own, or the one chosen from its mix.

@@ -137,7 +137,8 @@ static Vec3 find_way_out(const Layout *layout, const Frozen *frozen) {
     Vec3 sum = {0};
     for (size_t i = 0; i < layout->planes.count; i++) {
         const Piece *plane = &layout->planes.items[i];
-        if (!(frozen->materials.records.items[plane->material].flags & ENCLOSES_MEDIUM))
+        if (!(frozen->materials.records.items[plane->material].flags &
+              (ENCLOSES_MEDIUM | IS_SOLID)))
             continue;
         Vec3 normal = vec3_cross(transform_column(plane->transform, 2),
                                  transform_column(plane->transform, 0));

@@ -46,7 +46,8 @@ struct Frozen {
     Transform stage; // From a frame where y is up into the world's.
     Box bounds;      // Without planes. Never empty.
     Box reserved;    // Counts as part of the scene. In its own coordinates, and most often empty.
-    Vec3 way_out;    // A direction that leaves every plane with a medium under it, if any does.
+    Vec3 way_out;    // A direction that leaves every plane with a solid or medium under it, if any
+                     // does.
     bool has_motion; // Of shapes.
 
     // Cameras, passes and the caller's rays use the scene's own coordinates, unless it is

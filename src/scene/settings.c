@@ -129,7 +129,8 @@ bool settings_freeze(const Scene *scene, Settings *settings) {
         .stop = read_stopping_rules(render, may_cheat),
         .denoise = read_denoise(render, may_cheat),
         .seed = (uint32_t)object_number(render, "seed"),
-        .bounces = (int)object_number(render, "bounces"),
+        .bounces =
+            object_has(render, "bounces") ? (int)object_number(render, "bounces") : NO_BOUNCE_LIMIT,
         .clamp = may_cheat ? (float)object_number(render, "clamp") : 0,
         .roughen = may_cheat ? (float)object_number(render, "roughen") : 0,
         .light_through_glass = may_cheat && object_flag(render, "light_through_glass"),

@@ -7,6 +7,8 @@
 
 enum { FILTER_STEPS = 256 };
 
+enum { NO_BOUNCE_LIMIT = (1 << 24) - 1 }; // Roulette ends a path long before.
+
 // A render ends at whichever comes first. 0 stands for a rule that was not given.
 typedef struct {
     uint32_t samples;

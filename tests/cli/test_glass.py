@@ -78,6 +78,47 @@ def test_radiance_inside_glass_is_raised_by_its_index_squared(irradia):
     )
 
 
+TINTED = {"type": "glass", "absorption_color": [0.9, 0.5, 0.1]}
+AHEAD = looking_at([0, 0, -1], [0, 0, 0])
+
+
+@pytest.mark.parametrize("integrator", ["path", "reference"])
+@pytest.mark.parametrize(
+    "solid",
+    [sphere([0, 0, 0], 9, TINTED), {"type": "plane", "center": [0, 3, 0], "material": TINTED}],
+    ids=["ball", "sea"],
+)
+@pytest.mark.parametrize(
+    "camera", [AHEAD, {**FRONT, "from": [0, 0, 0], "at": [0, 0, -1]}], ids=["lens", "orthographic"]
+)
+def test_a_camera_inside_a_solid_sees_its_tint(irradia, camera, solid, integrator):
+    objects = [solid, wall(lamp(1), z=-2)]
+    picture = render(irradia, objects, "--integrator", integrator, camera=camera, unbiased=False)
+    assert_allclose(picture.mean(axis=(0, 1)), np.array([0.9, 0.5, 0.1]) ** 2, rtol=1e-3)
+
+
+def test_a_camera_inside_a_solid_sees_a_bubble(irradia):
+    objects = [sphere([0, 0, 0], 9, {"type": "glass", "ior": 2}), slab(-1, -2, ior=1)]
+    objects += [wall(lamp(1), z=-3), wall(matte(0), z=1)]
+    picture = render(irradia, objects, spp=256, camera=AHEAD)
+    assert picture.mean() == pytest.approx(through([2, 1, 2]), rel=0.02)
+
+
+@pytest.mark.parametrize("faces", ["outward", "reversed", "each its own"])
+def test_a_camera_under_a_solid_is_not_inside_it(irradia, faces):
+    def face(y, is_up):
+        turn = [] if is_up == (faces != "reversed") else [{"rotate": [1, 0, 0, 180]}]
+        material = TINTED if faces == "each its own" else "tinted"
+        return {
+            "type": "quad",
+            "material": material,
+            "transform": [*turn, {"translate": [0, y, 0]}],
+        }
+
+    objects = [face(1, False), face(2, True), wall(lamp(1), z=-2)]
+    assert_allclose(render(irradia, objects, camera=AHEAD, materials={"tinted": TINTED}), 1)
+
+
 @pytest.mark.usefixtures("both_modes")
 def test_glass_and_mirrors_vanish_under_an_even_sky(irradia):
     objects = [

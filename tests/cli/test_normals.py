@@ -87,6 +87,32 @@ def test_a_normal_map_at_a_grazing_angle_has_no_black_pixels(irradia, material):
     assert picture.mean() == pytest.approx(1, abs=0.02)
 
 
+TILT = unit([np.tan(np.radians(35)), 0, 1])
+
+
+def tilted_wall(how, color):
+    if how == "map":
+        return wall(matte(color, normal=normal_map(TILT)), size=4)
+    corners = [[-2, -2, 0], [2, -2, 0], [2, 2, 0], [-2, 2, 0]]
+    mesh = {"positions": corners, "normals": [list(TILT)] * 4, "indices": [[0, 1, 2], [0, 2, 3]]}
+    return {"type": "mesh", **mesh, "material": matte(color)}
+
+
+@pytest.mark.parametrize("integrator", ["path", "reference"])
+@pytest.mark.parametrize("how", ["map", "vertices"])
+def test_a_tilted_normal_adds_no_light(irradia, how, integrator):
+    def brightness(color, **lighting):
+        objects, options = [tilted_wall(how, color)], ("--integrator", integrator)
+        return render(irradia, objects, *options, spp=256, camera=FRONT, **lighting).mean()
+
+    sun = {"type": "directional", "from": list(TILT), "irradiance": np.pi}
+    assert brightness(1, lights=[sun]) == pytest.approx(1, abs=0.002)
+    # Each side of a right-angled groove sees the sky above the face. Real grooves give 0.879.
+    near, far = (1 + TILT[2]) / 2, (1 + TILT[0]) / 2
+    expected = 0.9 * (near + (1 - near) * 0.9 * far)
+    assert brightness(0.9, environment=SKY) == pytest.approx(expected, abs=0.004)
+
+
 def test_a_coarse_sphere_in_hard_light_has_no_stepped_shadow_edge(irradia):
     light = unit([1, 0.4, 0.2])
     objects = [coarse_sphere(8, material=matte(1))]

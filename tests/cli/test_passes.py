@@ -156,3 +156,20 @@ def test_skip_existing_goes_by_the_colour_which_is_written_last(irradia):
 )
 def test_passes_that_cannot_be_saved_are_wrong_usage(irradia, names, output, words):
     assert words in irradia.error("a.yaml", "--passes", names, "-o", output, status=2)
+
+
+@pytest.mark.parametrize(("alpha", "is_there"), [(0.6, True), (0.5, True), (0.4, False)])
+def test_all_passes_see_a_blended_surface_that_is_at_least_half_opaque(irradia, alpha, is_there):
+    sheet = wall(
+        matte([1, 0, 0], alpha=alpha, normal={"type": "image", "pixels": [[0.8, 0.5, 0.9]]}),
+        z=1,
+        size=4,
+    )
+    opaque = {**sheet, "material": {**sheet["material"], "alpha": float(is_there)}}
+    behind = wall(matte(0.5), size=1)
+    blended, expected = (
+        passes(irradia, {"camera": FRONT, "environment": SKY, "objects": [front, behind]}, ALL)
+        for front in (sheet, opaque)
+    )
+    assert all(map(np.array_equal, blended, expected))
+    assert blended[1][SIZE // 2, SIZE // 2, 0] == pytest.approx(4 if is_there else 5)

@@ -7,6 +7,9 @@
 enum { BOUNCES_BEFORE_ROULETTE = 3 };
 #define SURVIVOR_THROUGHPUT 0.5f
 
+// In segments. Light in milk or cloud often scatters hundreds of times before it comes out.
+enum { LONG_PATH_AT_SURFACE = 64, LONG_PATH_IN_MEDIUM = 1024 };
+
 #define WIDE_LOBE_PDF 1.f // A lobe that covers about a steradian, or more.
 
 INLINE LightSample choose_light(const Wave *wave, const Paths *path, const Receiver *receiver,
@@ -32,10 +35,16 @@ INLINE void send_shadow_ray(Wave *wave, Lanes lanes, const Paths *path, const Li
 }
 
 // Ends dim paths by chance, and brightens the survivors to make up for them. Returns those.
-INLINE vmask play_roulette(const Wave *wave, Paths *path) {
-    vfloat chance =
-        vmin(spectrum_max(path->throughput) * path->eta_squared / SURVIVOR_THROUGHPUT, 1);
-    vmask plays = (path->history & BOUNCE_COUNT) >= BOUNCES_BEFORE_ROULETTE;
+//
+// Where nothing absorbs, a path never dims. So after `long_path` segments, the chance of reaching
+// the nth falls as 1 / n^2. That bounds the mean length, and unlike a fixed chance for each
+// segment, it lets the survivors' weight grow only slowly.
+INLINE vmask play_roulette(const Wave *wave, Paths *path, uint32_t long_path) {
+    uint32_t segment = wave_segment(wave);
+    bool is_long = segment >= long_path;
+    vfloat chance = vmin(spectrum_max(path->throughput) * path->eta_squared / SURVIVOR_THROUGHPUT,
+                         is_long ? 1 - 2.f / (float)segment : 1);
+    vmask plays = mask_if(is_long) | ((path->history & BOUNCE_COUNT) >= BOUNCES_BEFORE_ROULETTE);
     if (!any(plays))
         return chance > 0;
     vfloat u = only_where(plays, sample_1d(path->sampler, wave->first_slot + SLOT_ROULETTE));
@@ -55,5 +64,5 @@ INLINE void remember_bounce(const Wave *wave, Paths *path, const Receiver *recei
     path->history |= (has_flag(path->history, HAS_SCATTERED) & SEES_INDIRECTLY) |
                      (~sample->is_delta & HAS_SCATTERED);
     path->history |= ~sample->is_delta & (sample->pdf < WIDE_LOBE_PDF) & IS_BLURRED;
-    path->history += counts & 1;
+    path->history = (path->history & ~IS_IN_GROOVE) + (counts & 1);
 }

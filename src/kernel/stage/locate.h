@@ -1,21 +1,25 @@
-// Finds the media that the camera is in. A ray goes out from it, and each shape that the ray leaves
-// without having entered is around it.
+// Finds the clear solids and the media that the camera is in. A ray goes out from it, and each
+// shape that the ray leaves without having entered is around it.
 #pragma once
 
 #include "kernel/stage/legs.h"
 
-// `shadow_surroundings` holds the shapes that the ray has entered.
-static void note_enclosure(Wave *wave, Lanes lanes) {
+// `shadow_surroundings` holds the shapes that the ray has entered. `flag` is IS_SOLID or
+// ENCLOSES_MEDIUM.
+static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
     Contact contact;
     reach_boundary(wave, lanes, &contact);
-    vint key = (vint)contact_trait(&contact, contact.material, inside_key).x;
-    vmask leaves = contact.side < 0, had_entered;
+    vmask leaves = contact.side < 0, had_entered, is_inside_out;
     Solids entered = load_keys(wave->shadow_surroundings, lanes.slot);
+    Solids around = load_keys(wave->surroundings, lanes.slot);
+    vint key = flag == IS_SOLID ? key_of_exit(wave->scene, &entered, solid_key(&contact), leaves)
+                                : (vint)contact_trait(&contact, contact.material, inside_key).x;
+    // A shape whose faces are all reversed is left first, and entered afterwards.
+    around = solids_without(&around, key, ~leaves & mask_if(flag == IS_SOLID), &is_inside_out);
     Solids without = solids_without(&entered, key, leaves, &had_entered);
     store_keys(wave->shadow_surroundings, lanes.slot,
                solids_select(leaves, without, solids_with(&entered, key)));
 
-    Solids around = load_keys(wave->surroundings, lanes.slot);
     key &= leaves & ~had_entered;
     for (int i = 0; i < DEEPEST_SOLIDS; i++) { // The innermost is met first.
         vmask is_free = around.key[i] == 0;
@@ -33,29 +37,55 @@ INLINE void look_out(Wave *wave, Lanes lanes, bool from_center) {
     rays.direction = v3((float)out.x, (float)out.y, (float)out.z);
     rays.t_max = splat(INFINITY);
     set_out(wave, lanes.slot, rays);
+    store_keys(wave->surroundings, lanes.slot, (Solids){0});
     store_keys(wave->shadow_surroundings, lanes.slot, (Solids){0});
 }
 
-static void locate_paths(Wave *wave) {
-    if (!scene_has(wave, HAS_MEDIUM))
-        return;
-    memset(wave->surroundings, 0, wave->count * sizeof *wave->surroundings);
-    if (!scene_has(wave, ENCLOSES_MEDIUM))
-        return;
-    const Camera *camera = &wave->scene->camera;
-    bool share_origin = !wave->job->given_rays && camera->type != CAMERA_ORTHOGRAPHIC &&
-                        camera->key_count == 1 && camera->near == 0 && !wave->scene->has_motion;
+// Fills `surroundings`: each path's from the start of its ray, or all from the camera's centre.
+static void find_enclosures(Wave *wave, int32_t flag, bool from_center) {
     SlotQueue *queue = &wave->on_legs;
-    for (queue->count = 0; queue->count < (share_origin ? 1 : wave->count); queue->count++)
+    for (queue->count = 0; queue->count < (from_center ? 1 : wave->count); queue->count++)
         queue->slots[queue->count] = queue->count;
-    RUN_STAGE(look_out, wave, queue, share_origin);
+    RUN_STAGE(look_out, wave, queue, from_center);
     for (int leg = 0; leg < MOST_LEGS && queue->count > 0; leg++) {
-        trace_flagged(wave, queue, ENCLOSES_MEDIUM, wave->crossed);
+        trace_flagged(wave, queue, flag, wave->crossed);
         queue_split(wave->leg_hits, queue, &wave->at_boundary, &wave->missed);
         queue->count = 0;
-        RUN_STAGE(note_enclosure, wave, &wave->at_boundary);
+        RUN_STAGE(note_enclosure, wave, &wave->at_boundary, flag);
     }
     queue->count = 0;
-    for (uint32_t i = 1; share_origin && i < wave->count; i++)
+    for (uint32_t i = 1; from_center && i < wave->count; i++)
         wave->surroundings[i] = wave->surroundings[0];
+}
+
+INLINE bool has_center(const Wave *wave) {
+    return !wave->job->given_rays && wave->scene->camera.type != CAMERA_ORTHOGRAPHIC;
+}
+
+INLINE bool rays_start_at_center(const Wave *wave) {
+    const Camera *camera = &wave->scene->camera;
+    return has_center(wave) && camera->key_count == 1 && camera->near == 0 &&
+           !wave->scene->has_motion;
+}
+
+// Few cameras are in a solid, so one ray from the centre settles most.
+static void locate_in_solids(Wave *wave) {
+    if (has_center(wave)) {
+        find_enclosures(wave, IS_SOLID, true);
+        if (wave->surroundings[0].key[0] == 0)
+            return;
+    }
+    if (!rays_start_at_center(wave))
+        find_enclosures(wave, IS_SOLID, false);
+    for (uint32_t i = 0; i < wave->count; i++)
+        memcpy(wave->paths[i].solids, wave->surroundings[i].key, sizeof(SolidKeys));
+}
+
+static void locate_paths(Wave *wave) {
+    if (scene_has(wave, IS_SOLID))
+        locate_in_solids(wave);
+    if (scene_has(wave, ENCLOSES_MEDIUM))
+        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave));
+    else if (scene_has(wave, HAS_MEDIUM))
+        memset(wave->surroundings, 0, wave->count * sizeof *wave->surroundings);
 }

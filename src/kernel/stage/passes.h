@@ -15,6 +15,7 @@ static void survey_pixels(Wave *wave, const uint32_t *pixels, Answer *answers) {
     const Settings *settings = &wave->scene->settings;
     Camera pinhole = wave->scene->camera;
     pinhole.lens_radius = 0;
+    wave->filter.rounds_alpha = true;
     for (uint32_t at = 0, end = queue_seal(&wave->alive); at < end; at += LANES) {
         vint slot = queue_lanes(&wave->alive, at).slot, pixel = gather_int(pixels, slot);
         V2 point = {(to_float(pixel & 0xffff) + 0.5f) / (float)settings->width,
@@ -100,8 +101,10 @@ static void note_medium(Wave *wave, Lanes lanes, Guide *guides) {
 static void trace_guides(Wave *wave, const SampleId *ids, bool for_denoiser, Guide *guides) {
     wave->samples = wave->pending; // Light is not wanted.
     memset(guides, 0, wave->count * sizeof *guides);
+    wave->filter.rounds_alpha = !for_denoiser;
     start_paths(wave, ids);
-    locate_paths(wave);
+    if (for_denoiser)
+        locate_paths(wave);
     for (int mirrors = 0; wave->alive.count > 0; mirrors++) {
         if (for_denoiser)
             fly_through_media(wave);

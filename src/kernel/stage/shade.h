@@ -93,10 +93,12 @@ INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active
     path->throughput = spectrum_mul(path->throughput, sample.weight);
     path->eta_squared *= square(sample.eta);
     remember_bounce(wave, path, &at->receiver, &sample, ~at->boundary.is_false & ~dives);
-    active &= at->lanes.is_real & play_roulette(wave, path);
+    vmask goes_under = goes_under_face(&at->contact, &sample, direction) & ~dives;
+    path->history |= goes_under & IS_IN_GROOVE;
+    active &= ~(goes_under & at->contact.is_in_groove);
+    active &= at->lanes.is_real & play_roulette(wave, path, LONG_PATH_AT_SURFACE);
 
-    // The side comes from the lobe, not from the direction. Where a smooth normal sends a ray into
-    // its own face, the ray meets that face again at once, so light neither leaks nor is lost.
+    // The side comes from the lobe, not from the direction, so no light leaks through the face.
     V3 origin = surface_exit(&at->contact.surface, at->contact.side * sample.wi.z);
     store_rays(wave->rays, at->lanes.slot,
                (Rays){origin, direction, splat(INFINITY), at->rays.time});
