@@ -41,7 +41,11 @@ static void add_panorama(Dome *dome, const Panorama *map) {
                     row += vec3_largest(vec3_load(panorama_row(map, y)[x].radiance));
                 sum += row * panorama_texel_size(map, y);
             }
-            add_beam(dome, panorama_direction(map, (left + right) / 2, (top + bottom) / 2), sum);
+            // A cell's middle may lie between texels.
+            Vec3 middle =
+                vec3_add(panorama_direction(map, (left + right - 1) / 2, (top + bottom - 1) / 2),
+                         panorama_direction(map, (left + right) / 2, (top + bottom) / 2));
+            add_beam(dome, vec3_normalize(middle), sum);
         }
     }
 }
