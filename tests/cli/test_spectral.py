@@ -282,4 +282,4 @@ def test_a_checkpoint_knows_its_spectra(irradia):
 
     run(ORANGE_PAIRS, "--spectral")
     assert "render.spectral" in run(ORANGE_PAIRS, status=1)
-    assert "the spectra" in run([[500, 0.5]], "--spectral", status=1)
+    assert "the scene file" in run([[500, 0.5]], "--spectral", status=1)

@@ -65,6 +65,8 @@ class Window:
             env=self.environment,
             stdout=subprocess.PIPE,
             text=True,
+            # A shell has what it runs in the background ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def do(self, actions):
