@@ -340,7 +340,7 @@ IR_API ir_status ir_occluded(ir_render *render, size_t count, const double *orig
 
 /* The light that arrives at each origin from its direction, with which a caller can write any
  * camera. `colors` gets 4 numbers for each ray: the mean of `samples` paths, as linear
- * premultiplied RGBA, with no exposure, firefly clamp or denoising. The paths spread over the
+ * premultiplied RGBA, with no exposure, firefly control or denoising. The paths spread over the
  * shutter. Their random numbers depend on the ray's id (its position, where `ids` is NULL) and on
  * their own number, counted from `first_sample`. To refine a pixel over several calls, keep its id
  * and count on. ir_render_cancel ends the call early. */

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "api/picture.h"
+#include "render/passes.h"
 
 typedef struct {
     uint64_t check; // Of the look and the library's version.
@@ -22,8 +23,9 @@ static size_t lay_out(const Look *look, const void *frame, Image images[PASS_COU
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         if (!(look->passes & 1u << pass))
             continue;
-        images[pass] = (Image){look->width, look->height, (int)strlen(pass_table[pass].channels),
-                               PIXEL_F32, frame ? (char *)frame + offset : NULL};
+        images[pass] =
+            (Image){look->width, look->height, pass_channels(pass, look->has_transmitted),
+                    PIXEL_F32, frame ? (char *)frame + offset : NULL};
         offset += image_bytes(&images[pass]);
     }
     return offset;
@@ -70,6 +72,7 @@ ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
         render_prepare(&render->render) ? text_of(render, picture_metadata(render, false)) : NULL;
     if (!text)
         return picture_finish(&picture);
+    picture.look.has_transmitted = render->render.film.transmitted;
     size_t needed = lay_out(&picture.look, NULL, (Image[PASS_COUNT]){0}) + render->inputs.count +
                     strlen(text) + 1;
     if (!frame)
@@ -151,7 +154,7 @@ ir_status ir_frame_describe(ir_context *context, const void *frame, size_t frame
         for (Pass pass = 0; pass < PASS_COUNT; pass++)
             if (picture.images[pass].pixels)
                 passes = json_with_member(passes, pass_table[pass].name,
-                                          json_integer(picture.images[pass].channels));
+                                          json_integer(pass_channels(pass, false)));
         context_give_json(
             context, json_pack("{so sO}", "passes", passes, "metadata", picture.metadata), text);
     }

@@ -15,7 +15,7 @@ static void free_images(Image images[PASS_COUNT]) {
 }
 
 static bool is_light(Pass pass) {
-    return pass == PASS_COLOR || pass == PASS_NOISY;
+    return LIGHT_PASSES & 1u << pass;
 }
 
 // Turns the film's light into what a file or a screen takes.
@@ -245,8 +245,8 @@ Developed picture_of_render(ir_render *render) {
     context_begin(render->context);
     return (Developed){render->context,
                        render,
-                       {settings->width, settings->height, settings->passes, settings->display,
-                        .file_options = settings->file_options},
+                       {settings->width, settings->height, settings->passes,
+                        .display = settings->display, .file_options = settings->file_options},
                        .inputs = render->inputs};
 }
 
@@ -273,6 +273,7 @@ bool picture_develop(Developed *picture, uint32_t passes) {
     picture->look.auto_exposure = exposure.is_automatic;
     picture->look.display.exposure = exposure.stops;
     picture->look.reflectance = exposure.reflectance;
+    picture->look.has_transmitted = render->film.transmitted;
     picture->metadata = picture_metadata(picture->render, is_denoised);
     if (picture->is_draft)
         picture->metadata = json_with_member(picture->metadata, "interrupted", json_true());

@@ -7,6 +7,7 @@
 typedef struct {
     int width, height;
     uint32_t passes;
+    bool has_transmitted; // The film has that layer.
     Display display;
     bool auto_exposure;
     double reflectance;

@@ -184,8 +184,7 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
         report_set_error(r->report, NOWHERE, "a ray can have from 1 to %d samples", MOST_SAMPLES);
         return context_status(render->context);
     }
-    // The firefly clamp, and the fading of the ground's shadow toward the picture's edges, both go
-    // by what the render's own camera sees.
+    // The fading of the ground's shadow toward the picture's edges is for the render's own camera.
     Frozen scene = r->scene;
     scene.camera.is_framed = false;
     work.job = (Job){.scene = &scene, .clamp = INFINITY};

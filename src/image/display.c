@@ -1,7 +1,5 @@
 #include "image/display.h"
 
-#include <string.h>
-
 #include "base/random.h"
 #include "image/color.h"
 #include "image/tonemap.h"
@@ -63,21 +61,57 @@ static inline void encode(const Developing *job, const float rgb[3], float alpha
     }
 }
 
+static inline float least_of(const float rgb[3]) {
+    return fminf(rgb[0], fminf(rgb[1], rgb[2]));
+}
+
+// For a pixel that transmits. The backdrop joins the tone-mapped light, so it keeps its own colour.
+// Where alpha is kept, the pixel is made to look the same over white. It is then at least as opaque
+// as its own light is bright, so that a highlight on glass shows on a dark page too.
+static void encode_glass(const Developing *job, const float rgb[3], const float from[FILM_CHANNELS],
+                         float offset, uint8_t *restrict to) {
+    float cover = clip(from[3], 1), shares[3], shown[3];
+    for (int c = 0; c < 3; c++) {
+        shares[c] = clip(from[FIRST_TRANSMITTED + c] / cover, 1);
+        shown[c] = clip(rgb[c] + shares[c] * job->display->backdrop[c], 1);
+    }
+    if (!job->display->keep_alpha) {
+        encode(job, shown, cover, offset, to);
+        return;
+    }
+    float alpha = fmaxf(1 - least_of(shares), fmaxf(rgb[0], fmaxf(rgb[1], rgb[2])));
+    to[3] = (uint8_t)(255 * cover * alpha + 0.5f);
+    for (int c = 0; c < 3; c++) {
+        float darkening = (255 - to_level(job, shown[c])) / alpha;
+        to[c] = to[3] > 0 ? (uint8_t)(clip(255 - darkening, 255) + offset) : 0;
+    }
+}
+
+static bool transmits(const Image *film, const float *pixel) {
+    const float *shares = pixel + FIRST_TRANSMITTED;
+    return film->channels == FILM_CHANNELS && pixel[3] > 0 &&
+           (shares[0] > 0 || shares[1] > 0 || shares[2] > 0);
+}
+
 static void develop_row(void *context, size_t y, int worker) {
     (void)worker;
     const Developing *job = context;
-    int width = job->film->width, channels = job->picture->channels;
+    int width = job->film->width, channels = job->picture->channels, step = job->film->channels;
     for (int x = 0; x < width; x += BATCH) {
-        const float *from = (const float *)job->film->pixels + (y * width + x) * 4;
+        const float *from = (const float *)job->film->pixels + (y * width + x) * step;
         uint8_t *to = (uint8_t *)job->picture->pixels + (y * width + x) * channels;
         int count = width - x < BATCH ? width - x : BATCH;
         float colours[BATCH][3];
         for (int i = 0; i < count; i++)
-            expose(from + 4 * i, job->gain, colours[i]);
+            expose(from + step * i, job->gain, colours[i]);
         tonemap_apply(job->display->tonemap, colours, count);
-        for (int i = 0; i < count; i++)
-            encode(job, colours[i], clip(from[4 * i + 3], 1),
-                   rounding_offset(job->display, x + i, (int)y), to + channels * i);
+        for (int i = 0; i < count; i++, from += step, to += channels) {
+            float offset = rounding_offset(job->display, x + i, (int)y);
+            if (transmits(job->film, from))
+                encode_glass(job, colours[i], from, offset, to);
+            else
+                encode(job, colours[i], clip(from[3], 1), offset, to);
+        }
     }
 }
 
@@ -102,14 +136,18 @@ bool display_to_floats(const Image *film, const Display *display, Image *picture
     if (!image_create(picture, film->width, film->height, display->keep_alpha ? 4 : 3, PIXEL_F32,
                       NULL, report))
         return false;
-    if (display->keep_alpha) {
-        memcpy(picture->pixels, film->pixels, image_bytes(film));
-        return true;
-    }
     const float *from = film->pixels;
     float *to = picture->pixels;
-    for (int pixel = 0; pixel < film->width * film->height; pixel++, from += 4)
+    for (int pixel = 0; pixel < film->width * film->height; pixel++, from += film->channels) {
+        const float *shares =
+            film->channels == FILM_CHANNELS ? from + FIRST_TRANSMITTED : (const float[3]){0};
+        float grey = fmaxf(least_of(shares), 0);
         for (int c = 0; c < 3; c++)
-            *to++ = from[c] + (1 - clip(from[3], 1)) * display->backdrop[c];
+            *to++ =
+                from[c] + (display->keep_alpha ? shares[c] - grey
+                                               : (1 - from[3] + shares[c]) * display->backdrop[c]);
+        if (display->keep_alpha)
+            *to++ = clip(from[3] - grey, 1);
+    }
     return true;
 }

@@ -15,7 +15,11 @@ typedef struct {
     float backdrop[3]; // Linear. Laid in after exposure and tone mapping, so 1 is pure white.
 } Display;
 
-// In all three, `film` is linear premultiplied float RGBA.
+// In all three, `film` is linear premultiplied float RGBA. It may have three more channels: the
+// share of the backdrop that is transmitted through the covered part of the pixel, as by glass.
+// With `keep_alpha`, the grey part of that lowers alpha, and the rest colours the pixel as it would
+// over a white page.
+enum { FIRST_TRANSMITTED = 4, FILM_CHANNELS = 7 };
 
 // Exposes, tone-maps and encodes to 8 bits with straight alpha.
 bool display_to_bytes(const Image *film, const Display *display, Pool *pool, Image *picture,

@@ -14,8 +14,10 @@ typedef struct {
     double total;
 } Histogram;
 
-static void count_pixel(Histogram *histogram, const float rgba[4]) {
+static void count_pixel(Histogram *histogram, const float *rgba, int channels) {
     double alpha = rgba[3];
+    for (int c = FIRST_TRANSMITTED; c < channels; c++)
+        alpha -= rgba[c] / 3;
     if (!(alpha > 0))
         return;
     double stops = log2f((float)(color_luminance(vec3_load(rgba)) / alpha));
@@ -43,7 +45,8 @@ static double mean_stops(const Histogram *histogram, double from, double to) {
 float display_auto_exposure(const Image *film, double reflectance) {
     Histogram histogram = {0};
     for (size_t pixel = 0; pixel < (size_t)film->width * (size_t)film->height; pixel++)
-        count_pixel(&histogram, (const float *)film->pixels + 4 * pixel);
+        count_pixel(&histogram, (const float *)film->pixels + film->channels * pixel,
+                    film->channels);
     if (histogram.total == 0)
         return 0;
 

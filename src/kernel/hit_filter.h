@@ -4,10 +4,18 @@
 
 #include "kernel/material.h"
 
+// When a part-transparent surface is there.
+typedef enum {
+    ALPHA_BY_CHANCE, // Each one by its own, so that light is right on average.
+    ALPHA_ROUNDED,   // If its alpha is at least a half.
+    ALPHA_STRATIFIED // If its alpha is above the ray's time. Layers then hide too little, but with
+                     // little noise.
+} AlphaRule;
+
 typedef struct {
     const Frozen *scene;
     int32_t hidden_backs, hidden; // Material flags that hide the back of a surface, or all of it.
-    bool rounds_alpha; // A surface is there if its alpha is at least a half, and not by chance.
+    AlphaRule alpha_rule;
 
     // If set, surfaces count if they have this flag, whatever their alpha. With `after`, they must
     // also come later than the hit that it has for the ray, which is one of `rays`.

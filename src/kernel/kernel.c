@@ -16,13 +16,13 @@
 static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                     Sample *samples) {
     FloatMode callers_mode = float_mode_enter();
-    Wave *wave = wave_begin(workspace, job, count);
+    Wave *wave = wave_begin(workspace, job, count, ALPHA_BY_CHANCE);
     wave->samples = samples;
     switch (job->scene->settings.integrator) {
 #if LANES == 1
     case INTEGRATOR_REFERENCE:
         for (uint32_t i = 0; i < count; i++)
-            samples[i] = reference_sample(wave, ids[i], (int32_t)i);
+            reference_sample(wave, ids[i], (int32_t)i);
         break;
 #endif
     case INTEGRATOR_SIMPLE:
@@ -30,8 +30,10 @@ static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32
         break;
     default:
         start_gains(wave);
+        start_backdrop(wave);
         trace_paths(wave, ids);
         finish_gains(wave);
+        finish_backdrop(wave);
     }
     float_mode_leave(callers_mode);
     return wave->tally;
@@ -56,21 +58,22 @@ static void fill_albedo(AlbedoTables *tables) {
 static void query(void *workspace, const Job *job, const Ray *rays, uint32_t count, bool any_hit,
                   Answer *answers) {
     FloatMode callers_mode = float_mode_enter();
-    answer_rays(wave_begin(workspace, job, count), rays, any_hit, answers);
+    answer_rays(wave_begin(workspace, job, count, ALPHA_BY_CHANCE), rays, any_hit, answers);
     float_mode_leave(callers_mode);
 }
 
 static void survey(void *workspace, const Job *job, const uint32_t *pixels, uint32_t count,
                    Answer *answers) {
     FloatMode callers_mode = float_mode_enter();
-    survey_pixels(wave_begin(workspace, job, count), pixels, answers);
+    survey_pixels(wave_begin(workspace, job, count, ALPHA_ROUNDED), pixels, answers);
     float_mode_leave(callers_mode);
 }
 
 static void guide(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                   bool for_denoiser, Guide *guides) {
     FloatMode callers_mode = float_mode_enter();
-    trace_guides(wave_begin(workspace, job, count), ids, for_denoiser, guides);
+    trace_guides(wave_begin(workspace, job, count, for_denoiser ? ALPHA_STRATIFIED : ALPHA_ROUNDED),
+                 ids, for_denoiser, guides);
     float_mode_leave(callers_mode);
 }
 

@@ -8,21 +8,36 @@ enum { LARGEST_BATCH = 4096 };
 
 typedef struct AlbedoTables AlbedoTables;
 
-// What stays the same through a render.
-typedef struct {
-    const Frozen *scene;
-    const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
-    float clamp;                // The most that an indirect sample may add; infinite for no limit.
-    // NULL, or a unit ray for each sample, in place of the camera's. Its time is ignored, as each
-    // path draws its own.
-    const Ray *given_rays;
-    float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
-} Job;
-
 // Linear light, premultiplied by how much of the background is covered.
 typedef struct {
     float color[3], alpha;
 } Sample;
+
+// A colour that is kept beside a sample.
+typedef struct {
+    float color[3], padding;
+} SampleColor;
+
+// What stays the same through a render, and then what a batch may have of its own.
+typedef struct {
+    const Frozen *scene;
+    const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
+    float clamp;                // Indirect light above this is excess. May be infinite.
+    float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
+
+    // Each of these is NULL, or has one item for each sample.
+    const Ray *given_rays; // Unit, in place of the camera's. Each path draws its own time.
+    SampleColor *excess;   // Gets the part of the sample's colour that is excess.
+    // Gets the share of the backdrop that shows through glass and coloured media, which then count
+    // as cover in alpha. Without it, alpha is lower by the mean of that share. Only for a scene
+    // that may_transmit_backdrop.
+    SampleColor *transmitted;
+} Job;
+
+static inline bool may_transmit_backdrop(const Frozen *scene) {
+    return !scene->settings.shows_environment && scene->settings.integrator != INTEGRATOR_SIMPLE &&
+           (scene->materials.all_flags & (MAY_BE_CLEAR | HAS_MEDIUM));
+}
 
 typedef struct {
     uint32_t pixel;  // x in the low half, y in the high half.
@@ -52,7 +67,7 @@ typedef struct {
 // What a sample met, without its light.
 typedef struct {
     float albedo[3], cover; // Cover is 1 for a surface, and 0 for the background.
-    float normal[3], padding;
+    float normal[3], clear; // The share of the backdrop that shows through, where it is glass.
 } Guide;
 
 // The same source with four wavelengths for channels. Kernel's `render` hands spectral jobs to it.

@@ -28,10 +28,10 @@ static void trace_paths(Wave *wave, const SampleId *ids) {
 
         // Collect the light there. Shading queues the shadow rays, and the paths that live on.
         end_escaped_paths(wave);
-        RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
+        catch_shadows(wave, ids);
         shade_surfaces(wave);
         shade_media(wave);
-        trace_shadows(wave);
+        trace_shadows(wave, gain_sums(wave));
         if (wave->alive.count + wave->diving.count == 0)
             return;
 

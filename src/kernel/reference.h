@@ -23,12 +23,11 @@ static V2 next_2d(Random *random) {
     return (V2){x, next_1d(random)};
 }
 
-static bool find_hit(Wave *wave, Rays ray, bool is_camera_ray, Hits *hit) {
+static bool find_hit(Wave *wave, Rays ray, int32_t hidden_backs, int32_t hidden, Hits *hit) {
     wave->alive.count = 1;
     store_rays(wave->rays, splat_int(0), ray);
     TRACE_QUEUE(closest, wave, wave->rays, &wave->alive);
-    if (is_camera_ray)
-        see_past_hidden(wave, wave->scene->settings.hide_backs ? HIDES_BACK : 0, IS_GROUND);
+    see_past_hidden(wave, hidden_backs, hidden);
     *hit = load_hits(wave->hits, splat_int(0));
     return any(hit->primitive >= 0);
 }
@@ -48,6 +47,9 @@ typedef struct {
     Receiver receiver;     // Where it last scattered,
     vfloat last_pdf;       // and with what density: 0 for the camera and for mirrors.
     Solids solids, around; // The clear solids and the media that it is in.
+    V3 view;               // These two tell whether it sees the backdrop.
+    vint history;
+    vfloat eta_squared; // Undoes what refraction did to the throughput.
     vmask is_in_groove;
     int bounces;
 } PlainPath;
@@ -59,6 +61,10 @@ static void dim(PlainPath *path, Spectrum share) {
 static void gather(PlainPath *path, Spectrum light, vfloat weight) {
     path->radiance =
         spectrum_add(path->radiance, spectrum_scale(spectrum_mul(path->throughput, light), weight));
+}
+
+static bool faces_away(const PlainPath *path, V3 direction) {
+    return any(looks_at_backdrop(path->history, path->view, direction));
 }
 
 static LightSample pick_light(PlainPath *path, V3 point) {
@@ -76,7 +82,7 @@ static void gather_light(PlainPath *path, const LightSample *light, BsdfValue f,
     const Wavelengths *wavelengths = &path->wavelengths;
     Rays shadow = shadow_rays_to(light, from, path->ray.time);
     Hits hit;
-    if (!any(light->pdf > 0) || find_hit(path->wave, shadow, false, &hit))
+    if (!any(light->pdf > 0) || find_hit(path->wave, shadow, 0, 0, &hit))
         return;
     Spectrum left =
         spectrum_mul(solid_transmittance(path->wave->scene, wavelengths, solid & ~light->is_distant,
@@ -118,6 +124,7 @@ static bool bounce_in_medium(PlainPath *path, vfloat distance) {
     // Scatter.
     V3 direction = phase_sample(g, ray->direction, next_2d(&path->random));
     path->last_pdf = phase_value(g, ray->direction, direction);
+    path->history |= IS_DIVERTED;
     ray->direction = direction;
     return survives(path);
 }
@@ -159,6 +166,9 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     // Aim at a light.
     LightSample light = pick_light(path, contact.surface.point);
     V3 wi = to_local(&frame, light.direction);
+    if (!scene->settings.shows_environment && faces_away(path, light.direction) &&
+        any(bsdf_is_glass(type, &bsdf) & (wi.z < 0) & light.is_distant & ~light.is_delta))
+        light.pdf = splat(0); // The backdrop hides it.
     gather_light(path, &light, bsdf_evaluate(type, &bsdf, wi),
                  surface_exit(&contact.surface, contact.side * wi.z),
                  any(wi.z > 0) ? boundary.before : solids_filler(&boundary.beyond),
@@ -168,6 +178,8 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     vfloat u_lobe = next_1d(&path->random);
     BsdfSample next = bsdf_sample(type, &bsdf, u_lobe, next_2d(&path->random));
     dim(path, next.weight);
+    path->eta_squared *= square(next.eta);
+    path->history = view_after(path->history, bsdf_is_glass(type, &bsdf), &next);
     path->last_pdf = any(next.is_delta) ? splat(0) : next.pdf;
     path->solids = any(next.wi.z < 0) ? boundary.beyond : path->solids;
     path->around = surroundings_after(&contact, path->around, contact.side * next.wi.z);
@@ -186,11 +198,12 @@ static void gather_sky(PlainPath *path) {
     }
 }
 
-static Sample reference_sample(Wave *wave, SampleId id, int32_t index) {
+static void reference_sample(Wave *wave, SampleId id, int32_t index) {
     const Frozen *scene = wave->scene;
     PlainPath path = {wave,
                       {hash64(hash64((uint64_t)id.pixel << 32 | id.number) + scene->settings.seed)},
-                      .throughput = WHITE};
+                      .throughput = WHITE,
+                      .eta_squared = splat(1)};
     Random *random = &path.random;
     V2 point = picture_point(&scene->settings, splat_uint(id.pixel), next_2d(random));
     V2 u_lens = next_2d(random);
@@ -199,25 +212,32 @@ static Sample reference_sample(Wave *wave, SampleId id, int32_t index) {
         path.ray = given_rays(wave, splat_int(index), path.ray.time);
     path.wavelengths = wavelengths_choose(&scene->spectra, SPECTRAL ? next_2d(random) : (V2){0});
     locate_ray(wave, path.ray, &path.solids, &path.around);
+    path.view = path.ray.direction;
 
-    // A ray stops in a medium or at a surface, or else it escapes and sees the sky.
+    // A ray stops in a medium or at a surface, or else it escapes and sees the sky or the backdrop.
+    Spectrum revealed = BLACK;
     bool goes_on = true;
     for (int segment = 0; goes_on && segment <= path.bounces + MOST_FALSE_BOUNDARIES; segment++) {
+        bool is_in_view = faces_away(&path, path.ray.direction);
+        int32_t hidden_backs = segment == 0 && scene->settings.hide_backs ? HIDES_BACK : 0;
         Hits hit;
-        bool is_hit = find_hit(wave, path.ray, segment == 0, &hit);
+        bool is_hit = find_hit(wave, path.ray, hidden_backs, is_in_view ? IS_GROUND : 0, &hit);
         Flight flight = track_media(wave, &path.wavelengths, &path.around, true, random);
         dim(&path, flight.weight);
         if (any(flight.scatters)) {
             goes_on = bounce_in_medium(&path, flight.distance);
         } else if (is_hit) {
             goes_on = bounce_at_surface(&path, &hit);
-        } else if (segment == 0 && !scene->settings.shows_environment) {
-            return (Sample){.alpha = 1 - spectrum_mean(path.throughput)[0]};
+        } else if (is_in_view && !scene->settings.shows_environment) {
+            revealed = spectrum_scale(path.throughput, path.eta_squared);
+            goes_on = false;
         } else {
             gather_sky(&path);
             goes_on = false;
         }
     }
     V3 rgb = spectrum_to_rgb(&path.wavelengths, path.radiance);
-    return (Sample){{rgb.x[0], rgb.y[0], rgb.z[0]}, 1};
+    wave->samples[index] = (Sample){{rgb.x[0], rgb.y[0], rgb.z[0]}, 1};
+    uncover_backdrop(wave, splat_int(index), &path.wavelengths, revealed,
+                     mask_if(path.bounces > 0));
 }

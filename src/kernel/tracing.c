@@ -29,13 +29,15 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     Hits hits = {t, u, v, primitive, splat_int((int32_t)instance)};
     Contact contact;
     contact_find(filter->scene, &rays, &hits, &contact);
+    vfloat alpha = contact_alpha(&contact, candidates);
+    candidates &= ~is_hidden(filter, &contact);
+    if (filter->alpha_rule != ALPHA_BY_CHANCE)
+        return candidates &
+               (filter->alpha_rule == ALPHA_ROUNDED ? alpha >= 0.5f : alpha > rays.time);
     vuint bits = hash32((vuint)rays.time + leading_bits(rays.direction.x)) + (vuint)primitive;
     // From afar, two instances, or a sphere's two sides, may share their primitive and distance.
     bits = hash32(bits) + 2 * instance + (vuint)(contact.side < 0);
-    vfloat chance = unit_float(hash32(hash32(bits) + leading_bits(t)));
-    vfloat alpha = contact_alpha(&contact, candidates);
-    return candidates & ~is_hidden(filter, &contact) &
-           (filter->rounds_alpha ? alpha >= 0.5f : chance < alpha);
+    return candidates & (unit_float(hash32(hash32(bits) + leading_bits(t))) < alpha);
 }
 
 _Static_assert(sizeof(Tracer) <= sizeof(TracerSpace), "TracerSpace must grow");

@@ -16,6 +16,8 @@ enum {
     SEES_INDIRECTLY = 1 << 25,      // It has bounced again since.
     IS_BLURRED = 1 << 26,   // It has taken a lobe so wide that it cannot show sharp reflections.
     IS_IN_GROOVE = 1 << 27, // A shading normal has just reflected it into its own face.
+    IS_DIVERTED = 1 << 28,  // It can no longer see the backdrop; see backdrop.h.
+    IS_MIRRORED = 1 << 29,  // Glass has reflected it an odd number of times.
 };
 
 typedef struct {
@@ -36,7 +38,7 @@ typedef struct {
 // What is to be added to a sample.
 #if SPECTRAL
 typedef struct {
-    float color[CHANNELS], alpha;
+    float color[CHANNELS];
 } Gain;
 #else
 typedef Sample Gain;
@@ -65,10 +67,12 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grou
     const Job *job;
     uint32_t count;
     uint32_t first_slot; // The sampler's, for the current segment.
+    AlphaRule alpha_rule;
+    bool is_guiding; // Its paths find the denoiser's guides, and so leave nothing to chance.
     Tally tally;
 
     SlotQueue alive, shadowed, classes[CLASS_COUNT];
-    SlotQueue hit, missed, aside; // For a stage's own use.
+    SlotQueue hit, missed, aside, bright; // For a stage's own use.
     Sample *samples;
     _Alignas(64) Path paths[LARGEST_BATCH];
     Ray rays[LARGEST_BATCH], shadow_rays[LARGEST_BATCH];
@@ -77,6 +81,8 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grou
 #if SPECTRAL
     Gain gathered[LARGEST_BATCH]; // What the path has found. It joins its sample at the end.
 #endif
+    Gain revealed[LARGEST_BATCH];          // The share of the backdrop that the path has seen.
+    float views[LARGEST_BATCH][4];         // The camera ray's direction, where there is glass.
     uint32_t shadow_solids[LARGEST_BATCH]; // The key of what it is in, where any solid absorbs.
     uint32_t chosen[LARGEST_BATCH];        // The material that was chosen from a mix.
 
@@ -118,6 +124,12 @@ INLINE Lanes queue_lanes(const SlotQueue *queue, uint32_t at) {
     return (Lanes){load_ints(queue->slots + at), lane_numbers() < (int32_t)(queue->count - at)};
 }
 
+// The same for all of a wave's paths, in order.
+INLINE vint wave_slots(const Wave *wave, uint32_t at) {
+    vint slot = (int32_t)at + lane_numbers(), last = splat_int((int32_t)wave->count - 1);
+    return vselect_int(slot < last, slot, last);
+}
+
 // Calls `stage(wave, lanes, ...)` over a whole queue.
 #define RUN_STAGE(stage, wave, queue, ...)                                                         \
     for (uint32_t at = 0, end = queue_seal(queue); at < end; at += LANES)                          \
@@ -136,14 +148,15 @@ INLINE bool scene_has(const Wave *wave, int32_t material_flags) {
 // is hidden from all rays: it has no shadow to show there, and would leave the model's base black.
 static void wave_hide(Wave *wave, int32_t hidden_backs, int32_t hidden) {
     hidden |= wave->scene->camera.is_underneath && scene_has(wave, IS_GROUND) ? IS_GROUND : 0;
-    wave->filter = (HitFilter){wave->scene, hidden_backs, hidden, wave->filter.rounds_alpha};
+    wave->filter = (HitFilter){wave->scene, hidden_backs, hidden, wave->alpha_rule};
 }
 
-static Wave *wave_begin(void *workspace, const Job *job, uint32_t count) {
+static Wave *wave_begin(void *workspace, const Job *job, uint32_t count, AlphaRule alpha_rule) {
     Wave *wave = workspace;
     wave->job = job;
     wave->scene = job->scene;
-    wave->filter.rounds_alpha = false;
+    wave->alpha_rule = alpha_rule;
+    wave->is_guiding = false;
     wave_hide(wave, 0, 0);
     TRACING.begin(&wave->tracer, &wave->filter);
     wave->count = wave->alive.count = count;

@@ -1,6 +1,6 @@
 #include "render/adaptive.h"
 
-// The first comparison is at twice this, and only a block with no noise at all stops there. Others
+// The first comparison is at twice this, and only a block that is all backdrop stops there. Others
 // go on until they have seen 256 samples among their pixels.
 enum { FIRST_MEASURE = 4, FIRST_TRUSTED = 16 };
 
@@ -11,12 +11,14 @@ enum { FIRST_MEASURE = 4, FIRST_TRUSTED = 16 };
 // Counts stay multiples of this, since Sobol points are best in such runs.
 enum { RUN_LENGTH = 4 };
 
-uint32_t adaptive_goal(const Gauge *gauge, int block, float target) {
+uint32_t adaptive_goal(const Gauge *gauge, int block, float target, uint32_t least) {
     uint32_t samples = gauge->samples[block];
-    double excess = (double)gauge->noise[block] / target;
-    if (samples == 0 || (samples < FIRST_TRUSTED && excess > 0))
+    double ratio = (double)gauge->noise[block] / target;
+    if (samples == 0 || (samples < FIRST_TRUSTED && ratio > 0))
         return UINT32_MAX;
-    double goal = ceil(samples * pow(excess, 2 / VARIANCE_DECAY) / RUN_LENGTH) * RUN_LENGTH;
+    double goal = ceil(samples * pow(ratio, 2 / VARIANCE_DECAY) / RUN_LENGTH) * RUN_LENGTH;
+    if (ratio > 0)
+        goal = fmax(goal, least);
     return goal < UINT32_MAX ? (uint32_t)goal : UINT32_MAX;
 }
 
@@ -35,32 +37,93 @@ static double squared_sensitivity(double light, double white) {
     return 1 / (4 * white * white * (level + darkest_level) * fmax(level, 1));
 }
 
+// What a block's own samples say of the variance in its pixels.
+typedef struct {
+    double mean;
+    double common; // The same, with its noisiest few pixels counted as the next one is.
+    uint32_t pixel_count;
+    bool has_cover;
+} Evidence;
+
+enum { LUCKY_PIXELS = 2 };
+
+// `highest` is in falling order.
+static void keep_highest(double highest[LUCKY_PIXELS + 1], double value) {
+    for (int i = 0; i <= LUCKY_PIXELS; i++) {
+        double lower = fmin(highest[i], value);
+        highest[i] = fmax(highest[i], value);
+        value = lower;
+    }
+}
+
 // Compares the mean of the samples since the last measure with the mean of those before it, as
 // Dammertz et al. 2010 do with odd and even ones. Here each half is stratified in itself, so the
 // estimate shows what stratification gains, which the samples' variance would not.
-void adaptive_measure(const Tile *tile, Gauge *gauge, int block, uint32_t pixel_count,
-                      float white) {
-    double all = tile->samples[block], early = gauge->samples[block], late = all - early;
-    double squares = 0;
-    bool is_known = early > 0;
-    for (uint32_t place = 0; place < TILE_PIXELS; place++) {
-        if (block_of(place) != (uint32_t)block)
-            continue;
-        const Sample *now = &tile->sums[place], *then = &gauge->sums[place];
-        for (int c = 0; c < 4 && early > 0; c++) {
-            double sum = c < 3 ? now->color[c] : now->alpha;
-            double early_sum = c < 3 ? then->color[c] : then->alpha;
-            double change = (sum - early_sum) / late - early_sum / early;
-            squares += change * change * (c < 3 ? squared_sensitivity(sum / all, white) / 3 : 1);
-        }
-        // A surface that is black so far may only be short of luck.
-        is_known &=
-            all >= FIRST_TRUSTED || now->alpha == 0 || vec3_largest(vec3_load(now->color)) > 0;
-        gauge->sums[place] = *now;
+static double pixel_variance(const Sample *then, double early, const Sample *now, double all,
+                             double white) {
+    double late = all - early, squares = 0;
+    for (int c = 0; c < 4; c++) {
+        double sum = c < 3 ? now->color[c] : now->alpha;
+        double early_sum = c < 3 ? then->color[c] : then->alpha;
+        double change = (sum - early_sum) / late - early_sum / early;
+        squares += change * change * (c < 3 ? squared_sensitivity(sum / all, white) / 3 : 1);
     }
-    double variance = is_known ? squares / pixel_count * early * late / (all * all) : INFINITY;
-    // An estimate from so few pixels is noisy itself, and the last one is independent of it.
-    double foreseen = pow(gauge->noise[block], 2) * pow(early / all, VARIANCE_DECAY);
-    gauge->noise[block] = (float)sqrt(isfinite(foreseen) ? (variance + foreseen) / 2 : variance);
-    gauge->samples[block] = tile->samples[block];
+    return squares * early * late / (all * all);
+}
+
+// Also brings the gauge's sums up to date.
+static Evidence examine(Film *film, size_t tile, int block, float white) {
+    const uint32_t across = TILE_SIDE / BLOCK_SIDE;
+    Gauge *gauge = &film->gauges[tile];
+    double all = film->tiles[tile].samples[block], early = gauge->samples[block];
+    double sum = 0, highest[LUCKY_PIXELS + 1] = {0};
+    Evidence evidence = {.pixel_count = film_block_size(film, tile, block)};
+    for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
+        uint32_t place = (block / across * BLOCK_SIDE + i / BLOCK_SIDE) * TILE_SIDE +
+                         block % across * BLOCK_SIDE + i % BLOCK_SIDE;
+        Sample now = film_visible_sum(film, tile, place);
+        double variance =
+            early > 0 ? pixel_variance(&gauge->sums[place], early, &now, all, white) : 0;
+        sum += variance;
+        keep_highest(highest, variance);
+        evidence.has_cover |= film->tiles[tile].sums[place].alpha != 0;
+        gauge->sums[place] = now;
+    }
+    evidence.mean = sum / evidence.pixel_count;
+    for (int i = 0; i < LUCKY_PIXELS && evidence.pixel_count > 2 * LUCKY_PIXELS; i++)
+        sum -= highest[i] - highest[LUCKY_PIXELS];
+    evidence.common = fmax(sum, 0) / evidence.pixel_count;
+    return evidence;
+}
+
+static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
+    double sum = 0, pixel_count = 0;
+    for (int other = 0; other < TILE_BLOCKS; other++) {
+        if (other != block && evidence[other].has_cover) {
+            sum += evidence[other].mean * evidence[other].pixel_count;
+            pixel_count += evidence[other].pixel_count;
+        }
+    }
+    return pixel_count > 0 ? sum / pixel_count : 0;
+}
+
+void adaptive_measure(Film *film, size_t tile, uint32_t blocks, float white) {
+    Gauge *gauge = &film->gauges[tile];
+    Evidence evidence[TILE_BLOCKS] = {0};
+    for (int block = 0; block < TILE_BLOCKS; block++)
+        if (blocks >> block & 1)
+            evidence[block] = examine(film, tile, block, white);
+    for (int block = 0; block < TILE_BLOCKS; block++) {
+        if (!(blocks >> block & 1))
+            continue;
+        double all = film->tiles[tile].samples[block], early = gauge->samples[block];
+        double variance = fmax(evidence[block].common, variance_around(evidence, block));
+        // An estimate from so few samples is noisy itself, and the last one is independent of it.
+        double foreseen = pow(gauge->noise[block], 2) * pow(early / all, VARIANCE_DECAY);
+        float noise = (float)sqrt(isfinite(foreseen) ? (variance + foreseen) / 2 : variance);
+        gauge->noise[block] = early == 0                  ? INFINITY
+                              : evidence[block].has_cover ? fmaxf(noise, FLT_MIN)
+                                                          : 0;
+        gauge->samples[block] = film->tiles[tile].samples[block];
+    }
 }

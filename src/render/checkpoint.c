@@ -7,34 +7,48 @@
 enum { LONGEST_SIDE = 1 << 15 };
 
 _Static_assert(sizeof(Extent) == 16 && sizeof(SavedRules) == 24 && sizeof(Sample) == 16 &&
-                   sizeof(Effort) == 32 && sizeof(Gauge) == 4224,
+                   sizeof(Effort) == 32 && sizeof(Gauge) == 4224 && sizeof(ExcessTile) == 4096 &&
+                   sizeof(TransmittedTile) == 3072,
                "A chunk's layout never changes. Another layout needs another name.");
 
-// A chunk that has one record for each tile.
+// A chunk that has one record for each tile: all or a part of an item in one of the film's arrays.
 typedef struct {
     const char *name;
-    bool is_of_gauge;
-    size_t offset, size;
+    size_t offset, size, stride;
+    bool (*add)(Film *film); // Makes the array, where a film need not have it.
+    bool is_floats;          // That must be finite.
 } TileLayer;
 
-#define OF_TILE(field) false, offsetof(Tile, field), sizeof((Tile *)NULL)->field
+#define OF_TILE(field) offsetof(Tile, field), sizeof((Tile *)NULL)->field, sizeof(Tile), NULL
+#define WHOLE(type) 0, sizeof(type), sizeof(type)
 
-static const TileLayer layers[TILE_LAYERS] = {{"sums", OF_TILE(sums)},
-                                              {"counts", OF_TILE(samples)},
-                                              {"efforts", OF_TILE(effort)},
-                                              {"gauges", true, 0, sizeof(Gauge)}};
+enum { LAYER_SUMS, LAYER_COUNTS, LAYER_EFFORTS, LAYER_GAUGES, LAYER_EXCESS, LAYER_TRANSMITTED };
+
+static const TileLayer layers[TILE_LAYERS] = {
+    [LAYER_SUMS] = {"sums", OF_TILE(sums), true},
+    [LAYER_COUNTS] = {"counts", OF_TILE(samples)},
+    [LAYER_EFFORTS] = {"efforts", OF_TILE(effort)},
+    [LAYER_GAUGES] = {"gauges", WHOLE(Gauge), film_add_gauges},
+    [LAYER_EXCESS] = {"excess", WHOLE(ExcessTile), film_add_excess, true},
+    [LAYER_TRANSMITTED] = {"transmitted", WHOLE(TransmittedTile), film_add_transmitted, true}};
+
+// NULL where the film does not have that layer.
+static char *record_of(const Film *film, size_t layer, size_t tile) {
+    void *const arrays[TILE_LAYERS] = {film->tiles,  film->tiles,  film->tiles,
+                                       film->gauges, film->excess, film->transmitted};
+    char *first = arrays[layer];
+    return first ? first + tile * layers[layer].stride + layers[layer].offset : NULL;
+}
 
 // Writing.
 
-static void write_layer(ChunkWriter *writer, const TileLayer *layer, const Film *film,
-                        Share share) {
+static void write_layer(ChunkWriter *writer, size_t layer, const Film *film, Share share) {
+    if (!record_of(film, layer, 0) || (layer == LAYER_EXCESS && !film_has_excess(film, share)))
+        return;
     size_t count = share_size(share, film->tile_count);
-    chunk_heading(writer, layer->name, count * layer->size);
-    for (size_t i = 0; i < count; i++) {
-        size_t tile = share_tile(share, i);
-        const void *record = layer->is_of_gauge ? (void *)&film->gauges[tile] : &film->tiles[tile];
-        chunk_piece(writer, (const char *)record + layer->offset, layer->size);
-    }
+    chunk_heading(writer, layers[layer].name, count * layers[layer].size);
+    for (size_t i = 0; i < count; i++)
+        chunk_piece(writer, record_of(film, layer, share_tile(share, i)), layers[layer].size);
 }
 
 static Extent extent_of(const Render *render) {
@@ -57,8 +71,7 @@ void checkpoint_write(ChunkWriter *writer, const Render *render) {
     fingerprint_write(writer, &print);
     chunk_write(writer, "rules", &rules, sizeof rules);
     for (size_t i = 0; i < COUNT_OF(layers) && render->samples_taken > 0; i++)
-        if (!layers[i].is_of_gauge || render->film.gauges)
-            write_layer(writer, &layers[i], &render->film, render->share);
+        write_layer(writer, i, &render->film, render->share);
 }
 
 static bool write_state(FILE *stream, void *render) {
@@ -91,24 +104,32 @@ bool checkpoint_pack(Render *render) {
 // Reading.
 
 // `index` counts the tiles that the checkpoint holds.
-static void get_tile(const Checkpoint *checkpoint, size_t index, Tile *tile, Gauge *gauge) {
-    for (const TileLayer *layer = layers; layer < layers + COUNT_OF(layers); layer++) {
-        char *to = (layer->is_of_gauge ? (char *)gauge : (char *)tile) + layer->offset;
-        const char *from = checkpoint->layers[layer - layers];
-        if (from)
-            memcpy(to, from + index * layer->size, layer->size);
-        else
-            memset(to, 0, layer->size);
-    }
+static void get_record(const Checkpoint *checkpoint, size_t layer, size_t index, void *record) {
+    size_t size = layers[layer].size;
+    if (checkpoint->layers[layer])
+        memcpy(record, checkpoint->layers[layer] + index * size, size);
+    else
+        memset(record, 0, size);
 }
 
-static bool is_sound_tile(const Tile *tile, const Gauge *gauge) {
+static bool has_sound_counts(const Checkpoint *checkpoint, size_t index) {
+    uint32_t counts[TILE_BLOCKS];
+    Gauge gauge;
+    get_record(checkpoint, LAYER_COUNTS, index, counts);
+    get_record(checkpoint, LAYER_GAUGES, index, &gauge);
     bool is_sound = true;
     for (int block = 0; block < TILE_BLOCKS; block++)
-        is_sound &=
-            tile->samples[block] <= MOST_SAMPLES && gauge->samples[block] <= tile->samples[block];
-    for (const Sample *sum = tile->sums; sum < tile->sums + TILE_PIXELS; sum++)
-        is_sound &= isfinite(sum->color[0] + sum->color[1] + sum->color[2] + sum->alpha) != 0;
+        is_sound &= counts[block] <= MOST_SAMPLES && gauge.samples[block] <= counts[block];
+    return is_sound;
+}
+
+static bool are_finite(Span floats) {
+    bool is_sound = true;
+    for (size_t at = 0; at < floats.size; at += sizeof(float)) {
+        float value;
+        memcpy(&value, floats.data + at, sizeof value);
+        is_sound &= isfinite(value) != 0;
+    }
     return is_sound;
 }
 
@@ -119,18 +140,15 @@ static bool find_tiles(Checkpoint *checkpoint) {
     bool has_layers = false;
     for (size_t i = 0; i < COUNT_OF(layers); i++) {
         Span chunk = chunk_find(checkpoint->bytes, layers[i].name);
-        if (chunk.data && chunk.size != count * layers[i].size)
+        if (chunk.data &&
+            (chunk.size != count * layers[i].size || (layers[i].is_floats && !are_finite(chunk))))
             return false;
         checkpoint->layers[i] = chunk.data;
         has_layers |= chunk.data != NULL;
     }
-    Tile tile;
-    Gauge gauge;
-    for (size_t i = 0; has_layers && i < count; i++) {
-        get_tile(checkpoint, i, &tile, &gauge);
-        if (!is_sound_tile(&tile, &gauge))
+    for (size_t i = 0; has_layers && i < count; i++)
+        if (!has_sound_counts(checkpoint, i))
             return false;
-    }
     return true;
 }
 
@@ -163,13 +181,13 @@ void checkpoint_free(Checkpoint *checkpoint) {
 }
 
 bool checkpoint_fill(const Checkpoint *checkpoint, Film *film) {
-    if (chunk_find(checkpoint->bytes, "gauges").data && !film_add_gauges(film))
-        return false;
-    Gauge unwanted;
-    for (size_t i = 0; i < checkpoint->tile_count; i++) {
-        size_t tile = share_tile(checkpoint->extent.share, i);
-        get_tile(checkpoint, i, &film->tiles[tile], film->gauges ? &film->gauges[tile] : &unwanted);
-    }
+    for (size_t layer = 0; layer < TILE_LAYERS; layer++)
+        if (checkpoint->layers[layer] && layers[layer].add && !layers[layer].add(film))
+            return false;
+    for (size_t layer = 0; layer < TILE_LAYERS; layer++)
+        for (size_t i = 0; i < checkpoint->tile_count && record_of(film, layer, 0); i++)
+            get_record(checkpoint, layer, i,
+                       record_of(film, layer, share_tile(checkpoint->extent.share, i)));
     return true;
 }
 

@@ -3,9 +3,9 @@
 //   identity, files, maker
 //            the Fingerprint
 //   rules    a SavedRules
-//   sums, counts, efforts, gauges
-//            that part of each Tile, or its Gauge, for the share's tiles in order. One that is
-//            left out is all zeros.
+//   sums, counts, efforts, gauges, excess, transmitted
+//            that part of each Tile, or its item in that layer of the Film, for the share's tiles
+//            in order. One that is left out is all zeros.
 #pragma once
 
 #include "render/chunks.h"
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t denoise; // The DenoiseChoice that defaults were chosen for.
 } SavedRules;
 
-enum { TILE_LAYERS = 4 };
+enum { TILE_LAYERS = 6 };
 
 // A state that has been found whole.
 typedef struct {

@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "render/glare.h"
 #include "render/passes.h"
+#include "render/rebalance.h"
 
 // With few samples, a pixel inside a shadow or a blur may look clean by chance. Gaps of up to twice
 // this many pixels count as noisy.
@@ -12,18 +13,33 @@ enum { GAP_RADIUS = 3 };
 
 // What is known of each pixel. A network blurs a little everywhere, so its answer is only taken
 // where these say that there is noise.
-enum { HAS_SURFACE = 1, HAS_COVER = 2, HAS_OPENING = 4 };
+enum {
+    HAS_SURFACE = 1,
+    HAS_COVER = 2,
+    HAS_OPENING = 4,
+    HAS_TRANSMITTED = 8,
+    HAS_FACE = 16 // Its surface is not a medium.
+};
 
 typedef struct {
     Render *render;
     int width, height;
     size_t count;
-    Sample *pixels;
+    Image *picture;
     Guide *guides;
     const Glare *glare; // NULL where there is none.
     Sample *result;
     uint8_t *marks, *spare_marks;
 } Cleaning;
+
+static float *pixel_of(const Cleaning *job, size_t i) {
+    return (float *)job->picture->pixels + i * (size_t)job->picture->channels;
+}
+
+static Vec3 transmitted_at(const Cleaning *job, size_t i) {
+    return job->picture->channels == FILM_CHANNELS ? vec3_load(pixel_of(job, i) + FIRST_TRANSMITTED)
+                                                   : vec3(0, 0, 0);
+}
 
 // Gives each pixel the marks that any, or else all, of its neighbours along a row or column have.
 static void spread_marks(const Cleaning *job, bool is_vertical, bool takes_any, const uint8_t *from,
@@ -45,8 +61,9 @@ static void spread_marks(const Cleaning *job, bool is_vertical, bool takes_any, 
 
 static uint8_t own_marks(const Cleaning *job, size_t i) {
     return (job->guides[i].cover > 0 ? HAS_SURFACE : 0) |
-           (job->pixels[i].alpha > 0 ? HAS_COVER : 0) |
-           (job->pixels[i].alpha < 1 ? HAS_OPENING : 0);
+           (vec3_length(vec3_load(job->guides[i].normal)) > 0 ? HAS_FACE : 0) |
+           (pixel_of(job, i)[3] > 0 ? HAS_COVER : 0) | (pixel_of(job, i)[3] < 1 ? HAS_OPENING : 0) |
+           (vec3_largest(transmitted_at(job, i)) > 0 ? HAS_TRANSMITTED : 0);
 }
 
 // A morphological closing: it fills gaps, and moves no outline.
@@ -71,51 +88,68 @@ static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t s
         .normal = {signal == SIGNAL_LIGHT ? job->guides->normal : NULL, sizeof(Guide)},
         .result = {job->result->color, sizeof(Sample)},
         .is_cancelled = &job->render->is_cancelled};
-    return denoiser_run(job->render->engine->denoiser, &work, job->render->report);
+    Report *report = job->render->report;
+    return denoiser_run(job->render->engine->denoiser, &work, report) &&
+           (signal != SIGNAL_LIGHT ||
+            rebalance(&work, job->result->color, job->marks, HAS_SURFACE) ||
+            report_no_memory(report));
 }
 
 static bool clean_color(const Cleaning *job) {
     for (size_t i = 0; job->glare && i < job->count; i++)
         for (int c = 0; c < 3; c++)
-            job->pixels[i].color[c] = fmaxf(job->pixels[i].color[c] - job->glare[i].in_film[c], 0);
-    if (!run(job, SIGNAL_LIGHT, job->pixels->color, sizeof(Sample)))
+            pixel_of(job, i)[c] = fmaxf(pixel_of(job, i)[c] - job->glare[i].in_film[c], 0);
+    if (!run(job, SIGNAL_LIGHT, pixel_of(job, 0), (size_t)job->picture->channels * sizeof(float)))
         return false;
     for (size_t i = 0; i < job->count; i++)
         for (int c = 0; c < 3 && (job->marks[i] & HAS_SURFACE); c++)
-            job->pixels[i].color[c] = job->result[i].color[c];
+            pixel_of(job, i)[c] = job->result[i].color[c];
     for (size_t i = 0; job->glare && i < job->count; i++)
         for (int c = 0; c < 3; c++)
-            job->pixels[i].color[c] += job->glare[i].refined[c];
+            pixel_of(job, i)[c] += job->glare[i].refined[c];
     return true;
 }
 
 static bool has_noisy_alpha(const Cleaning *job, size_t i) {
-    return (job->marks[i] & HAS_COVER) && (job->marks[i] & HAS_OPENING);
+    return (job->marks[i] & HAS_COVER) && (job->marks[i] & (HAS_OPENING | HAS_TRANSMITTED));
 }
 
-// The network knows pictures, so it is shown one: a black model and its shadow on a white floor.
-// The guides' memory holds it.
+// Splits the share of the backdrop that a pixel shows into its opening and what is transmitted.
+static void set_backdrop_share(const Cleaning *job, size_t i, const float share[3]) {
+    float *pixel = pixel_of(job, i);
+    if (!(job->marks[i] & HAS_TRANSMITTED)) {
+        pixel[3] = (float)clamp(1 - (share[0] + share[1] + share[2]) / 3, 0, 1);
+        return;
+    }
+    float most = job->marks[i] & HAS_FACE ? 1 - job->guides[i].cover : 1;
+    float opening = (float)clamp(fminf(share[0], fminf(share[1], share[2])), 0, most);
+    pixel[3] = 1 - opening;
+    for (int c = 0; c < 3; c++)
+        pixel[FIRST_TRANSMITTED + c] = (float)clamp(share[c] - opening, 0, pixel[3]);
+}
+
+// The network knows pictures, so it is shown one: a black model and its shadow on a white floor,
+// which shows through its glass. The guides' memory holds it.
 static bool clean_alpha(const Cleaning *job) {
     bool has_noise = false;
     for (size_t i = 0; i < job->count; i++) {
         has_noise |= has_noisy_alpha(job, i);
+        Guide *guide = &job->guides[i];
         for (int c = 0; c < 3; c++) {
-            job->guides[i].albedo[c] = 1 - job->guides[i].cover;
-            job->guides[i].normal[c] = 1 - job->pixels[i].alpha;
+            guide->albedo[c] = 1 - guide->cover + guide->clear;
+            guide->normal[c] = 1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c];
         }
     }
     if (has_noise && !run(job, SIGNAL_SHARE, job->guides->normal, sizeof(Guide)))
         return false;
-    for (size_t i = 0; i < job->count; i++) {
-        const float *grey = job->result[i].color;
+    for (size_t i = 0; i < job->count; i++)
         if (has_noisy_alpha(job, i))
-            job->pixels[i].alpha = (float)clamp(1 - (grey[0] + grey[1] + grey[2]) / 3, 0, 1);
-    }
+            set_backdrop_share(job, i, job->result[i].color);
     return true;
 }
 
-static bool clean(Render *render, Sample *pixels) {
-    Cleaning job = {render, render->film.width, render->film.height, .pixels = pixels};
+static bool clean(Render *render, Image *picture) {
+    Cleaning job = {render, render->film.width, render->film.height, .picture = picture};
     job.count = (size_t)job.width * (size_t)job.height;
     Glare *glare = NULL;
     if (!render->merged && glare_is_possible(&render->scene) &&
@@ -146,9 +180,9 @@ bool denoise(Render *render, Image *picture) {
         return true;
     }
     double start = system_seconds();
-    bool ok = clean(render, picture->pixels) &&
-              image_create(&render->denoised, picture->width, picture->height, 4, PIXEL_F32, NULL,
-                           render->report);
+    bool ok =
+        clean(render, picture) && image_create(&render->denoised, picture->width, picture->height,
+                                               picture->channels, PIXEL_F32, NULL, render->report);
     if (ok)
         memcpy(render->denoised.pixels, picture->pixels, image_bytes(picture));
     render->denoise_seconds += system_seconds() - start;

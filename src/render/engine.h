@@ -10,6 +10,7 @@
 typedef struct {
     _Alignas(64) SampleId ids[LARGEST_BATCH];
     Sample samples[LARGEST_BATCH];
+    SampleColor excess[LARGEST_BATCH], transmitted[LARGEST_BATCH];
     Ray rays[LARGEST_BATCH];
     union {
         Answer answers[LARGEST_BATCH];

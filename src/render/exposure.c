@@ -17,16 +17,15 @@ double typical_reflectance(const Render *render) {
     Frozen flatly_lit = scene;
     flatly_lit.settings.integrator = INTEGRATOR_SIMPLE;
     flatly_lit.settings.ambient = 1;
-    uint32_t count = sample_grid(render->kernel, &(Job){.scene = &flatly_lit}, space);
+    sample_grid(render->kernel, &(Job){.scene = &flatly_lit}, 0, space);
     bool has_media = scene.materials.all_flags & HAS_MEDIUM;
     if (has_media) {
         Job job = render->job;
         job.scene = &scene;
-        job.white = render->white;
-        render->kernel->guide(space->kernel, &job, space->ids, count, true, space->guides);
+        render->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
     }
     double sum = 0, covered = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < GRID_CELLS; i++) {
         bool is_medium = has_media && met_medium(&space->guides[i]);
         const float *color = is_medium ? space->guides[i].albedo : space->samples[i].color;
         double cover = is_medium ? 1 : space->samples[i].alpha;

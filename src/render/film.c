@@ -19,15 +19,35 @@ bool film_add_gauges(Film *film) {
     return film->gauges;
 }
 
+bool film_add_excess(Film *film) {
+    if (!film->excess)
+        film->excess = calloc(film->tile_count, sizeof(ExcessTile));
+    return film->excess;
+}
+
+bool film_add_transmitted(Film *film) {
+    if (!film->transmitted)
+        film->transmitted = calloc(film->tile_count, sizeof(TransmittedTile));
+    return film->transmitted;
+}
+
+static void drop_optional_layers(Film *film) {
+    free(film->gauges);
+    free(film->excess);
+    free(film->transmitted);
+    film->gauges = NULL;
+    film->excess = NULL;
+    film->transmitted = NULL;
+}
+
 void film_clear(Film *film) {
     memset(film->tiles, 0, film->tile_count * sizeof(Tile));
-    if (film->gauges)
-        memset(film->gauges, 0, film->tile_count * sizeof(Gauge));
+    drop_optional_layers(film);
 }
 
 void film_free(Film *film) {
     free(film->tiles);
-    free(film->gauges);
+    drop_optional_layers(film);
     *film = (Film){0};
 }
 
@@ -59,20 +79,68 @@ uint32_t film_block_size(const Film *film, size_t tile, int block) {
     return part_of_block(film->width, x) * part_of_block(film->height, y);
 }
 
-void tile_add(Tile *tile, const SampleId *ids, const Sample *samples, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        Sample *sum = &tile->sums[place_in_tile(ids[i].pixel)];
-        const float *color = samples[i].color;
+static void add_excess(Excess *sum, const float color[3]) {
+    for (int c = 0; c < 3; c++)
+        sum->color[c] += color[c];
+    sum->deviation = hypotf(sum->deviation, fmaxf(color[0], fmaxf(color[1], color[2])));
+}
+
+void film_add(Film *film, size_t number, const Batch *batch) {
+    Tile *tile = &film->tiles[number];
+    for (uint32_t i = 0; i < batch->count; i++) {
+        uint32_t place = place_in_tile(batch->ids[i].pixel);
+        Sample *sum = &tile->sums[place];
+        const float *color = batch->samples[i].color;
+        const float *share = batch->transmitted ? batch->transmitted[i].color : NULL;
         Sample grown = {
             {sum->color[0] + color[0], sum->color[1] + color[1], sum->color[2] + color[2]},
-            sum->alpha + samples[i].alpha};
-        if (isfinite(grown.color[0] + grown.color[1] + grown.color[2] + grown.alpha)) {
-            *sum = grown;
-        } else {
+            sum->alpha + batch->samples[i].alpha};
+        if (!isfinite(grown.color[0] + grown.color[1] + grown.color[2] + grown.alpha) ||
+            (share && !isfinite(share[0] + share[1] + share[2]))) {
             sum->alpha += 1;
             tile->effort.bad_samples++;
+            continue;
         }
+        *sum = grown;
+        for (int c = 0; share && c < 3; c++)
+            film->transmitted[number].sums[place][c] += share[c];
+        const float *excess = batch->excess ? batch->excess[i].color : NULL;
+        if (excess && excess[0] + excess[1] + excess[2] != 0)
+            add_excess(&film->excess[number].sums[place], excess);
     }
+}
+
+void film_back_up(const Film *film, size_t tile, TileBackup *backup) {
+    backup->tile = film->tiles[tile];
+    if (film->excess)
+        backup->excess = film->excess[tile];
+    if (film->transmitted)
+        backup->transmitted = film->transmitted[tile];
+}
+
+void film_restore(Film *film, size_t tile, const TileBackup *backup) {
+    film->tiles[tile] = backup->tile;
+    if (film->excess)
+        film->excess[tile] = backup->excess;
+    if (film->transmitted)
+        film->transmitted[tile] = backup->transmitted;
+}
+
+Sample film_visible_sum(const Film *film, size_t tile, uint32_t place) {
+    Sample sum = film->tiles[tile].sums[place];
+    for (int c = 0; c < 3; c++) {
+        sum.color[c] -= film->excess ? film->excess[tile].sums[place].color[c] : 0;
+        sum.alpha -= film->transmitted ? film->transmitted[tile].sums[place][c] / 3 : 0;
+    }
+    return sum;
+}
+
+bool film_has_excess(const Film *film, Share share) {
+    for (size_t tile = share.first; film->excess && tile < film->tile_count; tile += share.step)
+        for (size_t place = 0; place < TILE_PIXELS; place++)
+            if (film->excess[tile].sums[place].deviation > 0)
+                return true;
+    return false;
 }
 
 Effort film_effort(const Film *film, Share share) {
@@ -84,19 +152,40 @@ Effort film_effort(const Film *film, Share share) {
     return sum;
 }
 
-static const Tile *tile_at(const Film *film, uint32_t pixel) {
-    return &film->tiles[(pixel >> 16) / TILE_SIDE * film->tiles_across +
-                        (pixel & 0xffff) / TILE_SIDE];
+static size_t tile_at(const Film *film, uint32_t pixel) {
+    return (pixel >> 16) / TILE_SIDE * film->tiles_across + (pixel & 0xffff) / TILE_SIDE;
 }
 
 uint32_t film_samples_at(const Film *film, uint32_t pixel) {
-    return tile_at(film, pixel)->samples[block_of(place_in_tile(pixel))];
+    return film->tiles[tile_at(film, pixel)].samples[block_of(place_in_tile(pixel))];
+}
+
+static float divisor_at(const Film *film, uint32_t pixel) {
+    uint32_t samples = film_samples_at(film, pixel);
+    return samples ? (float)samples : 1;
 }
 
 Sample film_mean_at(const Film *film, uint32_t pixel) {
-    const Sample *sum = &tile_at(film, pixel)->sums[place_in_tile(pixel)];
-    uint32_t samples = film_samples_at(film, pixel);
-    float count = samples ? (float)samples : 1;
+    const Sample *sum = &film->tiles[tile_at(film, pixel)].sums[place_in_tile(pixel)];
+    float count = divisor_at(film, pixel);
     return (Sample){{sum->color[0] / count, sum->color[1] / count, sum->color[2] / count},
                     sum->alpha / count};
+}
+
+Excess film_excess_at(const Film *film, uint32_t pixel) {
+    if (!film->excess)
+        return (Excess){0};
+    const Excess *sum = &film->excess[tile_at(film, pixel)].sums[place_in_tile(pixel)];
+    float count = divisor_at(film, pixel);
+    return (Excess){{sum->color[0] / count, sum->color[1] / count, sum->color[2] / count},
+                    sum->deviation / count};
+}
+
+void film_transmitted_at(const Film *film, uint32_t pixel, float share[3]) {
+    float count = divisor_at(film, pixel);
+    for (int c = 0; c < 3; c++)
+        share[c] =
+            film->transmitted
+                ? film->transmitted[tile_at(film, pixel)].sums[place_in_tile(pixel)][c] / count
+                : 0;
 }

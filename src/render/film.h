@@ -19,9 +19,23 @@ typedef struct {
     Effort effort;
 } Tile;
 
+// The sums of what samples have beside their colour (see Job), for a tile's pixels.
+typedef struct {
+    float color[3];
+    float deviation; // The root of the sum of squares, of each sample's brightest channel.
+} Excess;
+
+typedef struct {
+    Excess sums[TILE_PIXELS];
+} ExcessTile;
+
+typedef struct {
+    float sums[TILE_PIXELS][3];
+} TransmittedTile;
+
 // What adaptive sampling remembers of a tile, from when each block was last measured.
 typedef struct {
-    Sample sums[TILE_PIXELS];
+    Sample sums[TILE_PIXELS];      // As film_visible_sum gives them.
     uint32_t samples[TILE_BLOCKS]; // 0 before the first time.
     float noise[TILE_BLOCKS];      // Infinite until the second.
 } Gauge;
@@ -30,7 +44,11 @@ typedef struct {
     int width, height;
     size_t tiles_across, tile_count;
     Tile *tiles;
-    Gauge *gauges; // One for each tile, or NULL where sampling is not adaptive.
+
+    // Each is NULL where the render has no use for it, or has an item for each tile.
+    Gauge *gauges;
+    ExcessTile *excess;
+    TransmittedTile *transmitted;
 } Film;
 
 // Some of a film's tiles: `first`, which is less than `step`, and each `step`th after it. They are
@@ -53,10 +71,13 @@ static inline uint32_t tiles_along(uint32_t pixels) {
     return (pixels + TILE_SIDE - 1) / TILE_SIDE;
 }
 
-// These two are false when memory is out.
+// These four are false when memory is out.
 bool film_create(Film *film, int width, int height);
 bool film_add_gauges(Film *film);
+bool film_add_excess(Film *film);
+bool film_add_transmitted(Film *film);
 
+// Leaves it as it was created.
 void film_clear(Film *film);
 void film_free(Film *film);
 
@@ -75,10 +96,39 @@ static inline uint32_t block_of(uint32_t place) {
            place % TILE_SIDE / BLOCK_SIDE;
 }
 
+// What the kernel gave for `count` samples of one tile. `excess` and `transmitted` may be NULL.
+typedef struct {
+    const SampleId *ids;
+    const Sample *samples;
+    const SampleColor *excess, *transmitted;
+    uint32_t count;
+} Batch;
+
 // A sample that is not finite adds no light, and is counted as bad.
-void tile_add(Tile *tile, const SampleId *ids, const Sample *samples, uint32_t count);
+void film_add(Film *film, size_t tile, const Batch *batch);
+
+// All that film_add changes, so that a tile can give up its work half way.
+typedef struct {
+    Tile tile;
+    ExcessTile excess;
+    TransmittedTile transmitted;
+} TileBackup;
+
+void film_back_up(const Film *film, size_t tile, TileBackup *backup);
+void film_restore(Film *film, size_t tile, const TileBackup *backup);
+
+// The part of a pixel's sum in which noise shows: the colour without its excess, and the alpha
+// without what glass transmits.
+Sample film_visible_sum(const Film *film, size_t tile, uint32_t place);
+
+bool film_has_excess(const Film *film, Share share);
 
 Effort film_effort(const Film *film, Share share);
 
 uint32_t film_samples_at(const Film *film, uint32_t pixel);
 Sample film_mean_at(const Film *film, uint32_t pixel);
+
+// Both are zeros in a film that has none. The excess is part of the mean, and its deviation is the
+// noise of that part.
+Excess film_excess_at(const Film *film, uint32_t pixel);
+void film_transmitted_at(const Film *film, uint32_t pixel, float share[3]);

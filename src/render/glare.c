@@ -38,7 +38,7 @@ static void probe(const Tracing *job, Workspace *space, uint32_t corner,
                            space->samples);
     for (int i = 0; i < PROBE_SIDE * PROBE_SIDE; i++)
         is_bright[i / PROBE_SIDE][i % PROBE_SIDE] =
-            vec3_largest(vec3_load(space->samples[i].color)) > BRIGHT * render->brightness;
+            vec3_largest(vec3_load(space->samples[i].color)) > BRIGHT * render->pilot.brightness;
 }
 
 static Glare measure(const Tracing *job, Workspace *space, uint32_t pixel, bool is_outline) {

@@ -1,14 +1,12 @@
-// What the camera typically sees, from a small grid of samples. Scenes are lit in any units, from a
-// candle to lux, so the limit on fireflies and the automatic exposure need a scale.
+// A small grid of samples over the whole picture, for the pilot and for automatic exposure.
 #pragma once
 
 #include "render/engine.h"
 
-// Leaves the grid's samples in the workspace, and returns how many there are.
-uint32_t sample_grid(const Kernel *kernel, const Job *job, Workspace *space);
+enum { GRID_SIDE = 64, GRID_CELLS = GRID_SIDE * GRID_SIDE };
 
-// The mean radiance, without black samples and the brightest few.
-float typical_brightness(const Kernel *kernel, const Job *job, Workspace *space);
+// Lists a sample for each cell. Each round has samples of its own.
+void grid_ids(const Settings *settings, uint32_t round, SampleId ids[GRID_CELLS]);
 
-// The share of white that the surfaces typically show, in the channel that is brightest in each.
-float typical_lightness(const Kernel *kernel, const Job *job, Workspace *space);
+// Leaves those samples in the workspace.
+void sample_grid(const Kernel *kernel, const Job *job, uint32_t round, Workspace *space);

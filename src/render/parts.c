@@ -79,7 +79,7 @@ static bool write_part(FILE *stream, void *context) {
 }
 
 bool part_save(Render *render, const char *record, bool has_guides, const char *path) {
-    Saving saving = {render, record, {render->brightness, typical_reflectance(render)}};
+    Saving saving = {render, record, {render->pilot.brightness, typical_reflectance(render)}};
     bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced) &&
               file_write(path, write_part, &saving, render->report);
     traced_free(&saving.traced);
@@ -281,7 +281,7 @@ bool parts_join(const Parts *parts, Render *render) {
         first->extent.height != (uint32_t)render->film.height ||
         !chunk_read(first->bytes, "meter", &meter, sizeof meter) || !is_sound_meter(meter))
         return chunks_report_damage(first->path, render->report);
-    render->brightness = (float)meter.brightness;
+    render->pilot.brightness = (float)meter.brightness;
     render->reflectance = meter.reflectance;
     render->scene.settings.stop = first->rules.stop;
     if (!render_prepare(render) ||

@@ -6,6 +6,7 @@
 #include "image/color.h"
 #include "render/denoise.h"
 #include "render/glare.h"
+#include "render/spread.h"
 
 static size_t pixel_count_of(const Film *film) {
     return (size_t)film->width * (size_t)film->height;
@@ -51,14 +52,13 @@ static uint32_t guide_sample_count(uint32_t color_samples) {
 
 static void add_guides(const Guiding *guiding, Workspace *space, uint32_t count) {
     const Render *render = guiding->render;
-    Job job = render->job;
-    job.white = render->white;
-    render->kernel->guide(space->kernel, &job, space->ids, count, guiding->for_denoiser,
+    render->kernel->guide(space->kernel, &render->job, space->ids, count, guiding->for_denoiser,
                           space->guides);
     for (uint32_t i = 0; i < count; i++) {
         Guide *sum = &guiding->means[place_of(&render->film, space->ids[i].pixel)];
         const Guide *guide = &space->guides[i];
         sum->cover += guide->cover;
+        sum->clear += isfinite(guide->clear) ? guide->clear : 0;
         for (int c = 0; c < 3; c++) {
             sum->albedo[c] += isfinite(guide->albedo[c]) ? guide->albedo[c] : 0;
             sum->normal[c] += isfinite(guide->normal[c]) ? guide->normal[c] : 0;
@@ -86,6 +86,7 @@ static void guide_tile(void *context, size_t index, int worker) {
     for (uint32_t i = 0; i < pixel_count; i++) {
         Guide *mean = &guiding->means[place_of(film, pixels[i])];
         mean->cover /= (float)samples[i];
+        mean->clear /= (float)samples[i];
         for (int c = 0; c < 3; c++) {
             mean->albedo[c] /= (float)samples[i];
             mean->normal[c] /= (float)samples[i];
@@ -153,6 +154,13 @@ static void put_answer(const Developing *job, size_t place, const Answer *answer
     put(job, PASS_MATERIAL, place, &material);
 }
 
+// As display.h has it.
+static void read_light(const Film *film, uint32_t pixel, float light[FILM_CHANNELS]) {
+    Sample mean = film_mean_at(film, pixel);
+    memcpy(light, &mean, sizeof mean);
+    film_transmitted_at(film, pixel, &light[FIRST_TRANSMITTED]);
+}
+
 static void develop_tile(void *context, size_t index, int worker) {
     const Developing *job = context;
     size_t tile = share_tile(job->share, index);
@@ -163,10 +171,10 @@ static void develop_tile(void *context, size_t index, int worker) {
         render->kernel->survey(space->kernel, &render->job, pixels, count, space->answers);
     for (uint32_t i = 0; i < count; i++) {
         size_t place = place_of(&render->film, pixels[i]);
-        Sample mean = film_mean_at(&render->film, pixels[i]);
-        const float rgba[] = {mean.color[0], mean.color[1], mean.color[2], mean.alpha};
-        put(job, PASS_COLOR, place, rgba);
-        put(job, PASS_NOISY, place, rgba);
+        float light[FILM_CHANNELS];
+        read_light(&render->film, pixels[i], light);
+        put(job, PASS_COLOR, place, light);
+        put(job, PASS_NOISY, place, light);
         put(job, PASS_SAMPLES, place, &(float){(float)film_samples_at(&render->film, pixels[i])});
         if (job->wanted & SURVEYED_PASSES)
             put_answer(job, place, &space->answers[i]);
@@ -178,9 +186,14 @@ static void develop_tile(void *context, size_t index, int worker) {
     }
 }
 
+int pass_channels(Pass pass, bool has_transmitted) {
+    return has_transmitted && (LIGHT_PASSES & 1u << pass) ? FILM_CHANNELS
+                                                          : (int)strlen(pass_table[pass].channels);
+}
+
 bool pass_create(const Render *render, Pass pass, Image *image) {
     return image_create(image, render->film.width, render->film.height,
-                        (int)strlen(pass_table[pass].channels), PIXEL_F32, "the picture",
+                        pass_channels(pass, render->film.transmitted), PIXEL_F32, "the picture",
                         render->report);
 }
 
@@ -226,6 +239,14 @@ static void denoise_or_keep_noise(Render *render, Image images[PASS_COUNT]) {
     develop(render, ALL_TILES, 1u << PASS_COLOR, images);
 }
 
+// The denoiser does better with the fireflies than with what spreading makes of them.
+static bool calm_fireflies(const Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
+    bool is_denoised = render->denoises && !render->denoising_error[0];
+    return (!(wanted & 1u << PASS_COLOR) || is_denoised ||
+            spread_excess(render, &images[PASS_COLOR])) &&
+           (!(wanted & 1u << PASS_NOISY) || spread_excess(render, &images[PASS_NOISY]));
+}
+
 // Takes back a cancellation that has had its effect, and restores one that was put aside.
 static bool settle_cancellation(Render *render, bool was_pending) {
     if (render->report->failure == FAILURE_CANCELLED)
@@ -244,12 +265,12 @@ bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
     if (develop(render, ALL_TILES, wanted & ~copied, images) && (wanted & 1u << PASS_COLOR) &&
         render->denoises)
         denoise_or_keep_noise(render, images);
-    return settle_cancellation(render, was_pending);
+    return settle_cancellation(render, was_pending) && calm_fireflies(render, wanted, images);
 }
 
 bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
     snprintf(render->denoising_error, DENOISING_ERROR_SIZE, "a draft is not denoised");
-    return develop(render, ALL_TILES, wanted, images);
+    return develop(render, ALL_TILES, wanted, images) && calm_fireflies(render, wanted, images);
 }
 
 bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *traced) {

@@ -3,6 +3,8 @@
 
 #include "render/render.h"
 
+enum { LIGHT_PASSES = 1 << PASS_COLOR | 1 << PASS_NOISY };
+
 // Those that need the scene, and not only the film.
 enum {
     GUIDED_PASSES = 1 << PASS_ALPHA | 1 << PASS_ALBEDO | 1 << PASS_NORMAL,
@@ -13,6 +15,9 @@ enum {
 
 // As pool_for over the share's tiles, but false, after a report, if the render is cancelled.
 bool passes_for_tiles(Render *render, Share share, PoolTask *task, void *context);
+
+// Of a developed pass. Those of light have more in a film with a transmitted layer; see display.h.
+int pass_channels(Pass pass, bool has_transmitted);
 
 // Makes room for a pass of the render's size.
 bool pass_create(const Render *render, Pass pass, Image *image);

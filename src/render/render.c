@@ -1,7 +1,6 @@
 #include "render/render.h"
 
 #include "base/system.h"
-#include "render/metering.h"
 
 bool render_create(Render *render, Scene *scene, Engine *engine) {
     double start = system_seconds();
@@ -68,14 +67,14 @@ void render_restart(Render *render) {
     render->has_other_maker = false;
 }
 
-static void meter(Render *render) {
-    const Settings *settings = &render->scene.settings;
-    Workspace *space = render->engine->workspaces[0];
-    float typical = typical_brightness(render->kernel, &render->job, space);
-    render->job.clamp = settings->clamp * typical > 0 ? settings->clamp * typical : INFINITY;
-    render->brightness = typical > 0 ? typical : 1;
-    render->white = render->brightness / typical_lightness(render->kernel, &render->job, space);
+static bool meter(Render *render) {
+    if (!pilot_run(render->engine, render->kernel, &render->job, &render->pilot))
+        return report_no_memory(render->report);
+    float clamp = render->scene.settings.clamp * render->pilot.brightness;
+    render->job.clamp = clamp > 0 ? clamp : INFINITY;
+    render->job.white = render->pilot.white;
     render->is_metered = true;
+    return true;
 }
 
 static bool choose_denoising(Render *render) {
@@ -141,8 +140,12 @@ bool render_prepare(Render *render) {
         return false;
     if (!render->is_metered) {
         warn_if_dark(scene, render->report);
-        meter(render);
+        if (!meter(render))
+            return false;
     }
+    if ((isfinite(render->job.clamp) && !render->merged && !film_add_excess(&render->film)) ||
+        (may_transmit_backdrop(scene) && !film_add_transmitted(&render->film)))
+        return report_no_memory(render->report);
     render->build_seconds += system_seconds() - start;
     return report_ok(render->report);
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "render/engine.h"
 #include "render/film.h"
+#include "render/pilot.h"
 #include "scene/identity.h"
 
 typedef void ProgressFunction(void *user, double fraction, uint64_t samples);
@@ -39,9 +40,8 @@ typedef struct {
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_prepare.
-    bool is_metered;  // Whether job.clamp and these two have been measured.
-    float brightness; // What the camera typically sees.
-    float white;      // What a white surface would show, for adaptive sampling.
+    bool is_metered; // Whether job.clamp and the pilot have been measured.
+    Pilot pilot;
     bool denoises;
     StoppingRules stop; // With the defaults filled in.
     bool stops_by_default;

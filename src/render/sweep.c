@@ -20,7 +20,8 @@ static uint32_t smaller(uint32_t a, uint32_t b) {
 static uint32_t block_goal(const Render *render, size_t tile, int block, uint32_t most) {
     if (render->stop.noise == 0)
         return most;
-    return smaller(most, adaptive_goal(&render->film.gauges[tile], block, render->stop.noise));
+    return smaller(most, adaptive_goal(&render->film.gauges[tile], block, render->stop.noise,
+                                       render->pilot.least_samples));
 }
 
 static double time_used(const Sweep *sweep) {
@@ -41,32 +42,38 @@ static void report_progress(const Sweep *sweep) {
     render->on_progress(render->user, fmin(fmax(done, time_used(sweep)), 1), taken);
 }
 
-static void trace_batch(const Render *render, Workspace *space, Tile *tile, uint32_t count) {
-    tally_add(&tile->effort.tally, render->kernel->render(space->kernel, &render->job, space->ids,
-                                                          count, space->samples));
-    tile_add(tile, space->ids, space->samples, count);
+static void trace_batch(Render *render, Workspace *space, size_t tile, uint32_t count) {
+    Job job = render->job;
+    job.excess = isfinite(job.clamp) ? space->excess : NULL;
+    job.transmitted = may_transmit_backdrop(job.scene) ? space->transmitted : NULL;
+    tally_add(&render->film.tiles[tile].effort.tally,
+              render->kernel->render(space->kernel, &job, space->ids, count, space->samples));
+    film_add(&render->film, tile,
+             &(Batch){space->ids, space->samples, job.excess, job.transmitted, count});
 }
 
-// Brings each block to its goal. A pixel's samples are neighbours in the batch, since their rays
-// are the most alike.
-static void trace_tile(Render *render, size_t number, const uint32_t *goals, Workspace *space) {
-    Tile *tile = &render->film.tiles[number];
+// Brings each block to its goal, or returns false if the render is cancelled on the way. A pixel's
+// samples are neighbours in the batch, since their rays are the most alike.
+static bool trace_tile(Render *render, size_t number, const uint32_t *goals, Workspace *space) {
+    const Tile *tile = &render->film.tiles[number];
     uint32_t pixels[TILE_PIXELS], pixel_count = film_tile_pixels(&render->film, number, pixels);
     uint32_t batch = engine_batch(render->engine), count = 0, taken = 0;
     for (uint32_t i = 0; i < pixel_count; i++) {
         uint32_t block = block_of(place_in_tile(pixels[i]));
         for (uint32_t sample = tile->samples[block]; sample < goals[block]; sample++) {
-            space->ids[count++] = (SampleId){pixels[i], sample};
             if (count == batch) {
-                trace_batch(render, space, tile, count);
+                trace_batch(render, space, number, count);
+                if (render->is_cancelled)
+                    return false;
                 taken += count;
                 count = 0;
             }
+            space->ids[count++] = (SampleId){pixels[i], sample};
         }
     }
-    if (count > 0)
-        trace_batch(render, space, tile, count);
+    trace_batch(render, space, number, count);
     render->samples_taken += taken + count;
+    return true;
 }
 
 static void sweep_tile(void *context, size_t index, int worker) {
@@ -83,22 +90,27 @@ static void sweep_tile(void *context, size_t index, int worker) {
     }
     if (!has_work || must_stop(sweep))
         return;
-    trace_tile(render, number, goals, render->engine->workspaces[worker]);
+    TileBackup backup;
+    film_back_up(&render->film, number, &backup);
+    if (!trace_tile(render, number, goals, render->engine->workspaces[worker])) {
+        film_restore(&render->film, number, &backup);
+        return;
+    }
+    uint32_t due = 0;
     for (int block = 0; block < TILE_BLOCKS; block++) {
         if (goals[block] <= tile->samples[block])
             continue;
-        bool is_due = goals[block] == adaptive_next_measure(tile->samples[block]);
+        due |= (uint32_t)(goals[block] == adaptive_next_measure(tile->samples[block])) << block;
         tile->samples[block] = goals[block];
-        if (is_due && render->stop.noise > 0)
-            adaptive_measure(tile, &render->film.gauges[number], block,
-                             film_block_size(&render->film, number, block), render->white);
     }
+    if (due && render->stop.noise > 0)
+        adaptive_measure(&render->film, number, due, render->pilot.white);
     if (worker == 0)
         report_progress(sweep);
 }
 
 // Sweeps start short, so that a render that is cut off early still covers the picture, and stay
-// short enough for a tile to answer a cancellation soon. None passes a count at which blocks are
+// short enough for a cancelled tile to lose little. None passes a count at which blocks are
 // measured.
 static uint32_t next_level(const Sweep *sweep, uint32_t so_far) {
     const uint32_t longest = 64;
@@ -145,8 +157,11 @@ static RunOutcome run_sweeps(Sweep sweep) {
 RunOutcome render_run(Render *render) {
     if (!render_has_scene(render) || !render_prepare(render))
         return RUN_FAILED;
+    uint32_t most = render->stop.samples;
+    if (render->stops_by_default && most < render->pilot.least_samples)
+        most = render->pilot.least_samples;
     RunOutcome outcome =
-        run_sweeps((Sweep){render, render->stop.samples, .first = render->samples_loaded,
+        run_sweeps((Sweep){render, most, .first = render->samples_loaded,
                            .seconds = render->stop.seconds > 0 ? render->stop.seconds : INFINITY});
     render->was_interrupted = outcome == RUN_CANCELLED;
     return outcome;

@@ -60,8 +60,8 @@ static const Param render[] = {
     {"unbiased", PARAM_FLAG,
      "Turns off denoise, noise, clamp, roughen, light_through_glass and smooth_terminator."},
     {"clamp", PARAM_NUMBER,
-     "Firefly control: the most that one indirect sample may add, in multiples of the light that "
-     "the camera typically sees. 0 is no limit.",
+     "Firefly control: the most that one indirect sample may add to its own pixel, in multiples of "
+     "the light that the camera typically sees. The rest is spread nearby. 0 is no limit.",
      DEFAULT(20), NOT_NEGATIVE},
     {"roughen", PARAM_NUMBER,
      "Firefly control: the least roughness of opaque surfaces after a diffuse bounce. It blurs "

@@ -126,6 +126,7 @@ bool settings_freeze(const Scene *scene, Settings *settings) {
         .integrator = integrator,
         .estimator = object_word(render, "light_sampling"),
         .is_spectral = object_flag(render, "spectral"),
+        .is_biased = may_cheat,
         .stop = read_stopping_rules(render, may_cheat),
         .denoise = read_denoise(render, may_cheat),
         .seed = (uint32_t)object_number(render, "seed"),

@@ -26,6 +26,7 @@ typedef struct {
     Integrator integrator;
     Estimator estimator;
     bool is_spectral;
+    bool is_biased; // It is the path integrator, and not unbiased.
     StoppingRules stop;
     DenoiseChoice denoise;
     uint32_t seed;

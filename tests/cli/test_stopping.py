@@ -33,11 +33,12 @@ def test_samples_go_where_the_noise_is(irradia):
 
 @pytest.mark.parametrize("target", [0.02, 0.01])
 def test_the_noise_that_is_left_is_about_the_target(irradia, target):
-    # Black on white shows alpha alone, whose noise is measured as it is.
+    # Black on white shows alpha alone, whose noise is measured as it is. Quiet blocks go on with
+    # their tile, so the mean is under the target.
     black = {"objects": [sphere([0, 0, 0], 1, matte(0))]}
     (a, counts), (b, _) = (render(irradia, "--noise", target, "--seed", s, **black) for s in (1, 2))
     noise = np.sqrt(np.mean((a - b)[counts > 16] ** 2) / 2)
-    assert 0.6 * target < noise < 1.3 * target
+    assert 0.5 * target < noise < 1.3 * target
 
 
 def test_a_black_surface_is_not_taken_for_clean_at_once(irradia):

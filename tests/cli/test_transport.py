@@ -246,7 +246,7 @@ def test_a_sample_that_is_not_finite_is_dropped_and_counted(irradia):
 
 @pytest.mark.usefixtures("both_modes")
 def test_the_firefly_limit_spares_direct_light_in_any_units(irradia):
-    def pictures(strength):
+    def pictures(strength, *options):
         objects = [
             {"type": "plane", "material": matte(0.5)},
             sphere([0, 0.6, 0], 0.6, {"type": "metal"}),
@@ -255,13 +255,16 @@ def test_the_firefly_limit_spares_direct_light_in_any_units(irradia):
         camera = looking_at([0, 0, 0], [0, 6, 3], fov=40)
         scene = {"size": 64, "spp": 64, "camera": camera, "render": {"roughen": 0}}
         return [
-            render(irradia, objects, unbiased=unbiased, **scene) / strength
+            render(irradia, objects, *options, unbiased=unbiased, **scene) / strength
             for unbiased in (True, False)
         ]
 
+    assert np.array_equal(*pictures(1, "--bounces", 1))
     true, limited = pictures(1)
-    assert np.median(limited) == pytest.approx(np.median(true), rel=1e-3)
-    assert limited.max() == true.max()  # The lamp's own image in the mirror.
+    assert limited.mean() == pytest.approx(true.mean(), rel=1e-4)
+    assert limited.max() == pytest.approx(
+        true.max(), rel=0.02
+    )  # The lamp's own image in the mirror.
     fireflies = [(picture > 4 * np.median(true)).sum() for picture in (true, limited)]
     assert fireflies[1] < fireflies[0] / 4
     assert_allclose(pictures(2.0**20)[1], limited, rtol=1e-3, atol=1e-9)

@@ -115,6 +115,7 @@ static void steps_give_the_bits_of_one_run_to_a_noise_target(void **state) {
     add(f, "objects", "torus");
     add(f, "environment", "gradient");
     OK(ir_scene_set(f->scene, "render.noise", "0.005"));
+    OK(ir_scene_set(f->scene, "image.background", "transparent"));
     ir_render *renders[] = {render_a_torus(f), render_a_torus(f)};
     OK(ir_render_run(renders[0]));
     for (int taken = 0; taken < 35; taken += 5)

@@ -78,6 +78,14 @@ INLINE vmask bsdf_transmits(MaterialType type, const Bsdf *bsdf) {
     return type == MATERIAL_GLASS ? ~bsdf->glass.ggx.is_mirror : NO_LANES;
 }
 
+// Where light passes through by refraction, rough or smooth, and none passes diffusely.
+INLINE vmask bsdf_is_glass(MaterialType type, const Bsdf *bsdf) {
+    if (type == MATERIAL_PRINCIPLED)
+        return has_lobe(&bsdf->principled, LOBE_GLASS) &
+               ~has_lobe(&bsdf->principled, LOBE_TRANSLUCENT);
+    return mask_if(type == MATERIAL_GLASS);
+}
+
 // The share of light that the delta transmission lobe passes, without the 1 / eta^2.
 INLINE Spectrum bsdf_clear_transmittance(MaterialType type, const Bsdf *bsdf) {
     if (type == MATERIAL_PRINCIPLED)

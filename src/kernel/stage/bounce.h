@@ -28,9 +28,8 @@ INLINE void send_shadow_ray(Wave *wave, Lanes lanes, const Paths *path, const Li
     Spectrum gain = spectrum_mul(spectrum_mul(path->throughput, scattered.value),
                                  spectrum_scale(radiance, weight));
     active &= (light->pdf > 0) & (spectrum_max(gain) > 0);
-    gain = limit_where(wave, &path->wavelengths, has_flag(path->history, HAS_SCATTERED), gain);
     store_rays(wave->shadow_rays, lanes.slot, rays);
-    store_gains(wave->pending, lanes.slot, gain, splat(0));
+    store_gains(wave->pending, lanes.slot, gain);
     queue_add(&wave->shadowed, lanes.slot, active & lanes.is_real);
 }
 

@@ -1,6 +1,7 @@
-// Ends the paths that left the scene, with the light of the sky and the suns.
+// Ends the paths that left the scene, with the light of the sky and the suns, or with the backdrop.
 #pragma once
 
+#include "kernel/backdrop.h"
 #include "kernel/stage/weights.h"
 
 INLINE V3 background_radiance(const Frozen *scene, const Wavelengths *wavelengths, V3 direction) {
@@ -30,24 +31,20 @@ INLINE void escape(Wave *wave, Lanes lanes) {
         sum = spectrum_add(
             sum, spectrum_scale(unbounded_spectrum(&path.wavelengths, light.radiance), weight));
     }
-    sum = limit_where(wave, &path.wavelengths, has_flag(path.history, SEES_INDIRECTLY),
-                      spectrum_mul(path.throughput, sum));
-    add_to_samples(wave, lanes.slot, sum);
-}
-
-// For camera rays with no sky behind them: media cover the backdrop by as much as they take.
-INLINE void veil_backdrop(Wave *wave, Lanes lanes) {
-    vfloat left = spectrum_mean(load_paths(wave, lanes.slot).throughput);
-    scatter_row(wave->samples, lanes.slot, color, row_of(v3(0, 0, 0), vmax(1 - left, 0)));
+    if (!scene->settings.shows_environment) {
+        vmask sees_backdrop = faces_backdrop(wave, lanes.slot, path.history, direction);
+        if (any(sees_backdrop))
+            add_gains(wave->revealed, lanes.slot,
+                      spectrum_only_where(sees_backdrop, backdrop_share(&path)));
+        sum = spectrum_only_where(~sees_backdrop, sum);
+    }
+    add_to_samples(wave, lanes.slot, &path, spectrum_mul(path.throughput, sum));
 }
 
 static void end_escaped_paths(Wave *wave) {
     SlotQueue *escaped = &wave->classes[CLASS_MISS];
-    bool is_first = wave->first_slot == CAMERA_SLOTS;
-    if (is_first && !scene_has(wave, HAS_MEDIUM))
+    if (wave_segment(wave) == 0 && !scene_has(wave, HAS_MEDIUM))
         RUN_STAGE(show_background, wave, escaped);
-    else if (is_first && !wave->scene->settings.shows_environment)
-        RUN_STAGE(veil_backdrop, wave, escaped);
-    else if (wave->scene->lights.distant_count > 0)
+    else if (wave->scene->lights.distant_count > 0 || reveals_by_degrees(wave))
         RUN_STAGE(escape, wave, escaped);
 }

@@ -1,6 +1,7 @@
 // Starts each path at the camera, and finds what it sees first.
 #pragma once
 
+#include "kernel/backdrop.h"
 #include "kernel/camera.h"
 #include "kernel/stage/given.h"
 
@@ -58,5 +59,7 @@ static void start_paths(Wave *wave, const SampleId *ids) {
         trace_given_rays(wave);
     else
         TRACE_QUEUE(camera, wave, wave->rays, &wave->alive);
+    if (scene_has(wave, MAY_BE_CLEAR))
+        RUN_STAGE(remember_views, wave, &wave->alive);
     see_past_hidden(wave, wave->scene->settings.hide_backs ? HIDES_BACK : IS_GROUND, 0);
 }

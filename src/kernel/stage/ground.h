@@ -8,6 +8,7 @@
 
 #include "kernel/camera.h"
 #include "kernel/stage/escape.h"
+#include "kernel/stage/shadow.h"
 
 enum { GROUND_CANDIDATES = 4 };
 
@@ -102,26 +103,39 @@ INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
                       border_fade(scene, (vuint)gather_int(&ids->pixel, 2 * lanes.slot));
     Reservoir shadow = aim_from_ground(wave, path.sampler, &receiver, rays.time, strength > 0);
 
+    if (scene_has(wave, ABSORBS)) { // Glass that stands on the ground may end there.
+        Solids solids = load_solids(wave, lanes.slot);
+        path.throughput =
+            spectrum_mul(path.throughput, solid_transmittance(scene, &path.wavelengths,
+                                                              solids_filler(&solids), hits.t));
+    }
+
     // Assume the shadow, and leave it to the ray to take it back.
     strength = only_where(shadow.total > 0, strength);
-    V3 background = background_radiance(scene, &path.wavelengths, rays.direction);
-    Spectrum hidden =
-        spectrum_scale(unbounded_spectrum(&path.wavelengths, plain_color(background)), strength);
-    vfloat cover = scene->settings.shows_environment ? splat(0) : strength, veil = {0};
-    if (scene_has(wave, HAS_MEDIUM)) {
-        Spectrum whole = unbounded_spectrum(&path.wavelengths, plain_color(background));
-        background = spectrum_to_rgb(&path.wavelengths, spectrum_mul(whole, path.throughput));
-        hidden = spectrum_mul(hidden, path.throughput);
-        veil = vmax(1 - spectrum_mean(path.throughput), 0);
-        cover *= 1 - veil;
-        store_keys(wave->shadow_surroundings, lanes.slot,
-                   load_keys(wave->surroundings, lanes.slot));
+    Spectrum whole = backdrop_share(&path);
+    if (scene->settings.shows_environment) {
+        V3 sky = background_radiance(scene, &path.wavelengths, rays.direction);
+        whole = spectrum_mul(whole, unbounded_spectrum(&path.wavelengths, plain_color(sky)));
+        if (wave_segment(wave) > 0 || scene_has(wave, HAS_MEDIUM))
+            sky = spectrum_to_rgb(&path.wavelengths, whole);
+        V3 lit = sub(sky, spectrum_to_rgb(&path.wavelengths, spectrum_scale(whole, strength)));
+        V3 so_far = row_xyz(gather_row(wave->samples, lanes.slot, color));
+        scatter_row(wave->samples, lanes.slot, color, row_of(add(so_far, lit), splat(1)));
+    } else {
+        store_gains(wave->revealed, lanes.slot, spectrum_scale(whole, 1 - strength));
     }
-    scatter_row(wave->samples, lanes.slot, color,
-                row_of(sub(background, spectrum_to_rgb(&path.wavelengths, hidden)),
-                       scene->settings.shows_environment ? splat(1) : veil + cover));
-    store_gains(wave->pending, lanes.slot, hidden, -cover);
+    store_gains(wave->pending, lanes.slot, spectrum_scale(whole, strength));
     store_rays(wave->shadow_rays, lanes.slot, shadow.ray);
     store_shadow_solids(wave, lanes.slot, splat_int(0));
+    if (scene_has(wave, HAS_MEDIUM))
+        store_keys(wave->shadow_surroundings, lanes.slot,
+                   load_keys(wave->surroundings, lanes.slot));
     queue_add(&wave->shadowed, lanes.slot, lanes.is_real & (strength > 0));
+}
+
+static void catch_shadows(Wave *wave, const SampleId *ids) {
+    if (wave->classes[CLASS_GROUND].count == 0)
+        return;
+    RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
+    trace_shadows(wave, wave->scene->settings.shows_environment ? gain_sums(wave) : wave->revealed);
 }

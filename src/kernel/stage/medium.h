@@ -65,6 +65,7 @@ static void scatter_in_medium(Wave *wave, Lanes lanes) {
     V3 direction = phase_sample(g, rays.direction, u);
     remember_bounce(wave, &path, &receiver,
                     &(BsdfSample){.pdf = phase_value(g, rays.direction, direction)}, ALL_LANES);
+    path.history |= IS_DIVERTED;
     goes_on &= play_roulette(wave, &path, LONG_PATH_IN_MEDIUM);
     store_rays(wave->rays, lanes.slot,
                (Rays){receiver.point, direction, splat(INFINITY), rays.time});

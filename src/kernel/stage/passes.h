@@ -15,7 +15,6 @@ static void survey_pixels(Wave *wave, const uint32_t *pixels, Answer *answers) {
     const Settings *settings = &wave->scene->settings;
     Camera pinhole = wave->scene->camera;
     pinhole.lens_radius = 0;
-    wave->filter.rounds_alpha = true;
     for (uint32_t at = 0, end = queue_seal(&wave->alive); at < end; at += LANES) {
         vint slot = queue_lanes(&wave->alive, at).slot, pixel = gather_int(pixels, slot);
         V2 point = {(to_float(pixel & 0xffff) + 0.5f) / (float)settings->width,
@@ -80,6 +79,13 @@ static void note_sky(Wave *wave, Lanes lanes, bool is_ground, Guide *guides) {
         sky = add(sky, distant_radiance(&scene->lights, i, rays.direction).rgb);
     sky = scale(sky, splat(1 / wave->job->white));
     bool is_seen = is_reflected || scene->settings.shows_environment;
+    if (is_reflected && !scene->settings.shows_environment) {
+        vmask is_clear = faces_backdrop(wave, lanes.slot, path.history, rays.direction);
+        V3 normal = row_xyz(gather_row(guides, lanes.slot, normal));
+        vfloat share = only_where(is_clear, spectrum_mean(backdrop_share(&path)));
+        scatter_row(guides, lanes.slot, normal, row_of(normal, vmin(share, 1)));
+        sky = v3_select(is_clear, v3(0, 0, 0), sky);
+    }
     vmask has_noise = mask_if(is_reflected || (is_seen && scene_has(wave, HAS_MEDIUM)));
     if (is_ground && is_seen) {
         V3 point = add_scaled(rays.origin, rays.direction, load_hits(wave->hits, lanes.slot).t);
@@ -101,7 +107,7 @@ static void note_medium(Wave *wave, Lanes lanes, Guide *guides) {
 static void trace_guides(Wave *wave, const SampleId *ids, bool for_denoiser, Guide *guides) {
     wave->samples = wave->pending; // Light is not wanted.
     memset(guides, 0, wave->count * sizeof *guides);
-    wave->filter.rounds_alpha = !for_denoiser;
+    wave->is_guiding = true;
     start_paths(wave, ids);
     if (for_denoiser)
         locate_paths(wave);

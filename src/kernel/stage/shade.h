@@ -32,8 +32,7 @@ INLINE void collect_emission(Wave *wave, const Scatter *at) {
     Spectrum light =
         spectrum_mul(spectrum_scale(path->throughput, weight),
                      unbounded_spectrum(&path->wavelengths, contact_emission(&at->contact, emits)));
-    light = limit_where(wave, &path->wavelengths, has_flag(path->history, SEES_INDIRECTLY), light);
-    add_to_samples(wave, at->lanes.slot, spectrum_only_where(emits, light));
+    add_to_samples(wave, at->lanes.slot, path, spectrum_only_where(emits, light));
 }
 
 INLINE void aim_at_light(Wave *wave, MaterialType type, const Scatter *at, vmask active) {
@@ -41,6 +40,12 @@ INLINE void aim_at_light(Wave *wave, MaterialType type, const Scatter *at, vmask
     LightSample light = choose_light(wave, &at->path, &at->receiver, active);
     V3 wi = to_local(&at->frame, light.direction);
     BsdfValue bsdf = bsdf_evaluate(type, &at->bsdf, wi);
+    // Through frosted glass, the backdrop hides the sky from this ray as it does from the path.
+    vmask is_to_sky =
+        bsdf_is_glass(type, &at->bsdf) & (wi.z < 0) & light.is_distant & ~light.is_delta;
+    if (!wave->scene->settings.shows_environment && any(is_to_sky))
+        active &=
+            ~(is_to_sky & faces_backdrop(wave, at->lanes.slot, at->path.history, light.direction));
     V3 origin = surface_exit(&contact->surface, contact->side * wi.z);
     if (wave->scene->settings.smooth_terminator)
         origin = add(origin,
@@ -70,8 +75,9 @@ INLINE BsdfSample overrule(BsdfSample sample, vmask mask, float z, Spectrum weig
 INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active) {
     Paths *path = &at->path;
     V2 u = sample_2d(path->sampler, wave->first_slot + SLOT_DIRECTION);
-    vfloat u_lobe = type == MATERIAL_DIFFUSE
-                        ? splat(0)
+    // The middle of the range is in any lobe that takes most of the light.
+    vfloat u_lobe = type == MATERIAL_DIFFUSE || wave->is_guiding
+                        ? splat(0.5f)
                         : sample_choice(path->sampler, wave->first_slot + SLOT_DIRECTION);
     BsdfSample sample = bsdf_sample(type, &at->bsdf, u_lobe, u);
     vmask dives = NO_LANES; // These will come out on the side that they are on.
@@ -93,10 +99,13 @@ INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active
     path->throughput = spectrum_mul(path->throughput, sample.weight);
     path->eta_squared *= square(sample.eta);
     remember_bounce(wave, path, &at->receiver, &sample, ~at->boundary.is_false & ~dives);
+    path->history = view_after(
+        path->history, (bsdf_is_glass(type, &at->bsdf) & ~dives) | at->boundary.is_false, &sample);
     vmask goes_under = goes_under_face(&at->contact, &sample, direction) & ~dives;
     path->history |= goes_under & IS_IN_GROOVE;
     active &= ~(goes_under & at->contact.is_in_groove);
-    active &= at->lanes.is_real & play_roulette(wave, path, LONG_PATH_AT_SURFACE);
+    active &= at->lanes.is_real &
+              (wave->is_guiding ? sample.pdf > 0 : play_roulette(wave, path, LONG_PATH_AT_SURFACE));
 
     // The side comes from the lobe, not from the direction, so no light leaks through the face.
     V3 origin = surface_exit(&at->contact.surface, at->contact.side * sample.wi.z);

@@ -41,11 +41,10 @@ INLINE void absorb_pending(Wave *wave, Lanes lanes) {
                 solid_transmittance(wave->scene, &wavelengths, inside, length(rays.direction)));
 }
 
-static void add_pending(Wave *wave, SlotQueue *queue) {
+static void add_pending(Wave *wave, SlotQueue *queue, Gain *sums) {
     if (scene_has(wave, ABSORBS))
         RUN_STAGE(absorb_pending, wave, queue);
-    for (uint32_t i = 0; i < queue->count; i++)
-        collect_pending(wave, queue->slots[i]);
+    collect_pending(wave, queue, sums);
 }
 
 // Lanes of another type borrow a material of this one, and give nothing.
@@ -109,12 +108,13 @@ INLINE void set_aside_clear(Wave *wave, Lanes lanes) {
               lanes.is_real & has_flag(load_materials(wave->scene, material).flags, MAY_BE_CLEAR));
 }
 
-static void trace_shadows(Wave *wave) {
+// Empties the queue of shadow rays. What those that get through had pending is added to `sums`.
+static void trace_shadows(Wave *wave, Gain *sums) {
     TRACE_QUEUE(any, wave, wave->shadow_rays, &wave->shadowed);
     queue_split_hits(wave, &wave->shadowed, &wave->hit, &wave->missed);
     wave->shadowed.count = 0;
     dim_in_media(wave, &wave->missed, 0);
-    add_pending(wave, &wave->missed);
+    add_pending(wave, &wave->missed, sums);
     if (!wave->scene->settings.light_through_glass || !scene_has(wave, MAY_BE_CLEAR))
         return;
 
@@ -125,7 +125,7 @@ static void trace_shadows(Wave *wave) {
         TRACE_QUEUE(closest, wave, wave->shadow_rays, &wave->aside);
         dim_in_media(wave, &wave->aside, face);
         queue_split_hits(wave, &wave->aside, &wave->hit, &wave->missed);
-        add_pending(wave, &wave->missed);
+        add_pending(wave, &wave->missed, sums);
         wave->aside.count = 0;
         RUN_STAGE(cross_glass, wave, &wave->hit);
     }

@@ -1,7 +1,7 @@
 // Sorts paths by what they hit, so that all lanes of a later stage run the same code.
 #pragma once
 
-#include "kernel/wave.h"
+#include "kernel/backdrop.h"
 
 INLINE void choose_from_mix(Wave *wave, Lanes lanes) {
     Paths path = load_paths(wave, lanes.slot);
@@ -19,13 +19,22 @@ INLINE void choose_from_mix(Wave *wave, Lanes lanes) {
     }
 }
 
+// To those paths, the ground shows only its shadow, as it does to the camera.
+static vmask sees_through_glass(const Wave *wave, vint slot) {
+    if (!scene_has(wave, MAY_BE_CLEAR))
+        return NO_LANES;
+    return faces_backdrop(wave, slot, load_paths(wave, slot).history,
+                          load_rays(wave->rays, slot).direction);
+}
+
 INLINE void sort_hits(Wave *wave, Lanes lanes) {
     Hits hits = load_hits(wave->hits, lanes.slot);
     Owner owner = owner_of(wave->scene, hits.primitive, hits.instance);
     MaterialLanes material = load_materials(wave->scene, owner.material);
-    vmask is_first = mask_if(wave->first_slot == CAMERA_SLOTS);
-    vint type =
-        vselect_int(is_first & has_flag(material.flags, IS_GROUND), CLASS_GROUND, material.type);
+    vmask is_catcher = has_flag(material.flags, IS_GROUND);
+    if (wave_segment(wave) > 0 && any(is_catcher))
+        is_catcher &= sees_through_glass(wave, lanes.slot);
+    vint type = vselect_int(is_catcher, CLASS_GROUND, material.type);
     FOR_LANES (lane) {
         Path *path = &wave->paths[lanes.slot[lane]];
         path->part = (uint32_t)owner.part[lane];

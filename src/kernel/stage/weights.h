@@ -23,14 +23,3 @@ INLINE vfloat weight_of_following(Estimator estimator, vfloat bsdf_pdf, vfloat l
                                                : splat(estimator == ESTIMATOR_BSDF ? 1.f : 0.f);
     return vselect((bsdf_pdf > 0) & (light_pdf > 0), weight, 1);
 }
-
-// Firefly control: dims a rare, very bright indirect sample and keeps its hue.
-INLINE Spectrum limit_where(const Wave *wave, const Wavelengths *wavelengths, vmask is_indirect,
-                            Spectrum light) {
-    vfloat brightest = spectrum_max(light);
-    // A narrow line can be intense, and yet add little.
-    if (SPECTRAL && any(is_indirect & (brightest > wave->job->clamp)))
-        brightest = vmin(brightest, largest(spectrum_to_rgb(wavelengths, light)));
-    return spectrum_scale(light, vselect(is_indirect & (brightest > wave->job->clamp),
-                                         wave->job->clamp / brightest, 1));
-}

@@ -1,0 +1,159 @@
+#include "render/pilot.h"
+
+#include "render/metering.h"
+
+// A round has a sample in each cell of the grid.
+enum { FEWEST_ROUNDS = 4, MOST_ROUNDS = 64, PIXELS_FOR_A_SAMPLE = 16 };
+
+// The bounds on least_samples, for a pixel and for the picture.
+enum { MOST_FOR_A_PIXEL = 8192, MOST_FOR_THE_PICTURE = 1 << 27 };
+
+// A sample's light, by its brightest channel.
+typedef struct {
+    float direct, indirect, alpha;
+} Reading;
+
+typedef struct {
+    Engine *engine;
+    const Kernel *kernel;
+    Job job;
+    bool is_split; // Otherwise all light counts as direct.
+    Reading *readings;
+    size_t count;
+} Rounds;
+
+// What the first round's samples met. Lamps and sky count as white, in any unit of light.
+static const Guide *trace_guides(const Rounds *taken) {
+    Workspace *space = taken->engine->workspaces[0];
+    Job job = taken->job;
+    job.white = 0x1p-64f;
+    grid_ids(&job.scene->settings, 0, space->ids);
+    taken->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
+    return space->guides;
+}
+
+// The share of white that the surfaces typically show, in the channel that is brightest in each.
+static double typical_lightness(const Guide *guides, bool shows_sky) {
+    const double sky = 0.6;      // Where it is in view, it is exposed as a pale wall would be.
+    const double darkest = 0.04; // Even black things have a sheen.
+    double sum = 0, seen = 0;
+    for (const Guide *guide = guides; guide < guides + GRID_CELLS; guide++) {
+        double open = shows_sky ? 1 - guide->cover : 0;
+        double color = guide->clear > 0 ? 1 : vec3_largest(vec3_load(guide->albedo));
+        sum += guide->cover * fmin(fmax(color, darkest), 1) + open * sky;
+        seen += guide->cover + open;
+    }
+    return seen > 0 ? sum / seen : 1;
+}
+
+static float level_of(const float color[3]) {
+    float level = fmaxf(color[0], fmaxf(color[1], color[2]));
+    return level > 0 && isfinite(level) ? level : 0;
+}
+
+static void take_round(void *context, size_t index, int worker) {
+    const Rounds *taken = context;
+    Workspace *space = taken->engine->workspaces[worker];
+    size_t round = taken->count + index;
+    Job job = taken->job;
+    job.clamp = 0; // So that all indirect light is excess.
+    job.excess = taken->is_split ? space->excess : NULL;
+    sample_grid(taken->kernel, &job, (uint32_t)round, space);
+    for (size_t i = 0; i < GRID_CELLS; i++) {
+        float all = level_of(space->samples[i].color);
+        float indirect = job.excess ? fminf(level_of(job.excess[i].color), all) : 0;
+        taken->readings[round * GRID_CELLS + i] =
+            (Reading){all - indirect, indirect, fmaxf(space->samples[i].alpha, 0)};
+    }
+}
+
+static void take_rounds_up_to(Rounds *taken, size_t rounds) {
+    pool_for(taken->engine->pool, rounds - taken->count, take_round, taken);
+    taken->count = rounds;
+}
+
+static int by_size(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+// The first round's mean direct light, and the share of the picture that is surfaces or sky. A
+// surface counts even if its sample is black, since most are where light is hard to find.
+static double mean_direct(const Rounds *taken, const Guide *guides, double *covered) {
+    const double share_kept = 0.98; // Lamps in view, and their glints, are not typical.
+    float levels[GRID_CELLS];
+    size_t count = 0;
+    *covered = 0;
+    for (size_t i = 0; i < GRID_CELLS; i++) {
+        Reading reading = taken->readings[i];
+        if (guides[i].cover > 0 || reading.direct + reading.indirect > 0) {
+            levels[count++] = reading.direct;
+            *covered += reading.alpha / GRID_CELLS;
+        }
+    }
+    qsort(levels, count, sizeof *levels, by_size);
+    double sum = 0;
+    for (size_t i = 0; i < count && (sum == 0 || (double)i < share_kept * (double)count); i++)
+        sum += levels[i];
+    return sum / GRID_CELLS;
+}
+
+// The mean of the indirect light above a level, and of its square.
+typedef struct {
+    double mean, squares;
+} Moments;
+
+static Moments indirect_above(const Rounds *taken, double level) {
+    size_t count = taken->count * GRID_CELLS;
+    Moments sums = {0};
+    for (size_t i = 0; i < count; i++) {
+        double above = taken->readings[i].indirect - level;
+        if (above > 0)
+            sums = (Moments){sums.mean + above, sums.squares + above * above};
+    }
+    return (Moments){sums.mean / (double)count, sums.squares / (double)count};
+}
+
+static bool is_settled(const Rounds *taken, double direct) {
+    const double tolerance = 0.15;
+    Moments indirect = indirect_above(taken, 0);
+    double error = sqrt(indirect.squares / (double)(taken->count * GRID_CELLS));
+    return error < tolerance * (direct + indirect.mean);
+}
+
+// Common light is left to the noise target.
+static uint32_t least_samples(const Rounds *taken, double mean, double brightness, double pixels) {
+    const double tolerance = 0.005, rare = 20;
+    double in_all = indirect_above(taken, rare * brightness).squares / pow(tolerance * mean, 2);
+    uint32_t least = 1;
+    while (least * pixels < in_all && least < MOST_FOR_A_PIXEL &&
+           2 * least * pixels <= MOST_FOR_THE_PICTURE)
+        least *= 2;
+    return least;
+}
+
+bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, Pilot *pilot) {
+    const Settings *settings = &job->scene->settings;
+    Rounds taken = {engine, kernel, *job, settings->is_biased && !job->scene->lights.is_empty};
+    size_t most = taken.is_split ? MOST_ROUNDS : 1;
+    if (!(taken.readings = malloc(most * GRID_CELLS * sizeof(Reading))))
+        return false;
+    double pixels = (double)settings->width * settings->height, covered;
+    take_rounds_up_to(&taken,
+                      (size_t)fmin(fmax(pixels / (PIXELS_FOR_A_SAMPLE * GRID_CELLS), FEWEST_ROUNDS),
+                                   (double)most));
+    const Guide *guides = trace_guides(&taken);
+    double lightness = typical_lightness(guides, settings->shows_environment);
+    double direct = mean_direct(&taken, guides, &covered);
+    while (taken.count < most && covered > 0 && !is_settled(&taken, direct))
+        take_rounds_up_to(&taken, 2 * taken.count < most ? 2 * taken.count : most);
+
+    double mean = direct + indirect_above(&taken, 0).mean;
+    *pilot = (Pilot){.brightness = 1, .least_samples = 1};
+    if (mean > 0 && covered > 0) {
+        pilot->brightness = (float)fmin(mean / covered, FLT_MAX);
+        pilot->least_samples = least_samples(&taken, mean, pilot->brightness, pixels);
+    }
+    pilot->white = (float)fmin(pilot->brightness / lightness, FLT_MAX);
+    free(taken.readings);
+    return true;
+}

@@ -1,0 +1,17 @@
+// A pilot render: samples from all over the picture, apart from the film's and from the seed alone.
+// Scenes are lit in any units, from a candle to lux, so firefly control and adaptive sampling need
+// a scale. And light that only one path in thousands finds shows here, where no tile would see it.
+#pragma once
+
+#include "render/engine.h"
+
+typedef struct {
+    float brightness; // The mean radiance of what the camera sees, without lamps. 1 if it is black.
+    float white;      // What a white surface would show in that light.
+    // What each pixel needs, for such rare light to leave the picture's mean within about 0.5%.
+    // A power of two.
+    uint32_t least_samples;
+} Pilot;
+
+// False when memory is out. The engine must have started.
+bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, Pilot *pilot);
