@@ -2,7 +2,8 @@
 
 #include "render/metering.h"
 
-// A round has a sample in each cell of the grid.
+// A round has a sample in each cell of the grid. An adaptive render takes at least the fewest, and
+// more for a large picture.
 enum { FEWEST_ROUNDS = 4, MOST_ROUNDS = 64, PIXELS_FOR_A_SAMPLE = 16 };
 
 // The bounds on least_samples, for a pixel and for the picture.
@@ -19,7 +20,7 @@ typedef struct {
     Job job;
     bool is_split; // Otherwise all light counts as direct.
     Reading *readings;
-    size_t count;
+    size_t count, most;
 } Rounds;
 
 // What the first round's samples met. Lamps and sky count as white, in any unit of light.
@@ -68,6 +69,9 @@ static void take_round(void *context, size_t index, int worker) {
 }
 
 static void take_rounds_up_to(Rounds *taken, size_t rounds) {
+    rounds = rounds < taken->most ? rounds : taken->most;
+    if (rounds <= taken->count)
+        return;
     pool_for(taken->engine->pool, rounds - taken->count, take_round, taken);
     taken->count = rounds;
 }
@@ -131,29 +135,40 @@ static uint32_t least_samples(const Rounds *taken, double mean, double brightnes
     return least;
 }
 
-bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, Pilot *pilot) {
-    const Settings *settings = &job->scene->settings;
-    Rounds taken = {engine, kernel, *job, settings->is_biased && !job->scene->lights.is_empty};
-    size_t most = taken.is_split ? MOST_ROUNDS : 1;
-    if (!(taken.readings = malloc(most * GRID_CELLS * sizeof(Reading))))
-        return false;
-    double pixels = (double)settings->width * settings->height, covered;
-    take_rounds_up_to(&taken,
-                      (size_t)fmin(fmax(pixels / (PIXELS_FOR_A_SAMPLE * GRID_CELLS), FEWEST_ROUNDS),
-                                   (double)most));
-    const Guide *guides = trace_guides(&taken);
-    double lightness = typical_lightness(guides, settings->shows_environment);
-    double direct = mean_direct(&taken, guides, &covered);
-    while (taken.count < most && covered > 0 && !is_settled(&taken, direct))
-        take_rounds_up_to(&taken, 2 * taken.count < most ? 2 * taken.count : most);
+// Returns the picture's mean.
+static double settle(Rounds *taken, double direct) {
+    while (taken->count < taken->most && !is_settled(taken, direct))
+        take_rounds_up_to(taken, 2 * taken->count);
+    return direct + indirect_above(taken, 0).mean;
+}
 
-    double mean = direct + indirect_above(&taken, 0).mean;
-    *pilot = (Pilot){.brightness = 1, .least_samples = 1};
-    if (mean > 0 && covered > 0) {
-        pilot->brightness = (float)fmin(mean / covered, FLT_MAX);
-        pilot->least_samples = least_samples(&taken, mean, pilot->brightness, pixels);
-    }
+// The scale comes first, so that it is the same whatever the stopping rules are.
+static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
+    const Settings *settings = &taken->job.scene->settings;
+    take_rounds_up_to(taken, 1);
+    const Guide *guides = trace_guides(taken);
+    double lightness = typical_lightness(guides, settings->shows_environment);
+    double covered, direct = mean_direct(taken, guides, &covered);
+    double mean = covered > 0 ? settle(taken, direct) : 0;
+    pilot->brightness = mean > 0 ? (float)fmin(mean / covered, FLT_MAX) : 1;
     pilot->white = (float)fmin(pilot->brightness / lightness, FLT_MAX);
+    pilot->least_samples = 1;
+    if (!is_adaptive || mean == 0)
+        return;
+    double pixels = (double)settings->width * settings->height;
+    take_rounds_up_to(taken,
+                      (size_t)fmax(pixels / (PIXELS_FOR_A_SAMPLE * GRID_CELLS), FEWEST_ROUNDS));
+    mean = settle(taken, direct);
+    pilot->least_samples = least_samples(taken, mean, mean / covered, pixels);
+}
+
+bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,
+               Pilot *pilot) {
+    bool is_split = job->scene->settings.is_biased && !job->scene->lights.is_empty;
+    Rounds taken = {engine, kernel, *job, is_split, .most = is_split ? MOST_ROUNDS : 1};
+    if (!(taken.readings = malloc(taken.most * GRID_CELLS * sizeof(Reading))))
+        return false;
+    measure(&taken, is_adaptive, pilot);
     free(taken.readings);
     return true;
 }

@@ -9,9 +9,10 @@ typedef struct {
     float brightness; // The mean radiance of what the camera sees, without lamps. 1 if it is black.
     float white;      // What a white surface would show in that light.
     // What each pixel needs, for such rare light to leave the picture's mean within about 0.5%.
-    // A power of two.
+    // A power of two, and 1 unless sampling is adaptive.
     uint32_t least_samples;
 } Pilot;
 
 // False when memory is out. The engine must have started.
-bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, Pilot *pilot);
+bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,
+               Pilot *pilot);

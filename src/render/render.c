@@ -68,7 +68,8 @@ void render_restart(Render *render) {
 }
 
 static bool meter(Render *render) {
-    if (!pilot_run(render->engine, render->kernel, &render->job, &render->pilot))
+    if (!pilot_run(render->engine, render->kernel, &render->job, render->stop.noise > 0,
+                   &render->pilot))
         return report_no_memory(render->report);
     float clamp = render->scene.settings.clamp * render->pilot.brightness;
     render->job.clamp = clamp > 0 ? clamp : INFINITY;
