@@ -231,8 +231,8 @@ IR_API ir_status ir_render_check_output(ir_render *render, const char *path);
  * an error that says so. */
 IR_API ir_status ir_render_save(ir_render *render, const char *path);
 
-/* The same at once, for a program that has been told to stop: the picture is not denoised, has no
- * passes but color, noisy and samples, and is marked as interrupted. */
+/* The same at once, for a program that has been told to stop: the picture keeps its noise and
+ * fireflies, has no passes but color, noisy and samples, and is marked as interrupted. */
 IR_API ir_status ir_render_save_draft(ir_render *render, const char *path);
 
 /* The metadata that a picture would get if it were saved now, as JSON; docs/passes.md defines it.

@@ -79,9 +79,12 @@ static bool write_part(FILE *stream, void *context) {
 }
 
 bool part_save(Render *render, const char *record, bool has_guides, const char *path) {
-    Saving saving = {render, record, {render->pilot.brightness, typical_reflectance(render)}};
-    bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced) &&
-              file_write(path, write_part, &saving, render->report);
+    Saving saving = {render, record};
+    bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced);
+    if (ok) {
+        saving.meter = (Meter){render->pilot.brightness, typical_reflectance(render)};
+        ok = file_write(path, write_part, &saving, render->report);
+    }
     traced_free(&saving.traced);
     return ok;
 }

@@ -262,21 +262,22 @@ bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
         if ((copied & 1u << pass) && !copy_merged_pass(render, pass, &images[pass]))
             return false;
     bool was_pending = atomic_exchange(&render->is_cancelled, false);
-    if (develop(render, ALL_TILES, wanted & ~copied, images) && (wanted & 1u << PASS_COLOR) &&
-        render->denoises)
+    if (render_meter(render) && develop(render, ALL_TILES, wanted & ~copied, images) &&
+        (wanted & 1u << PASS_COLOR) && render->denoises)
         denoise_or_keep_noise(render, images);
     return settle_cancellation(render, was_pending) && calm_fireflies(render, wanted, images);
 }
 
 bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
     snprintf(render->denoising_error, DENOISING_ERROR_SIZE, "a draft is not denoised");
-    return develop(render, ALL_TILES, wanted, images) && calm_fireflies(render, wanted, images);
+    return develop(render, ALL_TILES, wanted, images);
 }
 
 bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *traced) {
     bool with_glare = with_guides && glare_is_possible(&render->scene);
     bool was_pending = atomic_exchange(&render->is_cancelled, false);
-    if (develop(render, render->share, wanted & TRACED_PASSES, traced->passes) && with_guides &&
+    if (render_meter(render) &&
+        develop(render, render->share, wanted & TRACED_PASSES, traced->passes) && with_guides &&
         (traced->guides = find_guides(render, render->share, true)) && with_glare)
         traced->glare = glare_trace(render, render->share);
     return settle_cancellation(render, was_pending);

@@ -30,7 +30,8 @@ bool pass_create(const Render *render, Pass pass, Image *image);
 // from before is left for the next run.
 bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]);
 
-// The same for passes that are not traced, and with no denoising, so it is quick.
+// The same for passes that are not traced, and with no pilot, denoising or spreading of fireflies,
+// so it is quick.
 bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]);
 
 // Each pixel's mean guide, over the first of the samples that its colour took. The caller frees

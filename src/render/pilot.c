@@ -1,5 +1,7 @@
 #include "render/pilot.h"
 
+#include <string.h>
+
 #include "render/metering.h"
 
 // A round has a sample in each cell of the grid. An adaptive render takes at least the fewest, and
@@ -14,11 +16,22 @@ typedef struct {
     float direct, indirect, alpha;
 } Reading;
 
+struct PilotSamples {
+    bool has_round[MOST_ROUNDS];
+    Reading readings[MOST_ROUNDS * GRID_CELLS];
+};
+
+PilotSamples *pilot_samples_create(void) {
+    return calloc(1, sizeof(PilotSamples));
+}
+
 typedef struct {
     Engine *engine;
     const Kernel *kernel;
     Job job;
     bool is_split; // Otherwise all light counts as direct.
+    const atomic_bool *is_cancelled;
+    bool *has_round;
     Reading *readings;
     size_t count, most;
 } Rounds;
@@ -56,6 +69,9 @@ static void take_round(void *context, size_t index, int worker) {
     const Rounds *taken = context;
     Workspace *space = taken->engine->workspaces[worker];
     size_t round = taken->count + index;
+    if (taken->has_round[round] || *taken->is_cancelled)
+        return;
+    taken->has_round[round] = true;
     Job job = taken->job;
     job.clamp = 0; // So that all indirect light is excess.
     job.excess = taken->is_split ? space->excess : NULL;
@@ -163,12 +179,20 @@ static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
 }
 
 bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,
-               Pilot *pilot) {
+               const atomic_bool *is_cancelled, PilotSamples *samples, Pilot *pilot) {
     bool is_split = job->scene->settings.is_biased && !job->scene->lights.is_empty;
-    Rounds taken = {engine, kernel, *job, is_split, .most = is_split ? MOST_ROUNDS : 1};
-    if (!(taken.readings = malloc(taken.most * GRID_CELLS * sizeof(Reading))))
+    Rounds taken = {engine,
+                    kernel,
+                    *job,
+                    is_split,
+                    is_cancelled,
+                    samples->has_round,
+                    samples->readings,
+                    .most = is_split ? MOST_ROUNDS : 1};
+    Pilot measured;
+    measure(&taken, is_adaptive, &measured);
+    if (memchr(taken.has_round, false, taken.count))
         return false;
-    measure(&taken, is_adaptive, pilot);
-    free(taken.readings);
+    *pilot = measured;
     return true;
 }

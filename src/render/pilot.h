@@ -3,6 +3,8 @@
 // a scale. And light that only one path in thousands finds shows here, where no tile would see it.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "render/engine.h"
 
 typedef struct {
@@ -13,6 +15,13 @@ typedef struct {
     uint32_t least_samples;
 } Pilot;
 
-// False when memory is out. The engine must have started.
+// The samples that a pilot has taken so far.
+typedef struct PilotSamples PilotSamples;
+
+// The caller frees them. NULL when memory is out.
+PilotSamples *pilot_samples_create(void);
+
+// False if it is cancelled. Another call then goes on from `samples`, so that frequent
+// cancellations cannot hold it up for ever. The engine must have started.
 bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,
-               Pilot *pilot);
+               const atomic_bool *is_cancelled, PilotSamples *samples, Pilot *pilot);

@@ -1,6 +1,7 @@
 #include "render/render.h"
 
 #include "base/system.h"
+#include "render/sweep.h"
 
 bool render_create(Render *render, Scene *scene, Engine *engine) {
     double start = system_seconds();
@@ -37,7 +38,13 @@ void traced_free(Traced *traced) {
     free(traced->glare);
 }
 
+static void forget_pilot_samples(Render *render) {
+    free(render->pilot_samples);
+    render->pilot_samples = NULL;
+}
+
 void render_free(Render *render) {
+    forget_pilot_samples(render);
     if (render->merged)
         traced_free(render->merged);
     free(render->merged);
@@ -64,18 +71,8 @@ void render_restart(Render *render) {
     image_free(&render->denoised);
     render->job.clamp = INFINITY;
     render->is_metered = false;
+    forget_pilot_samples(render);
     render->has_other_maker = false;
-}
-
-static bool meter(Render *render) {
-    if (!pilot_run(render->engine, render->kernel, &render->job, render->stop.noise > 0,
-                   &render->pilot))
-        return report_no_memory(render->report);
-    float clamp = render->scene.settings.clamp * render->pilot.brightness;
-    render->job.clamp = clamp > 0 ? clamp : INFINITY;
-    render->job.white = render->pilot.white;
-    render->is_metered = true;
-    return true;
 }
 
 static bool choose_denoising(Render *render) {
@@ -139,14 +136,38 @@ bool render_prepare(Render *render) {
         scene->settings.integrator != INTEGRATOR_SIMPLE &&
         !(render->job.albedo = engine_albedo(render->engine, render->kernel, render->report)))
         return false;
-    if (!render->is_metered) {
-        warn_if_dark(scene, render->report);
-        if (!meter(render))
-            return false;
-    }
-    if ((isfinite(render->job.clamp) && !render->merged && !film_add_excess(&render->film)) ||
+    if ((scene->settings.clamp > 0 && !render->merged && !film_add_excess(&render->film)) ||
         (may_transmit_backdrop(scene) && !film_add_transmitted(&render->film)))
         return report_no_memory(render->report);
     render->build_seconds += system_seconds() - start;
     return report_ok(render->report);
+}
+
+bool render_meter(Render *render) {
+    if (!render_prepare(render))
+        return false;
+    if (render->is_metered)
+        return true;
+    if (!render->pilot_samples) {
+        warn_if_dark(&render->scene, render->report);
+        if (!report_ok(render->report))
+            return false;
+        if (!(render->pilot_samples = pilot_samples_create()))
+            return report_no_memory(render->report);
+    }
+    double start = system_seconds();
+    render->is_metered =
+        pilot_run(render->engine, render->kernel, &render->job, render->stop.noise > 0,
+                  &render->is_cancelled, render->pilot_samples, &render->pilot);
+    render->build_seconds += system_seconds() - start;
+    if (!render->is_metered) {
+        report_set_cancelled(render->report);
+        return false;
+    }
+    forget_pilot_samples(render);
+    float clamp = render->scene.settings.clamp * render->pilot.brightness;
+    render->job.clamp = clamp > 0 ? clamp : INFINITY;
+    render->job.white = render->pilot.white;
+    render_find_level(render);
+    return true;
 }

@@ -39,9 +39,12 @@ typedef struct {
     Bytes packed;         // The last state that was asked for in memory.
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
-    // Set by render_prepare.
+    // Set by render_meter.
     bool is_metered; // Whether job.clamp and the pilot have been measured.
     Pilot pilot;
+    PilotSamples *pilot_samples; // Of a pilot that was cancelled. Else NULL.
+
+    // Set by render_prepare.
     bool denoises;
     StoppingRules stop; // With the defaults filled in.
     bool stops_by_default;
@@ -82,3 +85,7 @@ void render_restart(Render *render);
 
 // What samples need, but a caller's own rays do not.
 bool render_prepare(Render *render);
+
+// Prepares the render, and runs its pilot if that is still to do. That may take seconds, so it
+// fails as cancelled if the render is. The caller takes the cancellation back.
+bool render_meter(Render *render);

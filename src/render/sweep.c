@@ -154,9 +154,19 @@ static RunOutcome run_sweeps(Sweep sweep) {
     return atomic_exchange(&render->is_cancelled, false) ? RUN_CANCELLED : RUN_FINISHED;
 }
 
-RunOutcome render_run(Render *render) {
-    if (!render_has_scene(render) || !render_prepare(render))
+static RunOutcome fail_to_start(Render *render) {
+    if (render->report->failure != FAILURE_CANCELLED)
         return RUN_FAILED;
+    render->is_cancelled = false;
+    return RUN_CANCELLED;
+}
+
+RunOutcome render_run(Render *render) {
+    if (!render_has_scene(render) || !render_meter(render)) {
+        RunOutcome outcome = fail_to_start(render);
+        render->was_interrupted |= outcome == RUN_CANCELLED;
+        return outcome;
+    }
     uint32_t most = render->stop.samples;
     if (render->stops_by_default && most < render->pilot.least_samples)
         most = render->pilot.least_samples;
@@ -173,25 +183,36 @@ RunOutcome render_advance(Render *render, uint32_t samples) {
                          MOST_SAMPLES);
         return RUN_FAILED;
     }
-    if (!render_has_scene(render) || !render_prepare(render))
-        return RUN_FAILED;
+    if (!render_has_scene(render) || !render_meter(render))
+        return fail_to_start(render);
     return run_sweeps((Sweep){render, render->samples + samples, .first = render->samples_taken,
                               .seconds = INFINITY});
 }
 
-void render_count_samples(Render *render) {
+// The share's samples in all. `most` becomes the most that a pixel has.
+static uint64_t count_samples(const Render *render, uint32_t *most) {
     const Film *film = &render->film;
     uint64_t total = 0;
-    uint32_t most = 0;
+    *most = 0;
     for (size_t tile = render->share.first; tile < film->tile_count; tile += render->share.step) {
         for (int block = 0; block < TILE_BLOCKS; block++) {
             uint32_t has = film->tiles[tile].samples[block];
             total += (uint64_t)film_block_size(film, tile, block) * has;
-            most = has > most ? has : most;
+            *most = has > *most ? has : *most;
         }
     }
-    render->samples_taken = render->samples_loaded = total;
-    render->was_interrupted = false;
+    return total;
+}
+
+void render_find_level(Render *render) {
+    Sweep sweep = {render};
+    count_samples(render, &sweep.most);
     render->samples = 0;
-    plan_sweep(&(Sweep){render, most});
+    plan_sweep(&sweep);
+}
+
+void render_count_samples(Render *render) {
+    render->samples_taken = render->samples_loaded = count_samples(render, &(uint32_t){0});
+    render->was_interrupted = false;
+    render_find_level(render);
 }

@@ -14,3 +14,6 @@ RunOutcome render_advance(Render *render, uint32_t samples);
 // Brings the render's counts up to date, after its share has changed or its film was filled some
 // other way. The render must be prepared.
 void render_count_samples(Render *render);
+
+// Works out only `samples`, which also depends on the pilot.
+void render_find_level(Render *render);

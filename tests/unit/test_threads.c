@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "api/render.h"
 #include "base/list.h"
 #include "irradia.h"
 #include "models.h"
@@ -197,11 +198,38 @@ TEST(another_thread_can_cancel_a_render) {
     ir_context_destroy(context);
 }
 
+TEST(a_cancellation_stops_the_pilot_and_changes_no_bits) {
+    static float pixels[2][SIDE][SIDE][4];
+    ir_context *context = ir_context_create();
+    ir_scene *scene = NULL;
+    assert_false(ir_scene_create(context, &scene) || ir_scene_load(scene, "scene.yaml") ||
+                 ir_scene_set(scene, "image.size", "[48, 48]"));
+    for (int cancels = 0; cancels < 2; cancels++) {
+        ir_render *render;
+        assert_int_equal(ir_render_create(scene, &render), IR_OK);
+        if (cancels) {
+            ir_render_cancel(render);
+            assert_int_equal(ir_render_run(render), IR_CANCELLED);
+            assert_int_equal(ir_render_save_state(render, "early.state"), IR_OK);
+            assert_int_equal(ir_render_save_draft(render, "early.png"), IR_OK);
+            assert_false(render->render.is_metered);
+        }
+        assert_int_equal(ir_render_advance(render, 2), IR_OK);
+        assert_int_equal(
+            ir_render_read(render, "noisy", IR_FLOAT32, pixels[cancels], sizeof *pixels), IR_OK);
+        ir_render_destroy(render);
+    }
+    assert_memory_equal(pixels[0], pixels[1], sizeof *pixels);
+    ir_scene_destroy(scene);
+    ir_context_destroy(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_renders_at_once_give_the_bits_of_each_alone),
         cmocka_unit_test(another_thread_can_cancel_a_render),
         cmocka_unit_test(another_thread_can_cancel_a_pass_and_no_samples_are_lost),
+        cmocka_unit_test(a_cancellation_stops_the_pilot_and_changes_no_bits),
     };
     return cmocka_run_group_tests(tests, write_scene, close_workbench);
 }
