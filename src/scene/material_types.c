@@ -14,6 +14,14 @@
             .kind = KIND_MEDIUM                                                                    \
     }
 
+#define NESTED                                                                                     \
+    {                                                                                              \
+        "nested", PARAM_FLAG,                                                                      \
+            "Takes the index outside from the solid around it. If false, its own is the ratio of " \
+            "the two.",                                                                            \
+            DEFAULT(1)                                                                             \
+    }
+
 static const Param common[] = {
     {"emission", PARAM_COLOR, "The radiance that the surface gives off.", NOT_NEGATIVE, TEXTURED,
      LIGHT},
@@ -49,10 +57,10 @@ static const Param solid[] = {
     {"priority", PARAM_INTEGER,
      "Where clear solids overlap, the highest fills the space; among equals, the last entered.",
      DEFAULT(0), RANGE(0, 100)},
-    {"nested", PARAM_FLAG,
-     "Takes the index outside from the solid around it. If false, ior is the ratio of the two.",
-     DEFAULT(1)},
+    NESTED,
 };
+
+static const Param conductor[] = {NESTED};
 
 #define ROUGHNESS(initial)                                                                         \
     {                                                                                              \
@@ -201,7 +209,7 @@ static const ObjectType types[MATERIAL_TYPE_COUNT] = {
     [MATERIAL_METAL] = {"metal",
                         "A conductor; a mirror at roughness 0.",
                         PARAMS(metal),
-                        {PARAMS(common)}},
+                        {PARAMS(conductor), PARAMS(common)}},
     [MATERIAL_GLASS] = {"glass",
                         "A clear or frosted dielectric.",
                         PARAMS(glass),

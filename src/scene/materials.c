@@ -142,7 +142,6 @@ static void read_interior(Draft *draft, Input ior, Input thin) {
     if (!input_is(thin, 0))
         return;
     draft->record.flags |= IS_SOLID;
-    flag_if(draft, !object_flag(object, "nested"), IS_UNNESTED);
     draft->traits.priority = (int32_t)object_number(object, "priority");
     draft->traits.ior = is_textured(ior) ? USUAL_IOR : ior.value[0];
     draft->traits.ior_curve = ior.curve;
@@ -310,6 +309,8 @@ static bool add(Materials *materials, const Object *object, const Object *mapped
     MaterialType type = (MaterialType)object_type_number(object);
     Draft draft = {materials, object, mapped, .record.type = type, .traits = no_traits};
     read_inputs(&draft);
+    flag_if(&draft, type_find_param(object->type, "nested") && !object_flag(object, "nested"),
+            IS_UNNESTED);
     if (type == MATERIAL_METAL)
         read_metal(&draft);
     else if (type == MATERIAL_GLASS)

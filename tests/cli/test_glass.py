@@ -206,3 +206,70 @@ def test_a_shadow_ray_is_absorbed_only_where_it_is_inside(irradia, bottom, top, 
 
     viewed_through = 0.5 ** np.hypot(4.5, 0.5) if bottom < 0 else 1
     assert brightness(0.5) / brightness(1) == pytest.approx(passed * viewed_through, rel=0.01)
+
+
+WATER = 1.33
+GOLD = 0.4 + 2.4j
+
+
+def head_on(index, above):
+    return abs((index - above) / (index + above)) ** 2
+
+
+def airy(above, film, base, thickness, wavelength):
+    top, bottom = (above - film) / (above + film), (film - base) / (film + base)
+    turn = np.exp(4j * np.pi * film * thickness / wavelength)
+    return abs((top + bottom * turn) / (1 + top * bottom * turn)) ** 2
+
+
+def seen_under_water(irradia, material, *options, glow=1):
+    """What a wall reflects head-on, with the camera and a glowing ball around both in the water."""
+    objects = [
+        sphere([0, 0, 0], 20, {"type": "glass", "ior": WATER}),
+        sphere([0, 0, 0], 10, lamp(glow)),
+        wall(material),
+    ]
+    camera = FRONT | {"size": 0.1}
+    return render(irradia, objects, *options, spp=256, camera=camera).mean(axis=(0, 1))
+
+
+EXACT_METAL = {"type": "metal", "eta": GOLD.real, "k": GOLD.imag}
+PLAIN_METAL = {"color": head_on(1 + 2j, 1), "roughness": 0}
+BLACK_BASE = {"color": 0, "roughness": 0}
+IMMERSED = {
+    "complex index": (EXACT_METAL, head_on(GOLD, WATER)),
+    "tinted": (EXACT_METAL | {"color": 0.5}, head_on(GOLD, WATER) / 2),
+    "not nested": (EXACT_METAL | {"nested": False}, head_on(GOLD, 1)),
+    "colour": (PLAIN_METAL | {"type": "metal"}, head_on(1 + 2j, WATER)),
+    "principled metal": (PLAIN_METAL | {"metallic": 1}, head_on(1 + 2j, WATER)),
+    "coat": (BLACK_BASE | {"specular": 0, "coat": 1, "coat_ior": 2}, head_on(2, WATER)),
+    "thinner coat": (BLACK_BASE | {"specular": 0, "coat": 1, "coat_ior": 1}, head_on(1, WATER)),
+    "metal kept dry": (PLAIN_METAL | {"metallic": 1, "coat": 1, "coat_ior": WATER}, 0.5),
+    "gloss kept dry": (BLACK_BASE | {"coat": 1, "coat_ior": WATER}, 0.04),
+    "gloss not nested": (BLACK_BASE | {"nested": False}, 0.04),
+    "matched varnish": (
+        {"color": 0.5, "specular": 0, "coat": 1, "coat_ior": WATER, "coat_darkening": 1},
+        0.5,
+    ),
+}
+
+
+@pytest.mark.parametrize("integrator", ["path", "reference"])
+@pytest.mark.parametrize("name", IMMERSED)
+def test_an_opaque_surface_meets_the_index_of_the_solid_around_it(irradia, name, integrator):
+    material, wanted = IMMERSED[name]
+    seen = seen_under_water(irradia, material, "--integrator", integrator)
+    assert_allclose(seen, wanted, rtol=0.01)
+
+
+@pytest.mark.parametrize("film", [1.1, WATER, 1.8, 2.6])
+@pytest.mark.parametrize("thickness", [120, 300])
+def test_a_film_under_water_follows_airys_formula(irradia, film, thickness):
+    base, wavelength = 2.2, 550
+    glow = {"type": "spectrum", "wavelength": wavelength}
+    filmed = {"iridescence": 1, "iridescence_ior": film, "iridescence_thickness": thickness}
+    seen, whole = (
+        seen_under_water(irradia, material, "--spectral", glow=glow)[1]
+        for material in (BLACK_BASE | filmed | {"ior": base}, {"type": "metal"})
+    )
+    assert seen / whole == pytest.approx(airy(WATER, film, base, thickness, wavelength), rel=0.02)

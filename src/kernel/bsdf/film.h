@@ -7,8 +7,9 @@
 #include "kernel/bsdf/fresnel.h"
 
 typedef struct {
-    vfloat strength, ior;
-    vfloat thickness; // In nanometres.
+    vfloat strength;
+    vfloat ior;       // Over that of the medium above it.
+    vfloat thickness; // In nanometres, times that medium's index, which keeps the optical path.
 #if SPECTRAL
     Spectrum nanometres;
 #endif
@@ -75,7 +76,7 @@ static Spectrum film_reflectance(const Film *film, Spectrum base, vfloat cosine)
         vfloat bottom = fresnel_schlick(top.cos_refracted, square(amplitude));
         vfloat round_trip = top.reflectance * bottom;
         vfloat returned = square(through) * bottom / vmax(1 - round_trip, 1 - ALMOST_ONE);
-        vfloat ratio = times_sign(vsqrt(round_trip), -amplitude);
+        vfloat ratio = times_sign(vsqrt(round_trip), -amplitude * into_film);
         vfloat fringes = 2 * (returned - through) * ratio * sum_of_orders(&orders, i, ratio);
         sum.c[i] = vclamp(top.reflectance + returned + fringes, 0, 1);
     }

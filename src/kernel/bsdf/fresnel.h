@@ -40,3 +40,18 @@ INLINE vfloat head_on_amplitude(vfloat eta) {
 INLINE vfloat fresnel_schlick(vfloat cosine, vfloat head_on) {
     return vlerp(head_on, 1, pow5(1 - cosine));
 }
+
+// What a metal that reflects `in_air` head-on reflects under a medium of index `above`. A colour
+// does not fix a complex index, so this takes the one whose real part is 1.
+INLINE Spectrum immersed_metal_color(Spectrum in_air, vfloat above) {
+    vmask is_immersed = above != 1;
+    if (!any(is_immersed))
+        return in_air;
+    Spectrum immersed;
+    FOR_CHANNELS (i) {
+        vfloat absorbed = vmax(1 - in_air.c[i], 0), reflected = 4 * in_air.c[i];
+        immersed.c[i] =
+            (square(above - 1) * absorbed + reflected) / (square(above + 1) * absorbed + reflected);
+    }
+    return spectrum_select(is_immersed, immersed, in_air);
+}

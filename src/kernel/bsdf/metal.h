@@ -24,6 +24,16 @@ static Spectrum metal_reflectance(const Metal *metal, vfloat cosine) {
     return reflectance;
 }
 
+// Beside a complex index the colour is only a tint, which no medium changes.
+static void metal_immerse(Metal *metal, vfloat above) {
+    metal->color =
+        spectrum_select(metal->has_index, metal->color, immersed_metal_color(metal->color, above));
+    FOR_CHANNELS (i) {
+        metal->eta.c[i] /= above;
+        metal->k.c[i] /= above;
+    }
+}
+
 static void metal_prepare(const Shading *at, Metal *metal) {
     const V3 *in = at->inputs;
     metal->ggx = ggx_reflecting(ggx_prepare(at->wo, in[METAL_ROUGHNESS].x, in[METAL_ANISOTROPY].x,
@@ -32,6 +42,8 @@ static void metal_prepare(const Shading *at, Metal *metal) {
     metal->eta = input_unbounded(at, METAL_ETA);
     metal->k = input_unbounded(at, METAL_K);
     metal->has_index = largest(in[METAL_K]) > 0;
+    if (any(at->outside_ior != 1))
+        metal_immerse(metal, at->outside_ior);
     metal->gain = WHITE;
 
     vmask compensated = input_flag(at, METAL_MULTISCATTER) & ~metal->ggx.is_mirror;

@@ -63,13 +63,25 @@ INLINE Spectrum gloss_metal_reflectance(const Gloss *gloss, vfloat cosine) {
     return reflectance;
 }
 
+// For a layer that light cannot be inside: it takes its index as the greater of the two that meet.
+INLINE vfloat index_contrast(vfloat ior, vfloat above) {
+    return vmax(ior, above) / vmin(ior, above);
+}
+
+// The index on top of the base. A coat keeps the surroundings off it, and the base's parameters say
+// how it looks under that coat.
+INLINE vfloat index_above_base(const Shading *at) {
+    return at->outside_ior + (1 - at->outside_ior) * at->inputs[PRINCIPLED_COAT].x;
+}
+
 // A coat reflects some of the base's light back down, for the base to absorb more of it. This is
 // OpenPBR's estimate of what gets out, relative to a coat that does not. Without multiscatter, a
 // rough coat also loses light at each meeting, as pbrt's does; those losses are fits to the glass
 // lobe's integrals, for indices from 1.25 to 2.
 INLINE Spectrum coat_darkening(const Shading *at, vfloat coat_albedo, vmask multiscatter) {
     const V3 *in = at->inputs;
-    vfloat ior = in[PRINCIPLED_COAT_IOR].x; // The mean reflectance is d'Eon's fit.
+    vfloat ior = vmax(in[PRINCIPLED_COAT_IOR].x / at->outside_ior, 1);
+    // The mean reflectance is d'Eon's fit.
     vfloat mean_outside = vlog((10893 * ior - 1438.2f) / polynomial(ior, 1, 10212, -774.4f));
     vfloat mean_inside = 1 - (1 - mean_outside) / square(ior);
     vfloat metal_spread = vmin(2 * square(in[PRINCIPLED_ROUGHNESS].x), 1);
@@ -97,7 +109,7 @@ static Spectrum layer_coat(const Shading *at, Principled *material, vmask multis
     coat->frame = frame_around(v3_select(present, at->coat_normal, v3(0, 0, 1)));
     coat->ggx = ggx_reflecting(ggx_prepare(to_local(&coat->frame, at->wo),
                                            in[PRINCIPLED_COAT_ROUGHNESS].x, splat(0), ALONG_U));
-    coat->ior = in[PRINCIPLED_COAT_IOR].x;
+    coat->ior = index_contrast(in[PRINCIPLED_COAT_IOR].x, at->outside_ior);
 
     FacetAlbedo facets;
     facet_albedo(at->albedo, &coat->ggx, present, splat(1), &facets);
@@ -182,11 +194,24 @@ INLINE void layer_diffuse(const Shading *at, Principled *material, Spectrum ligh
     material->chance[LOBE_TRANSLUCENT] = spectrum_mean(material->translucent);
 }
 
-INLINE void principled_dielectric(const Shading *at, Dielectric *dielectric, vfloat eta) {
+// A film lies on the side of the lower index, as Dielectric has it, but always on top of a metal.
+INLINE Film film_immersed(const Shading *at, Film film, vfloat metallic) {
+    vfloat above = vmax(index_above_base(at), 1);
+    vfloat lower = vmin(vmax(at->inputs[PRINCIPLED_IOR].x, 1), above);
+    above = lower + (above - lower) * metallic;
+    film.ior /= above;
+    film.thickness *= above;
+    return film;
+}
+
+INLINE void principled_dielectric(const Shading *at, Dielectric *dielectric, vfloat eta,
+                                  vfloat metallic) {
     const V3 *in = at->inputs;
     vfloat thickness = in[PRINCIPLED_IRIDESCENCE_THICKNESS].x;
     Film film = {only_where(thickness > 0, in[PRINCIPLED_IRIDESCENCE].x),
                  in[PRINCIPLED_IRIDESCENCE_IOR].x, thickness};
+    if (any(film.strength > 0))
+        film = film_immersed(at, film, metallic);
 #if SPECTRAL
     film.nanometres = any(film.strength > 0) ? set_row(&at->wavelengths, nanometres) : WHITE;
 #endif
@@ -200,7 +225,8 @@ static void layer_glass(const Shading *at, Principled *material, const Ggx *ggx,
     glass->is_thin = input_flag(at, PRINCIPLED_THIN);
     glass->has_two_faces = NO_LANES;
     principled_dielectric(at, &glass->dielectric,
-                          relative_index(at, at->inputs[PRINCIPLED_IOR].x, glass->is_thin));
+                          relative_index(at, at->inputs[PRINCIPLED_IOR].x, glass->is_thin),
+                          splat(0));
     glass->color = input_color(at, PRINCIPLED_COLOR);
     vmask present = spectrum_max(light) > 0;
     glass_finish(glass, at->albedo, present & input_flag(at, PRINCIPLED_MULTISCATTER));
@@ -226,17 +252,16 @@ INLINE Ggx principled_ggx(const Shading *at) {
     return ggx_prepare(at->wo, in[PRINCIPLED_ROUGHNESS].x, anisotropy, tangent);
 }
 
-// The metal, and the dielectric that is not glass. Having no inside, that takes its index as the
-// greater of the two that meet.
+// The metal, and the dielectric that is not glass.
 static void layer_opaque(const Shading *at, Principled *material, const Ggx *ggx, Spectrum light) {
     const V3 *in = at->inputs;
     Gloss *gloss = &material->gloss;
     vfloat metallic = in[PRINCIPLED_METALLIC].x, ior = in[PRINCIPLED_IOR].x;
     vfloat dielectric = (1 - metallic) * (1 - in[PRINCIPLED_TRANSMISSION].x);
     gloss->ggx = ggx_reflecting(*ggx);
-    principled_dielectric(at, &gloss->dielectric,
-                          vmax(ior, at->outside_ior) / vmin(ior, at->outside_ior));
-    gloss->metal_color = input_color(at, PRINCIPLED_COLOR);
+    vfloat above = index_above_base(at);
+    principled_dielectric(at, &gloss->dielectric, index_contrast(ior, above), metallic);
+    gloss->metal_color = immersed_metal_color(input_color(at, PRINCIPLED_COLOR), above);
     gloss->has_metal = metallic > 0;
     gloss->has_dielectric =
         (dielectric > 0) & (gloss->dielectric.strength + gloss->dielectric.film.strength > 0);

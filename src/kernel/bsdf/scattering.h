@@ -16,7 +16,7 @@ typedef struct {
     V3 wo;
     V3 coat_normal;     // Unit, and facing wo. For a principled material, where it has a coat.
     vmask from_back;    // Inside the solid, if the material bounds one.
-    vfloat outside_ior; // Of what surrounds that solid.
+    vfloat outside_ior; // Of what surrounds that solid, or lies on any other surface.
     const AlbedoTables *albedo;
 
     // RGB needs none of these.
