@@ -204,6 +204,7 @@ static void read_lamp(Probing *probing, const Lamp *lamp) {
             continue;
         double irradiance = intensity_toward(lamp, direction) /
                             fmax(vec3_dot(offset, offset), probing->gap * probing->gap);
+        irradiance *= fmax(1 - pow(vec3_length(offset) * lamp->spot.inverse_range, 4), 0);
         probe->sum = vec3_add(probe->sum, vec3_scale(direction, irradiance));
         probe->brightest = fmax(probe->brightest, irradiance);
     }

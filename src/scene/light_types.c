@@ -14,13 +14,19 @@ static const Param aimed[] = {
 
 #define INTENSITY                                                                                  \
     { "intensity", PARAM_NUMBER, "Power for each steradian.", DEFAULT(1), NOT_NEGATIVE }
+#define REACH                                                                                      \
+    {                                                                                              \
+        "range", PARAM_NUMBER,                                                                     \
+            "If above 0, the distance by which it has faded to nothing, as in glTF.", NOT_NEGATIVE \
+    }
 #define IRRADIANCE                                                                                 \
     { "irradiance", PARAM_NUMBER, "On a surface that faces it.", DEFAULT(3), NOT_NEGATIVE }
 
-static const Param point[] = {INTENSITY};
+static const Param point[] = {INTENSITY, REACH};
 
 static const Param spot[] = {
     INTENSITY,
+    REACH,
     {"angle", PARAM_NUMBER, "From its axis to its edge, in degrees.", DEFAULT(30),
      RANGE(0.001, 180)},
     {"inner_angle", PARAM_NUMBER, "Where it starts to fade. If unset, 0.8 of angle.", DEFAULT(24),

@@ -112,6 +112,13 @@ def test_a_models_own_light_is_well_exposed_in_any_unit(viewer, kind, intensity)
     assert middle(picture) == pytest.approx(0.5 * STUDIO_LEVEL, rel=0.1)
 
 
+def test_the_meter_allows_for_a_lights_range(viewer):
+    gltf = card()
+    gltf.light({"type": "point", "intensity": 100, "range": 12}, translation=[0, 0, 10])
+    picture = shown(viewer, gltf, "--env", "none", "--ground", "none")
+    assert middle(picture) == pytest.approx(0.5 * STUDIO_LEVEL, rel=0.1)
+
+
 def add_room(gltf, material, size, center=(0, 0, 0)):
     turns = [([0, 1, 0], angle) for angle in (0, 90, 180, 270)] + [
         ([1, 0, 0], 90),

@@ -73,6 +73,19 @@ def test_point_and_spot_lights_are_in_candela(viewer: Viewer, kind: str) -> None
     assert np.allclose(viewer.draw(gltf)[..., 1], expected, rtol=0.01, atol=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["point", "spot"])
+def test_a_light_ends_at_its_range_whatever_its_nodes_scale(viewer: Viewer, kind: str) -> None:
+    gltf = white_wall()
+    height, reach = 1, 1.4
+    cone = {"innerConeAngle": 1.4, "outerConeAngle": 1.5}
+    light = {"type": kind, "intensity": 7, "range": reach, "spot": cone}
+    gltf.light(light, translation=[0, 0, height], scale=[3] * 3)
+    x = (np.arange(16) + 0.5) / 8 - 1
+    distance = np.sqrt(x**2 + x[:, None] ** 2 + height**2)
+    expected = 7 * height / distance**3 / np.pi * np.maximum(1 - (distance / reach) ** 4, 0)
+    assert np.allclose(viewer.draw(gltf, "--strict")[..., 1], expected, rtol=0.01, atol=1e-4)
+
+
 def test_exposure_follows_a_models_own_lights(viewer: Viewer) -> None:
     def level(lux: float) -> float:
         gltf = white_wall()
@@ -134,7 +147,7 @@ def test_every_sample_model_loads(viewer: Viewer, test_data: Path) -> None:
     for model in models:
         summary = viewer.describe(model)
         assert summary["triangles"] > 0, model
-        assert all("range is ignored" in warning for warning in summary["warnings"]), model
+        assert not summary["warnings"], model
 
 
 def difference(a: np.ndarray, b: np.ndarray) -> float:

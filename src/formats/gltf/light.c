@@ -53,8 +53,9 @@ bool gltf_place_light(Gltf *gltf, Node *node, const json_t *lights) {
     object_set_number(light, type == DIRECTIONAL ? "irradiance" : "intensity", intensity);
     if (type == SPOT)
         set_cone(gltf, gltf_object(gltf, json, "spot"), light);
-    if (type != DIRECTIONAL && gltf_number(gltf, json, "range", 0) > 0)
-        gltf_warning(gltf, "a light's range is ignored; it fades by the inverse square alone");
+    double range = type == DIRECTIONAL ? 0 : gltf_number(gltf, json, "range", 0);
+    if (range > 0)
+        object_set_number(light, "range", fmin(range, FLT_MAX));
     const char *name = gltf_text(gltf, node->json, "name", gltf_text(gltf, json, "name", NULL));
     return import_light(gltf->import, light, name) && gltf_ok(gltf);
 }

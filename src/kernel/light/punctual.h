@@ -1,5 +1,5 @@
 // Point and spot lights. A spot fades over the cosine of the angle from its axis, by pbrt's
-// smoothstep or by glTF's square.
+// smoothstep or by glTF's square. A range fades either kind by the window that glTF recommends.
 #pragma once
 
 #include "kernel/clearance.h"
@@ -12,10 +12,11 @@ INLINE void punctual_lamp_sample(const ChosenLamps *lamps, Row head, V3 from, vm
     vfloat distance = length(offset), inverse = 1 / distance;
     V3 direction = scale(offset, inverse);
 
-    Row cone = lamp_row(lamps, spot.edge_depth);
-    V3 chord = add(direction, row_xyz(lamp_row(lamps, spot.axis)));
+    Row cone = lamp_row(lamps, spot.edge_depth), axis = lamp_row(lamps, spot.axis);
+    V3 chord = add(direction, row_xyz(axis));
     vfloat t = vclamp((cone.x - 0.5f * dot(chord, chord)) * cone.y, 0, 1);
     vfloat fade = square(t) * vselect(has_flag((vint)head.w, LAMP_SQUARED_FADE), 1, 3 - 2 * t);
+    fade *= vmax(1 - square(square(distance * axis.w)), 0);
 
     // Stopping short lets a light that is set exactly in a wall shine out of it.
     vfloat gap = ROUNDING_BOUND * (distance + largest(v3_abs(position)));

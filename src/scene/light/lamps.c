@@ -108,6 +108,8 @@ static void describe_punctual(const PlacedLight *placed, Tint intensity, Lamp *l
     vec3_store(lamp->position, position);
     vec3_store(lamp->radiance, intensity.rgb);
     lamp->spot.edge_depth = lamp->spot.fade_rate = 2;
+    double range = object_number(placed->light, "range");
+    lamp->spot.inverse_range = range > 0 ? (float)fmin(1 / range, FLT_MAX) : 0;
     double solid_angle = light_is(placed, "spot") ? describe_cone(placed, lamp, outline) : 4 * M_PI;
     set_ball(outline, position, 0);
     set_power(outline, solid_angle * brightness(intensity.rgb));

@@ -32,8 +32,8 @@ typedef struct {
             float radius;
         } sphere;
         struct {
-            float axis[3], unused;
-            float edge_depth, fade_rate; // In 1 - cosine, which stays exact in a narrow beam.
+            float axis[3], inverse_range; // 0 where it has no range.
+            float edge_depth, fade_rate;  // In 1 - cosine, which stays exact in a narrow beam.
         } spot;
     };
 } Lamp;
