@@ -80,14 +80,26 @@ static bool match_case(Search *search, char *step) {
     return best && best->pointer;
 }
 
-// Makes the path `folder` + `name` as seen from `beside`. Returns where `folder` starts in it, or
-// NULL if it is too long.
+// A ".." after one of the user's links would climb from the link's target, past the boundary. The
+// named file's folder stays as the user wrote it. Returns where the rest starts.
+static char *collapse(Search *search) {
+    const char *slash = strrchr(search->named_file, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - search->named_file) : 0;
+    char *rest = search->path + (strncmp(search->path, search->named_file, folder) ? 0 : folder);
+    path_collapse(rest);
+    return rest;
+}
+
+// Makes the path `folder` + `name` as seen from `beside`. Returns the first step that may be
+// misspelt, or NULL if it is too long.
 static char *spell_out(Search *search, const char *folder, const char *name) {
     const char *slash = search->beside && name[0] != '/' ? strrchr(search->beside, '/') : NULL;
     int known = slash ? (int)(slash + 1 - search->beside) : 0;
     int length = snprintf(search->path, PATH_MAX, "%.*s%s%s", known, slash ? search->beside : "",
                           folder, name);
-    return length < PATH_MAX ? search->path + known : NULL;
+    if (length >= PATH_MAX)
+        return NULL;
+    return confinement_is_set(search->scene->confinement) ? search->path + known : collapse(search);
 }
 
 // A confinement takes the boundary's place, and is enforced as each file is opened.
@@ -126,14 +138,11 @@ static bool look_around(Search *search, const char *name) {
 }
 
 // Makes the path what the name says, with either kind of slash, and leaves that name in `plain`.
-// A ".." after one of the user's links would climb from the link's target, past the boundary.
 static bool take_name(Search *search, const char *name, char plain[PATH_MAX]) {
     if (snprintf(plain, PATH_MAX, "%s", name) >= PATH_MAX)
         return false;
     for (char *c = plain; (c = strchr(c, '\\'));)
         *c = '/';
-    if (!confinement_is_set(search->scene->confinement))
-        path_collapse(plain);
     return spell_out(search, "", plain);
 }
 

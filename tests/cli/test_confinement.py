@@ -231,6 +231,16 @@ def test_the_boundary_is_around_the_file_that_the_user_named(irradia):
             assert read_by(irradia, scene) & {picture, secret} == ({picture} if is_read else set())
 
 
+def test_a_library_behind_a_link_does_not_climb_from_the_link_s_target(irradia):
+    irradia.write("jail/a.obj", "mtllib door/a.mtl\n" + TRIANGLE)
+    irradia.write("library/inner/a.mtl", "newmtl m\nmap_Kd ../b.png\n")
+    (irradia.folder / "jail/door").symlink_to("../library/inner")
+    secret = irradia.write("library/b.png", PICTURE)
+    assert secret not in read_by(irradia, "jail/a.obj")
+    own = irradia.write("jail/b.png", PICTURE)
+    assert own in read_by(irradia, "jail/a.obj")
+
+
 FOREIGN = [
     "SECRET:x:0:0 SECRET\nf SECRET\nv SECRET\nvertex SECRET\n",
     "SECRET=SECRET\n",
