@@ -248,6 +248,11 @@ FOREIGN = [
     '{"SECRET": SECRET}\n',
     '"SECRET" SECRET\n',
     "<SECRET>SECRET</SECRET>\n",
+    "*SECRET\n",
+    "a: !SECRET b\n",
+    "a: &SECRET [*SECRET]\n",
+    "SECRET: 1\nname: a\n",  # Not far from "camera".
+    "SECRET: 1\nx-a: 1\n",
 ]
 
 

@@ -20,7 +20,8 @@ CHAIN = f"\n\nobjects: [&a0 [], {', '.join(WRAPPINGS)}]"
 
 # Each goes wrong on its third line.
 MISTAKES = {
-    "section": ("\n\nobject: []", "a scene has no 'object'; did you mean 'objects'?"),
+    "section": ("version: 1\n\nobject: []", "a scene has no 'object'; did you mean 'objects'?"),
+    "only section": ("\n\nobject: []", "none of a scene's keys; did you mean 'objects'?"),
     "type": (shape("type: shpere"), "did you mean 'sphere'?"),
     "parameter": (sphere("raduis: 1"), "did you mean 'radius'?"),
     "synonym": (sphere("position: [1, 2, 3]"), "did you mean 'center'?"),

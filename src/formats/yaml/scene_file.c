@@ -34,6 +34,11 @@ static const char *advice_on_anchor(const Node *value) {
     return value->has_anchor ? " (a key that only holds an anchor starts with x-)" : "";
 }
 
+// Such keys are the user's own, as a place for anchors.
+static bool is_own_key(const char *name) {
+    return strncmp(name, "x-", 2) == 0;
+}
+
 // Errors quote the text, so it must first look like a scene, and not like any other file.
 static bool check_is_scene(YamlReader *reader) {
     const Node *root = reader->tree.items, *key, *value;
@@ -42,26 +47,31 @@ static bool check_is_scene(YamlReader *reader) {
     if (root->kind != NODE_MAP)
         return reader_error(reader, root, "the scene must be a map of `key: value`, not %s",
                             root->kind == NODE_LIST ? "a list" : "plain text");
-    const Node *last = root;
+    const Node *last = root, *place = root;
+    const char *nearest = NULL;
+    bool has_other_keys = false;
     FOR_PAIRS (key, value, root) {
         const char *name = node_text(key);
         Spelling spelling = compare_with_headings(name);
-        if (spelling_is_near(&spelling) || strncmp(name, "x-", 2) == 0 || strcmp(name, "<<") == 0)
+        if (is_scene_key(name) || strcmp(name, "<<") == 0)
             return true;
+        if (!nearest && spelling_is_near(&spelling) && !is_own_key(name)) {
+            nearest = spelling.nearest;
+            place = key;
+        }
+        has_other_keys |= !is_own_key(name);
         last = value;
     }
-    Spelling headings = compare_with_headings("");
-    return reader_error(reader, root, "the file has none of a scene's keys; %s%s",
+    Spelling headings = compare_with_headings(nearest ? nearest : "");
+    return !has_other_keys ||
+           reader_error(reader, place, "the file has none of a scene's keys; %s%s",
                         spelling_advice(&headings), advice_on_anchor(last));
 }
 
-// Keys that start with "x-" are the user's own, as a place for anchors.
 static bool check_heading(YamlReader *reader, Field field) {
     const Node *key = field.key;
     const char *name = node_text(key);
-    if (strcmp(name, "version") == 0 || strncmp(name, "x-", 2) == 0 ||
-        heading_find(slot_headings, SLOT_COUNT, name) >= 0 ||
-        heading_find(section_headings, SECTION_COUNT, name) >= 0)
+    if (is_scene_key(name) || is_own_key(name))
         return true;
     Spelling spelling = compare_with_headings(name);
     return reader_error(reader, key, "a scene has no '%.100s'; %s%s", name,

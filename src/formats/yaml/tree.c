@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "formats/yaml/syntax_error.h"
+#include "scene/scene.h"
 
 // A node's extent once its aliases are written out.
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     Map anchor_names; // To positions in `anchors`.
     LIST(Extent) anchors;
     size_t aliased; // The size of all that aliases have stood for.
+    bool may_quote; // The text is no file's, or has had one of a scene's keys.
 } Builder;
 
 #define fail(builder, ...) report_error((builder)->report, (builder)->at, __VA_ARGS__)
@@ -76,12 +78,14 @@ static bool add_scalar(Builder *builder) {
 
 static bool add_alias(Builder *builder, Extent *extent) {
     const char *name = (const char *)builder->event.data.alias.anchor;
+    const char *shown = builder->may_quote ? name : "NAME";
     const MapValue *found = map_find(&builder->anchor_names, name, strlen(name));
     if (!found)
-        return fail(builder, "*%.100s has no anchor; put &%.100s on an earlier value", name, name);
+        return fail(builder, "*%.100s has no anchor; put &%.100s on an earlier value", shown,
+                    shown);
     *extent = builder->anchors.items[found->number];
     if (extent->size == 0)
-        return fail(builder, "*%.100s is inside its own anchor", name);
+        return fail(builder, "*%.100s is inside its own anchor", shown);
     builder->aliased += extent->size;
     if (builder->aliased > ALIAS_ALLOWANCE + MOST_ALIAS_GROWTH * builder->tree->count)
         return fail(builder,
@@ -89,6 +93,11 @@ static bool add_alias(Builder *builder, Extent *extent) {
                     "repeat shapes with instances",
                     ALIAS_ALLOWANCE, MOST_ALIAS_GROWTH);
     return add_node(builder, NODE_ALIAS, builder->tree->count - extent->start, 0);
+}
+
+bool is_scene_key(const char *name) {
+    return strcmp(name, "version") == 0 || heading_find(slot_headings, SLOT_COUNT, name) >= 0 ||
+           heading_find(section_headings, SECTION_COUNT, name) >= 0;
 }
 
 static bool add_value(Builder *builder, int depth, Extent *extent);
@@ -108,6 +117,8 @@ static bool add_collection(Builder *builder, NodeKind kind, int depth, Extent *e
             return false;
         if (is_key && !node_is_scalar(&builder->tree->items[member.start]))
             return fail(builder, "a key must be a name, not a list or map; check the brackets");
+        if (is_key && depth == 0)
+            builder->may_quote |= is_scene_key(node_text(&builder->tree->items[member.start]));
         extent->depth = member.depth >= extent->depth ? member.depth + 1 : extent->depth;
     }
     return false;
@@ -133,7 +144,8 @@ static bool add_written(Builder *builder, int depth, Extent *extent) {
     const char *anchor_name = PROPERTY(anchor), *tag = PROPERTY(tag);
 #undef PROPERTY
     if (tag && tag[0] == '!' && tag[1])
-        return fail(builder, "the tag %.100s means nothing here; remove it", tag);
+        return fail(builder, "the tag %.100s means nothing here; remove it",
+                    builder->may_quote ? tag : "(!NAME)");
     bool has_anchor = anchor_name;
     size_t anchor = builder->anchors.count, aliased_before = builder->aliased;
     if (has_anchor && !open_anchor(builder, anchor_name))
@@ -185,7 +197,8 @@ static bool add_document(Builder *builder) {
 }
 
 bool tree_parse(const char *text, size_t size, const char *path, Tree *tree, Report *report) {
-    Builder builder = {.text = text, .at = {path, 1}, .report = report, .tree = tree};
+    Builder builder = {
+        .text = text, .at = {path, 1}, .report = report, .tree = tree, .may_quote = !path};
     if (!yaml_parser_initialize(&builder.parser))
         return report_no_memory(report);
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, size);

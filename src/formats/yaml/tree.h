@@ -66,3 +66,6 @@ static inline const Node *members_next(Members *members) {
 #define FOR_PAIRS(key, value, map)                                                                 \
     for (Members key##s_ = node_members(map);                                                      \
          ((key) = members_next(&key##s_)) && ((value) = members_next(&key##s_));)
+
+// Whether the name is one of those at the top of a scene, by which a file is known to be one.
+bool is_scene_key(const char *name);
