@@ -176,6 +176,9 @@ Outcome job_start(Job *job) {
         return outcome;
     if (json_file_check(&job->rig, "--stats", outputs->stats) != DONE ||
         json_file_check(&job->rig, "--save-cameras", outputs->cameras) != DONE ||
+        (job->journal.path &&
+         outcome_of(job->context, ir_render_check_output(job->rig.render, job->journal.path)) !=
+             DONE) ||
         journal_begin(&job->journal, job->context) != DONE)
         return FAILED;
     bool keeps_pictures = job->journal.saved; // Those that --skip-existing keeps have been checked.

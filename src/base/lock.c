@@ -72,12 +72,19 @@ bool locks_take(Locks *locks, const char *path, Report *report) {
                         strerror(error));
 }
 
+// One with bytes in it is somebody's own, under a lock's name.
+static bool is_empty(int file) {
+    struct stat status;
+    return fstat(file, &status) == 0 && status.st_size == 0;
+}
+
 // The file goes while it is still locked, so nobody can lock it and then lose it.
 static void release(Locks *locks, size_t position) {
     Lock lock = locks->items[position];
     memmove(&locks->items[position], &locks->items[position + 1],
             (--locks->count - position) * sizeof lock);
-    if (find(locks, lock.path) == locks->count && is_at(lock.file, lock.path))
+    if (find(locks, lock.path) == locks->count && is_at(lock.file, lock.path) &&
+        is_empty(lock.file))
         unlink(lock.path);
     close(lock.file);
     free(lock.path);

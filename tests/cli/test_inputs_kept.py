@@ -126,3 +126,17 @@ def test_a_camera_file_is_kept(irradia):
     scene = irradia.write("a.yaml", BALL)
     assert REFUSAL in irradia.error(scene, *SMALL, "--camera", "camera.json", "-o", kept)
     assert kept.read_text() == camera
+
+
+def test_a_series_list_spares_an_empty_input(irradia):
+    kept = irradia.write("list", "")
+    irradia.write("a.yaml", BALL + "x-spare: {path: list}")
+    assert REFUSAL in irradia.error("a.yaml", *SMALL, "--turntable", 2, "--checkpoint", kept)
+    assert kept.read_text() == ""
+
+
+def test_a_file_that_has_the_name_of_a_lock_is_kept(irradia):
+    kept = irradia.write(".a.state.lock", PICTURE)
+    irradia.write("a.yaml", BALL + "x-spare: {path: .a.state.lock}")
+    irradia.run("a.yaml", *SMALL, "--checkpoint", "a.state")
+    assert kept.read_bytes() == PICTURE
