@@ -30,7 +30,7 @@ ir_status ir_render_save_part(ir_render *render, const char *path) {
         report_set_no_memory(report);
     } else if (destination_check(render, path, checkpoint_size(r)) &&
                locks_take(&render->context->locks, path, report)) {
-        part_save(r, record, !is_unbiased, path);
+        part_save(r, record, &render->inputs, !is_unbiased, path);
         locks_give_back(&render->context->locks, path);
     }
     free(record);
@@ -139,7 +139,7 @@ static bool restore_incident(ir_render *render, const Checkpoint *part) {
                                     "exposure in stops, or as auto");
 }
 
-// The parts count as the files that it read, so that no picture is saved over one.
+// The parts and their scene's files count as its inputs, so that no picture is saved over one.
 static bool fill(ir_render *render, const Parts *parts, Scene *scene, const Scene *changes) {
     if (!(render->record = read_record(&parts->items[0], scene->report)))
         return false;
@@ -149,7 +149,8 @@ static bool fill(ir_render *render, const Parts *parts, Scene *scene, const Scen
     for (size_t i = 0; i < parts->count; i++)
         if (!remember_input(render, parts->items[i].path))
             return false;
-    return restore_settings(scene, settings, changes) &&
+    return parts_list_inputs(parts, &render->inputs, scene->report) &&
+           restore_settings(scene, settings, changes) &&
            render_create_for_merge(&render->render, scene, &render->context->engine) &&
            restore_incident(render, parts->items) && parts_join(parts, &render->render) &&
            warn_of_no_denoiser(render) && metadata_remember(render, scene) &&

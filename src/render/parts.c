@@ -44,6 +44,7 @@ static size_t find_row(Plane plane, const Film *film, size_t tile, size_t row, c
 typedef struct {
     const Render *render;
     const char *record;
+    const PathList *inputs;
     Meter meter;
     Traced traced;
 } Saving;
@@ -70,6 +71,8 @@ static bool write_part(FILE *stream, void *context) {
     checkpoint_write(&writer, saving->render);
     chunk_write(&writer, "meter", &saving->meter, sizeof saving->meter);
     chunk_write(&writer, "record", saving->record, strlen(saving->record));
+    if (saving->inputs->count > 0)
+        chunk_write(&writer, "inputs", saving->inputs->items, saving->inputs->count);
     write_plane(&writer, plane_of_guides(&saving->traced), saving->render);
     write_plane(&writer, plane_of_glare(&saving->traced), saving->render);
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
@@ -78,8 +81,9 @@ static bool write_part(FILE *stream, void *context) {
     return true;
 }
 
-bool part_save(Render *render, const char *record, bool has_guides, const char *path) {
-    Saving saving = {render, record};
+bool part_save(Render *render, const char *record, const PathList *inputs, bool has_guides,
+               const char *path) {
+    Saving saving = {render, record, inputs};
     bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced);
     if (ok) {
         saving.meter = (Meter){render->pilot.brightness, typical_reflectance(render)};
@@ -211,6 +215,24 @@ void parts_free(Parts *parts) {
     for (size_t i = 0; i < parts->count; i++)
         checkpoint_free(&parts->items[i]);
     free(parts->items);
+}
+
+bool parts_list_inputs(const Parts *parts, PathList *inputs, Report *report) {
+    Span last = {0};
+    for (const Checkpoint *part = parts->items; part < parts->items + parts->count; part++) {
+        Span paths = chunk_find(part->bytes, "inputs");
+        if (paths.size == 0 ||
+            (paths.size == last.size && !memcmp(paths.data, last.data, last.size)))
+            continue;
+        if (paths.data[paths.size - 1] != '\0')
+            return chunks_report_damage(part->path, report);
+        if (!list_reserve(inputs, paths.size))
+            return report_no_memory(report);
+        memcpy(inputs->items + inputs->count, paths.data, paths.size);
+        inputs->count += paths.size;
+        last = paths;
+    }
+    return true;
 }
 
 // Joining.

@@ -140,3 +140,13 @@ def test_a_file_that_has_the_name_of_a_lock_is_kept(irradia):
     irradia.write("a.yaml", BALL + "x-spare: {path: .a.state.lock}")
     irradia.run("a.yaml", *SMALL, "--checkpoint", "a.state")
     assert kept.read_bytes() == PICTURE
+
+
+def test_a_merge_spares_the_files_of_the_parts_scene(irradia):
+    kept = irradia.write("kept.png", PICTURE)
+    irradia.write("a.yaml", BALL + "textures: {spare: {path: kept.png}}")
+    for part in 1, 2:
+        irradia.run("a.yaml", *SMALL, "--part", f"{part}/2", "--checkpoint", f"{part}.state")
+    assert REFUSAL in irradia.error("merge", "1.state", "2.state", "-o", kept)
+    assert kept.read_bytes() == PICTURE
+    irradia.run("merge", "1.state", "2.state", "-o", irradia.write("spare.png", PICTURE))
