@@ -105,13 +105,8 @@ static Outcome trace(const Job *job, Keeper *keeper) {
 // What an interrupted run left in place of this picture, unless the scene reads it.
 static void remove_partial(const Job *job, const char *path) {
     char *partial = partial_path(path);
-    if (picture_was_interrupted(partial) &&
-        ir_render_check_path(job->rig.render, partial) == IR_OK) {
-        picture_remove(partial, job->rig.passes);
-        char *color = color_path(partial);
-        metadata_forget(job->rig.render, color);
-        free(color);
-    }
+    if (picture_was_interrupted(partial) && ir_render_check_path(job->rig.render, partial) == IR_OK)
+        picture_remove(job->rig.render, partial, job->rig.passes);
     free(partial);
 }
 

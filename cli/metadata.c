@@ -161,12 +161,12 @@ static json_t *read_attached(const char *path) {
     return metadata;
 }
 
-// One that is cut short reads as none, so it needs no temporary name.
-static void write_sidecar(ir_render *render, const char *path, const char *text) {
+// A NULL `text` leaves none. One that is cut short reads as none, so it needs no temporary name.
+static void replace_sidecar(ir_render *render, const char *path, const char *text) {
     char *sidecar = sidecar_path(path);
     if (ir_render_check_output(render, sidecar) == IR_OK) {
         unlink(sidecar);
-        FILE *stream = fopen(sidecar, "wx");
+        FILE *stream = text ? fopen(sidecar, "wx") : NULL;
         if (stream) {
             fputs(text, stream);
             fclose(stream);
@@ -182,8 +182,8 @@ static void attach(ir_render *render, const char *path, json_t *metadata, bool i
     json_object_set_new(metadata, "checksum", checksum_of(stream));
     fclose(stream);
     char *text = required(json_dumps(metadata, JSON_COMPACT | JSON_REAL_PRECISION(15)));
-    if (setxattr(path, ATTRIBUTE, text, strlen(text), 0) != 0 && is_needed)
-        write_sidecar(render, path, text);
+    if (setxattr(path, ATTRIBUTE, text, strlen(text), 0) != 0)
+        replace_sidecar(render, path, is_needed ? text : NULL);
     free(text);
 }
 
@@ -205,7 +205,7 @@ void metadata_attach(ir_render *render, const char *path, bool is_draft, bool is
     const char *passes = list;
     for (size_t length; (length = next_pass(&passes)) > 0; passes += length) {
         char *file = pass_path(path, passes, length);
-        attach(render, file, metadata, is_needed);
+        attach(render, file, metadata, is_needed || is_draft);
         free(file);
     }
     free(list);
@@ -249,9 +249,15 @@ json_t *metadata_of(const char *path) {
     return NULL;
 }
 
-void metadata_forget(ir_render *render, const char *path) {
-    char *sidecar = sidecar_path(path);
-    if (!holder_of(path) && ir_render_check_output(render, sidecar) == IR_OK)
-        unlink(sidecar);
-    free(sidecar);
+void picture_remove(ir_render *render, const char *path, const char *other_passes) {
+    char *list = formatted("%s,color", other_passes);
+    const char *passes = list;
+    for (size_t length; (length = next_pass(&passes)) > 0; passes += length) {
+        char *file = pass_path(path, passes, length);
+        unlink(file);
+        if (!holder_of(file))
+            replace_sidecar(render, file, NULL);
+        free(file);
+    }
+    free(list);
 }

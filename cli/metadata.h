@@ -14,9 +14,9 @@ bool picture_is_whole(const char *path);
 json_t *metadata_of_render(ir_render *render);
 
 // After the picture is saved, for each of its files that cannot hold metadata. It is attached as an
-// extended attribute or, where that fails and it `is_needed`, as a hidden file beside it. Without
-// either the picture only counts as unfinished, so a failure is no error.
+// extended attribute or, where that fails and it `is_draft` or `is_needed`, as a hidden file beside
+// it. Without either the picture only counts as unfinished, so a failure is no error.
 void metadata_attach(ir_render *render, const char *path, bool is_draft, bool is_needed);
 
-// Removes the hidden file, if any, of a picture that has been removed.
-void metadata_forget(ir_render *render, const char *path);
+// Removes the picture's files, and any hidden ones beside them.
+void picture_remove(ir_render *render, const char *path, const char *other_passes);

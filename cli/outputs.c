@@ -261,17 +261,6 @@ bool picture_exists(const char *path) {
     return exists;
 }
 
-void picture_remove(const char *path, const char *other_passes) {
-    char *list = formatted("%s,color", other_passes);
-    const char *passes = list;
-    for (size_t length; (length = next_pass(&passes)) > 0; passes += length) {
-        char *file = pass_path(path, passes, length);
-        unlink(file);
-        free(file);
-    }
-    free(list);
-}
-
 char *partial_path(const char *path) {
     const char *name = file_name(path), *extension = name + stem_length(name);
     return formatted("%.*s.partial%s", (int)(extension - path), path, extension);

@@ -47,7 +47,6 @@ char *color_path(const char *path);
 
 // Where each pass has a file, the colour's stands for all, since it is written last.
 bool picture_exists(const char *path);
-void picture_remove(const char *path, const char *other_passes);
 
 // "a.png" gives "a.partial.png". The caller frees it.
 char *partial_path(const char *path);

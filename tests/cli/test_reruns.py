@@ -143,10 +143,11 @@ def test_finishing_a_batch_clears_away_its_partial_picture(irradia, ball):
     other = irradia.write("other.yaml", json.dumps(BALL))
     run = (ball, other, "--passes", "noisy", "-o", "set/{stem}-{pass}.pfm")
     interrupt(irradia, *run)
-    assert list(files(irradia, "set/*")) == ["ball-color.partial.pfm", "ball-noisy.partial.pfm"]
+    assert list(files(irradia, "set/*.pfm")) == ["ball-color.partial.pfm", "ball-noisy.partial.pfm"]
     irradia.run(*run, "--size", 8, "--skip-existing")
     expected = [f"{stem}-{name}.pfm" for stem in ("ball", "other") for name in ("color", "noisy")]
-    assert list(files(irradia, "set/*")) == expected
+    assert list(files(irradia, "set/[!.]*")) == expected
+    assert not files(irradia, "set/*partial*")
 
 
 @pytest.mark.parametrize(
@@ -263,7 +264,9 @@ def test_numbered_checkpoints_are_all_kept_and_take_more_samples(irradia, ball):
 
 
 def test_a_series_does_not_take_another_file_for_its_checkpoint(irradia, ball):
+    notes = irradia.write("notes.txt", "Some notes.\n")
     before = files(irradia)
-    message = irradia.error(ball, "--size", 8, "--views", 2, "--checkpoint", ball)
-    assert "not the checkpoint of a series" in message
+    run = (ball, "--size", 8, "--views", 2, "--checkpoint")
+    assert "not the checkpoint of a series" in irradia.error(*run, notes)
+    assert "the scene reads this file" in irradia.error(*run, ball)
     assert files(irradia) == before

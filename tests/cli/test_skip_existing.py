@@ -91,7 +91,9 @@ def test_pictures_of_a_plain_run_or_a_merge_are_kept_when_the_folder_moves(irrad
 def test_a_file_system_without_attributes_gets_a_hidden_file(irradia):
     (irradia.folder / "plain").mkdir()
     run = f"{PROGRAM} lamp.yaml --spp 1 --no-denoise --skip-existing -o plain/a.pfm"
-    steps = f"{run}; {run} --stats kept.json; {run} --seed 1 --stats made.json; ls -A plain"
+    steps = f"{run}; {run} --stats kept.json; {run} --seed 1 --stats made.json"
+    steps += "; cp plain/.a.pfm.irradia plain/.b.pfm.irradia"  # The next picture makes it stale.
+    steps += f"; {PROGRAM} lamp.yaml --spp 1 --no-denoise -o plain/b.pfm; ls -A plain"
     unshare = ["unshare", "-m" if os.geteuid() == 0 else "-rm", "sh", "-ec"]
     mount = "mount -t ramfs none plain"
     keywords = {"cwd": irradia.folder, "capture_output": True, "text": True}
@@ -101,7 +103,7 @@ def test_a_file_system_without_attributes_gets_a_hidden_file(irradia):
     ):
         pytest.skip("cannot mount a file system")
     listing = subprocess.run([*unshare, f"{mount}; {steps}"], check=True, **keywords).stdout
-    assert sorted(listing.split()) == [".a.pfm.irradia", "a.pfm"]
+    assert sorted(listing.split()) == [".a.pfm.irradia", "a.pfm", "b.pfm"]
     assert [path.name for path in irradia.folder.glob("*.json")] == ["made.json"]
 
 
