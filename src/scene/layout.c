@@ -12,6 +12,7 @@ typedef struct {
     const Transform *carried;     // From the shape to what moves; the identity if nothing does.
     const Object *material;       // The outermost one wins.
     uint32_t object;
+    const Transform *file_pose; // Of the nearest file around it, as the shutter opens. May be NULL.
 } Place;
 
 // Something inside a prototype that cannot be part of it, and is placed anew with each instance.
@@ -62,10 +63,19 @@ static bool fold(Walk *walk, Place *place) {
     return (place->start && place->end) || no_memory(walk);
 }
 
+// For a file that stands at `inner` within the place.
+static bool enter_file(Walk *walk, Place *place, const Transform *inner) {
+    const Transform *outer = composed(walk, place->start, place->carried);
+    place->file_pose = outer ? composed(walk, outer, inner) : NULL;
+    return place->file_pose || no_memory(walk);
+}
+
 // What stands still inside a moving shape is kept apart from the motion, so that it swings around
 // with a turn and does not cut across it.
 static bool nest(Walk *walk, Place *place, Place inner) {
     place->material = place->material ? place->material : inner.material;
+    if (inner.file_pose && !enter_file(walk, place, inner.file_pose))
+        return false;
     bool inner_moves = !transform_equal(inner.start, inner.end);
     if (place->start != place->end && !inner_moves)
         return (place->carried = composed(walk, place->carried, inner.start)) || no_memory(walk);
@@ -85,13 +95,20 @@ static bool enter(Walk *walk, const Object *shape, Place *place) {
     return nest(walk, place, (Place){&start, &end, &identity, object_link(shape, "material")});
 }
 
-static bool find_material(Walk *walk, const Object *material, uint32_t *number, int32_t *flags) {
+static bool can_be_inverted(const Transform *transform) {
+    return isnormal((float)transform_determinant(transform));
+}
+
+static bool find_material(Walk *walk, const Place *place, uint32_t *number, int32_t *flags) {
+    const Object *material = place->material;
     if (material && !materials_add(walk->materials, material, number))
         return false;
     if (!material)
         *number = walk->default_material;
     *flags = walk->materials->records.items[*number].flags;
-    return true;
+    bool needs_pose = (*flags & FOLLOWS_FILE) && walk->prototype == 0 && place->file_pose &&
+                      can_be_inverted(place->file_pose);
+    return !needs_pose || materials_add_posed(walk->materials, material, place->file_pose, number);
 }
 
 static bool is_lamp(int32_t flags) {
@@ -133,7 +150,7 @@ static bool gather_prototype(Walk *walk, const Object *shape, const Object *mate
 static bool put_instance(Walk *walk, const Object *shape, Place place) {
     LaidInstance instance = {0, NO_MATERIAL, place.object, place.start, place.end, place.carried};
     int32_t flags = 0;
-    if ((place.material && !find_material(walk, place.material, &instance.material, &flags)) ||
+    if ((place.material && !find_material(walk, &place, &instance.material, &flags)) ||
         !gather_prototype(walk, shape, place.material, flags, &instance.prototype))
         return false;
     if (walk->layout->prototypes.items[instance.prototype].count > 0 &&
@@ -146,10 +163,6 @@ static bool put_instance(Walk *walk, const Object *shape, Place place) {
             return false;
     }
     return true;
-}
-
-static bool can_be_inverted(const Transform *transform) {
-    return isnormal((float)transform_determinant(transform));
 }
 
 static bool is_worth_sharing(Walk *walk, const Object *shape) {
@@ -171,7 +184,9 @@ static bool put_reference(Walk *walk, const Object *shape, Place place) {
         return leave_over(walk, shape, place);
     uint32_t material;
     int32_t flags;
-    if (!enter(walk, target, &place) || !find_material(walk, place.material, &material, &flags))
+    if (!enter(walk, target, &place) ||
+        (object_type_number(shape) == SHAPE_FILE && !enter_file(walk, &place, &identity)) ||
+        !find_material(walk, &place, &material, &flags))
         return false;
     if (is_shared && !is_lamp(flags) && can_be_inverted(place.start) && place.start == place.end &&
         object_type_number(target) != SHAPE_PLANE)
@@ -237,14 +252,14 @@ static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     ShapeType type = (ShapeType)object_type_number(shape);
     Piece piece = {shape, NULL, place.start, 0, place.object};
     int32_t flags;
-    if (!find_material(walk, place.material, &piece.material, &flags) ||
+    if (!find_material(walk, &place, &piece.material, &flags) ||
         (type == SHAPE_SPHERES && !check_spheres(walk, shape)))
         return false;
     bool is_exact = type == SHAPE_SPHERE || type == SHAPE_SPHERES;
     bool shows_turn = type == SHAPE_SPHERE && (flags & (HAS_TEXTURES | USES_TANGENT));
     bool is_distorted = is_exact && !keeps_spheres(place.start, shows_turn);
     if (walk->prototype != 0 && shape != walk->root &&
-        (is_lamp(flags) || is_distorted || type == SHAPE_PLANE))
+        (is_lamp(flags) || (flags & FOLLOWS_FILE) || is_distorted || type == SHAPE_PLANE))
         return leave_over(walk, shape, place);
 
     if (type == SHAPE_PLANE)

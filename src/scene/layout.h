@@ -3,7 +3,7 @@
 //
 // A shape becomes a prototype only where that pays or is needed: it is large and used many times,
 // it moves, or it is a distorted sphere. Lamps that stand still are always copied into the world,
-// where they can be sampled.
+// where they can be sampled. So are shapes around a grid that follows its file.
 #pragma once
 
 #include "scene/lights.h"

@@ -14,6 +14,7 @@ typedef struct {
     const Object *object;
     const Object
         *mapped; // Whose normal and bump maps it takes: its own, or those of a mix around it.
+    const Transform *file_pose; // May be NULL.
     Material record;
     Input inputs[MOST_INPUTS];
     Traits traits;
@@ -206,13 +207,14 @@ static bool read_media(Draft *draft) {
     if (!inside && !outside && !keeps_out)
         return true;
     uint32_t numbers[2];
-    if (!media_add(&draft->materials->media, inside, &numbers[0]) ||
-        !media_add(&draft->materials->media, outside, &numbers[1]))
+    if (!media_add(&draft->materials->media, inside, draft->file_pose, &numbers[0]) ||
+        !media_add(&draft->materials->media, outside, draft->file_pose, &numbers[1]))
         return false;
     int32_t rank = (traits->priority + 1) * MOST_MEDIA;
     traits->inside_key = rank | (int32_t)numbers[0];
     traits->outside_key = outside ? rank | (int32_t)numbers[1] : 0;
     flag_if(draft, inside || outside, HAS_MEDIUM);
+    flag_if(draft, medium_follows_file(inside) || medium_follows_file(outside), FOLLOWS_FILE);
     flag_if(draft, (inside || is_volume) && !outside, ENCLOSES_MEDIUM);
     return true;
 }
@@ -228,8 +230,8 @@ static bool has_maps(const Object *object) {
     return object_has(object, "normal") || object_has(object, "bump");
 }
 
-static bool add(Materials *materials, const Object *object, const Object *mapped, int depth,
-                uint32_t *number);
+static bool add(Materials *materials, const Object *object, const Object *mapped,
+                const Transform *file_pose, int depth, uint32_t *number);
 
 static bool read_mix(Draft *draft, int depth) {
     Materials *materials = draft->materials;
@@ -243,7 +245,7 @@ static bool read_mix(Draft *draft, int depth) {
             return report_error(report, draft->object->location,
                                 "a volume has no surface to mix; give the mix a 'medium' instead");
         const Object *mapped = has_maps(draft->mapped) && !has_maps(child) ? draft->mapped : child;
-        if (!add(materials, child, mapped, depth + 1, &numbers[i]))
+        if (!add(materials, child, mapped, draft->file_pose, depth + 1, &numbers[i]))
             return false;
         draft->inputs[i].texture = (int32_t)numbers[i];
     }
@@ -290,12 +292,19 @@ static bool add_underside(Draft *draft, Report *report) {
     return keep(&underside, DIFFUSE_INPUTS, report, &draft->traits.underside);
 }
 
-static bool add(Materials *materials, const Object *object, const Object *mapped, int depth,
-                uint32_t *number) {
+static bool add(Materials *materials, const Object *object, const Object *mapped,
+                const Transform *file_pose, int depth, uint32_t *number) {
     Report *report = object->scene->report;
-    const Object *const key[] = {object, mapped};
-    MapValue *known =
-        map_insert(&materials->known, key, mapped == object ? sizeof(Object *) : sizeof key);
+    struct {
+        const Object *objects[2];
+        Transform pose;
+    } key = {.objects = {object, mapped}};
+    if (file_pose)
+        key.pose = *file_pose;
+    size_t key_size = file_pose          ? sizeof key
+                      : mapped == object ? sizeof(Object *)
+                                         : sizeof key.objects;
+    MapValue *known = map_insert(&materials->known, &key, key_size);
     if (!known)
         return report_no_memory(report);
     if (known->number > 0) {
@@ -307,7 +316,7 @@ static bool add(Materials *materials, const Object *object, const Object *mapped
                             "the mix contains itself, or is nested more than %d deep", DEEPEST_MIX);
 
     MaterialType type = (MaterialType)object_type_number(object);
-    Draft draft = {materials, object, mapped, .record.type = type, .traits = no_traits};
+    Draft draft = {materials, object, mapped, file_pose, .record.type = type, .traits = no_traits};
     read_inputs(&draft);
     flag_if(&draft, type_find_param(object->type, "nested") && !object_flag(object, "nested"),
             IS_UNNESTED);
@@ -332,7 +341,12 @@ static bool add(Materials *materials, const Object *object, const Object *mapped
 }
 
 bool materials_add(Materials *materials, const Object *object, uint32_t *number) {
-    return add(materials, object, object, 0, number);
+    return add(materials, object, object, NULL, 0, number);
+}
+
+bool materials_add_posed(Materials *materials, const Object *object, const Transform *file_pose,
+                         uint32_t *number) {
+    return add(materials, object, object, file_pose, 0, number);
 }
 
 bool materials_add_matte(Materials *materials, Vec3 color, int32_t flags, Report *report,

@@ -27,6 +27,7 @@ enum {
     HAS_CURVES = 1 << 18, // One of its inputs has.
     DISPERSES = 1 << 19,
     SHARES_INDEX = 1 << 20, // A mix whose solids have different indices, and take its own instead.
+    FOLLOWS_FILE = 1 << 21, // A medium of its does, so each pose of the file has its own record.
     HAS_MEDIUM = 1 << 24,   // On either side. The scene has this flag for the stage's too.
     ENCLOSES_MEDIUM = 1 << 25, // It names no medium outside, so the shape is taken to be closed.
     IS_INVISIBLE = 1 << 26,
@@ -81,6 +82,10 @@ bool materials_init(Materials *materials, bool is_spectral, const Scene *scene);
 
 // The number of the object's record, which is made if it is new. False after a report.
 bool materials_add(Materials *materials, const Object *object, uint32_t *number);
+
+// The same for a material that FOLLOWS_FILE, in one pose of the file.
+bool materials_add_posed(Materials *materials, const Object *object, const Transform *file_pose,
+                         uint32_t *number);
 
 // A plain diffuse material that no object stands behind.
 bool materials_add_matte(Materials *materials, Vec3 color, int32_t flags, Report *report,

@@ -17,6 +17,11 @@ bool medium_is_empty(const Medium *medium) {
            0;
 }
 
+bool medium_follows_file(const Object *object) {
+    return object && object_type_number(object) == MEDIUM_GRID &&
+           object_flag(object, "follow_file");
+}
+
 static size_t inner_index(int bordered, int size) {
     return (size_t)(bordered < 1 ? 0 : bordered > size ? size - 1 : bordered - 1);
 }
@@ -89,12 +94,12 @@ static bool store_voxels(Media *media, const Object *object, const Voxels *voxel
     return true;
 }
 
-// Grids from one file share its voxels.
+// Grids from one file share its voxels, as do the poses of one grid.
 static bool find_voxels(Media *media, const Object *object, VoxelGrid *grid) {
     const char *path = object_has(object, "voxels") ? NULL : object_text(object, "path");
     MapValue *first =
         path ? map_insert(&media->stored[object_word(object, "edge")], path, strlen(path))
-             : &(MapValue){0};
+             : map_insert(&media->stored_lists, &object, sizeof(Object *));
     if (!first)
         return report_no_memory(object->scene->report);
     if (first->number > 0 && first->number <= media->grids.count) {
@@ -116,13 +121,16 @@ static Transform place_voxels(const Object *object, const VoxelGrid *grid) {
                              transform_compose(transform_translate(low), transform_scale(step)));
 }
 
-static bool add_grid(Media *media, const Object *object, Medium *medium) {
+static bool add_grid(Media *media, const Object *object, const Transform *file_pose,
+                     Medium *medium) {
     Report *report = object->scene->report;
     VoxelGrid grid = {0};
     if (!find_voxels(media, object, &grid))
         return false;
 
     Transform placement = place_voxels(object, &grid);
+    if (file_pose)
+        placement = transform_compose(*file_pose, placement);
     if (!isnormal((float)transform_determinant(&placement)))
         return report_error(report, object->location,
                             "the grid's box is flat, or too small or large; check 'low', 'high' "
@@ -141,7 +149,8 @@ static bool add_grid(Media *media, const Object *object, Medium *medium) {
            report_no_memory(report);
 }
 
-static bool read_medium(Media *media, const Object *object, Medium *medium) {
+static bool read_medium(Media *media, const Object *object, const Transform *file_pose,
+                        Medium *medium) {
     Tint scattering = object_tint(media->curves, object, "scattering");
     Tint absorption = object_tint(media->curves, object, "absorption");
     double density = object_number(object, "density");
@@ -153,32 +162,39 @@ static bool read_medium(Media *media, const Object *object, Medium *medium) {
     medium->scattering_curve = scattering.curve;
     medium->absorption_curve = absorption.curve;
     medium->anisotropy = (float)object_number(object, "anisotropy");
-    return object_type_number(object) != MEDIUM_GRID || add_grid(media, object, medium);
+    return object_type_number(object) != MEDIUM_GRID || add_grid(media, object, file_pose, medium);
 }
 
 bool media_init(Media *media, Curves *curves, const Object *stage) {
     media->curves = curves;
     const Object *object = object_link(stage, "medium");
     Medium medium = empty;
-    if (object && !read_medium(media, object, &medium))
+    if (object && !read_medium(media, object, NULL, &medium))
         return false;
     return (list_push(&media->records, medium) && list_push(&media->records, empty)) ||
            report_no_memory(stage->scene->report);
 }
 
-bool media_add(Media *media, const Object *object, uint32_t *number) {
+bool media_add(Media *media, const Object *object, const Transform *file_pose, uint32_t *number) {
     *number = object ? STAGE_MEDIUM : EMPTY_MEDIUM;
     if (!object || object == object_link(object->scene->slots[SLOT_STAGE], "medium"))
         return true;
     Report *report = object->scene->report;
-    MapValue *known = map_insert(&media->known, &object, sizeof(Object *));
+    file_pose = medium_follows_file(object) ? file_pose : NULL;
+    struct {
+        const Object *object;
+        Transform pose;
+    } key = {.object = object};
+    if (file_pose)
+        key.pose = *file_pose;
+    MapValue *known = map_insert(&media->known, &key, file_pose ? sizeof key : sizeof(Object *));
     if (!known)
         return report_no_memory(report);
     if (known->number == 0) {
         Medium medium;
         if (media->records.count == MOST_MEDIA)
             return report_error(report, NOWHERE, "there are more than %d media", MOST_MEDIA);
-        if (!read_medium(media, object, &medium))
+        if (!read_medium(media, object, file_pose, &medium))
             return false;
         if (!list_push(&media->records, medium))
             return report_no_memory(report);
@@ -217,4 +233,5 @@ void media_free(Media *media) {
     map_free(&media->known);
     map_free(&media->stored[0]);
     map_free(&media->stored[1]);
+    map_free(&media->stored_lists);
 }

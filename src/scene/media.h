@@ -38,14 +38,19 @@ typedef struct {
     LIST(Transform) placements; // Of each grid's voxels in the scene, until media_finish.
     Curves *curves;
     Map known;
-    Map stored[2]; // For each kind of edge: by a file's path, its first grid, counted from 1.
+    Map stored[2];    // For each kind of edge: by a file's path, its first grid, counted from 1.
+    Map stored_lists; // The same by object, for grids that hold their own voxels.
 } Media;
 
 // These are false after a report.
 bool media_init(Media *media, Curves *curves, const Object *stage);
 
 // The number of the object's record, which is made if it is new. NULL is the empty medium.
-bool media_add(Media *media, const Object *object, uint32_t *number);
+// `file_pose` places the file that uses it, and may be NULL.
+bool media_add(Media *media, const Object *object, const Transform *file_pose, uint32_t *number);
+
+// Whether it needs a record for each pose of its file. False for NULL.
+bool medium_follows_file(const Object *object);
 
 // `origin` is the world's, in the scene's own coordinates. `bounds` are in the world.
 void media_finish(Media *media, const Object *stage, Vec3 origin, Box bounds,

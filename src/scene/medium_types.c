@@ -22,6 +22,7 @@ static const Param grid[] = {
      DEFAULT(-0.5, -0.5, -0.5)},
     {"high", PARAM_VECTOR, "The opposite corner.", DEFAULT(0.5, 0.5, 0.5)},
     {"transform", PARAM_TRANSFORM, "Places the box in the scene."},
+    {"follow_file", PARAM_FLAG, "In a file that is placed, the box goes wherever the file does."},
     {"edge", PARAM_WORD,
      "Past the centres of the outer voxels, their density holds, or fades toward empty neighbours.",
      .words = "hold|fade"},

@@ -167,3 +167,38 @@ def test_a_bad_medium_is_refused_with_its_line(irradia, medium, words):
 def test_a_medium_that_is_never_defined_is_refused(irradia):
     irradia.write("a.pbrt", scene(f'MediumInterface "fog" "" {BALL}'))
     assert 'a.pbrt:5: there is no medium named "fog"' in irradia.error("a.pbrt")
+
+
+RAMP = '"integer nx" 2 "float density" [0 1] "point3 p0" [-1 -1 -1] "point3 p1" [1 1 1]'
+SMOKE = f'{ink("g", 1, "uniformgrid", RAMP)} {INTERFACE} MediumInterface "g" ""'
+# Enough triangles that a second copy is an instance. They lie out of sight, behind the camera.
+BALLAST = 'Material "diffuse" Translate 0 0 50' + ' Shape "cylinder"' * 600
+
+
+def placed(path, *steps):
+    return {"type": "file", "path": path, "transform": list(steps)}
+
+
+@pytest.mark.parametrize("ballast", ["", BALLAST], ids=["copied", "instanced"])
+@pytest.mark.parametrize("path", ["a.pbrt", "between.yaml"])
+def test_a_grid_goes_wherever_its_file_is_placed(irradia, path, ballast):
+    ball = 'Shape "sphere" "float radius" 1.9'
+    irradia.write("a.pbrt", scene(f"AttributeBegin {SMOKE} {ball} AttributeEnd {ballast}"))
+    irradia.write("between.yaml", f"objects: [{placed('a.pbrt', {'scale': [1, 1, 2]})}]")
+    objects = [
+        placed(path, {"translate": [-2, 0, 0]}),
+        placed(path, {"rotate": [0, 0, 1, 180]}, {"translate": [2, 0, 0]}),
+    ]
+    picture = irradia.render(
+        f"""
+        camera: {FRONT | {"size": 8}}
+        environment: {{type: constant, color: 1}}
+        objects: {objects}
+        """,
+        *("--size", 16, "--spp", 4096, "--filter", "none", "--unbiased", "--strict"),
+    )
+    x, y = (4 * axis for axis in pixel_centers(16))
+    along = 2 - abs(x)
+    depth = np.interp(along, [-0.5, 0.5, 1], [0, 1, 0.5]) * (1 - abs(y) / 2) * 1.5
+    depth *= (along < 1) * (abs(y) < 1) * (1 if path == "a.pbrt" else 2)
+    assert picture[..., 0] == pytest.approx(np.exp(-depth), abs=0.02)

@@ -43,8 +43,7 @@ static size_t set_box(const Statement *statement, Object *medium) {
     object_set_transform(medium, "transform", statement->motion.at[0]);
     object_set_text(medium, "edge", "fade");
     if (!statement->pbrt->import->is_whole_scene)
-        statement_warning(statement,
-                          "the grid stays where this file puts it, wherever the file is placed");
+        object_set_number(medium, "follow_file", true);
     return (size_t)(size.x * size.y * size.z);
 }
 
