@@ -66,13 +66,24 @@ Object *import_make_default_material(Scene *scene, bool vertex_colors) {
     return report_ok(scene->report) ? material : NULL;
 }
 
+void import_use_vertex_alpha(Object *material) {
+    Object *alphas = object_create(material->scene, KIND_TEXTURE, "vertex_color");
+    object_set_text(alphas, "channel", "a");
+    object_set_object(material, "alpha", alphas);
+}
+
+static Object *default_material(Import *import, bool vertex_colors, bool vertex_alpha) {
+    Object **known = &import->default_materials[vertex_colors][vertex_alpha];
+    if (*known)
+        return *known;
+    Object *material = import_make_default_material(import->scene, vertex_colors);
+    if (material && vertex_alpha)
+        import_use_vertex_alpha(material);
+    return *known = import_material(import, material, vertex_colors ? "vertex_colors" : "default");
+}
+
 Object *import_default_material(Import *import, bool vertex_colors) {
-    Object **material = &import->default_materials[vertex_colors];
-    if (!*material)
-        *material =
-            import_material(import, import_make_default_material(import->scene, vertex_colors),
-                            vertex_colors ? "vertex_colors" : "default");
-    return *material;
+    return default_material(import, vertex_colors, false);
 }
 
 Object *import_gather(Import *import, const ObjectList *shapes) {
@@ -84,7 +95,9 @@ Object *import_gather(Import *import, const ObjectList *shapes) {
 
 bool import_bare_shape(Import *import, Object *shape, Object *material, const char *name) {
     if (shape && !material)
-        material = import_default_material(import, object_has(shape, "colors"));
+        material =
+            default_material(import, object_has(shape, "colors"),
+                             type_find_param(shape->type, "alphas") && object_has(shape, "alphas"));
     return object_set_object(shape, "material", material) && import_shape(import, shape, name);
 }
 

@@ -19,8 +19,8 @@ typedef struct Import {
     bool z_is_up;
     struct Gltf *animated; // A document that can take other poses. It points into `bytes`.
 
-    Map replacements;             // The `file` shape's materials, by name.
-    Object *default_materials[2]; // Made on demand by import_default_material.
+    Map replacements;                // The `file` shape's materials, by name.
+    Object *default_materials[2][2]; // Made on demand: by vertex colours, and then by vertex alpha.
 } Import;
 
 // Returns false after a report. Readers keep `scene->at` at the line that they are reading.
@@ -50,6 +50,9 @@ Object *import_default_material(Import *import, bool vertex_colors);
 
 // A new material like that one, and not yet listed.
 Object *import_make_default_material(Scene *scene, bool vertex_colors);
+
+// Gives the material the `alphas` of the mesh that it is on.
+void import_use_vertex_alpha(Object *material);
 
 // The only shape in the list, or a new group of them all. NULL after a report.
 Object *import_gather(Import *import, const ObjectList *shapes);

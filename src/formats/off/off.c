@@ -8,11 +8,13 @@ typedef struct {
     bool has_uvs, has_colors, has_normals;
     MeshBuilder builder;
     PointList points;
-    FloatList face_colors;
+    FloatList face_colors, face_alphas;
     IndexList polygon, color_corners;
 } Off;
 
 #define no_memory(off) report_no_memory((off)->scanner.scene->report)
+
+static const double no_alpha = NO_COLOR;
 
 // The keyword is optional, and in ModelNet's files the first count follows it with no space.
 static bool read_keyword(Off *off) {
@@ -69,6 +71,8 @@ static bool read_vertex(Off *off) {
     return (list_push(&off->points, point) &&
             (!off->has_normals || floats_add(&arrays[VERTEX_NORMAL], values, 3)) &&
             (!off->has_colors || floats_add(&arrays[VERTEX_COLOR], color, 3)) &&
+            (!off->has_colors ||
+             floats_add(&arrays[VERTEX_ALPHA], count > least ? &color[3] : &no_alpha, 1)) &&
             (!off->has_uvs || floats_add(&arrays[VERTEX_UV], values + count - 2, 2))) ||
            no_memory(off);
 }
@@ -83,6 +87,7 @@ static bool read_face_color(Off *off, size_t first_corner) {
         return count >= 0;
     uint32_t number = (uint32_t)(off->face_colors.count / 3);
     return (floats_add(&off->face_colors, color, 3) &&
+            floats_add(&off->face_alphas, count == 4 ? &color[3] : &no_alpha, 1) &&
             indices_pad(&off->color_corners, first_corner, off->has_colors ? NO_INDEX : 0) &&
             indices_pad(&off->color_corners, off->builder.indices.count, number)) ||
            no_memory(off);
@@ -123,6 +128,8 @@ static Object *make_shape(Off *off, Scene *scene) {
     IndexList *corners = &off->color_corners;
     colors_decode(&builder->arrays[VERTEX_COLOR], 1);
     colors_decode(&off->face_colors, 1);
+    alphas_decode(&builder->arrays[VERTEX_ALPHA]);
+    alphas_decode(&off->face_alphas);
     if (!builder_take_positions(builder, &off->points, scene) || builder_vertex_count(builder) == 0)
         return NULL;
     if (builder->indices.count == 0)
@@ -131,14 +138,17 @@ static Object *make_shape(Off *off, Scene *scene) {
                indices_pad(corners, builder->indices.count, off->has_colors ? NO_INDEX : 0)) &&
               builder_triangulate(builder, corners, 1) &&
               (builder_keep_normals(builder) || builder_smooth(builder, NULL)) &&
-              builder_attach(builder, VERTEX_COLOR, &off->face_colors, corners);
+              builder_attach(builder, VERTEX_COLOR, &off->face_colors, corners) &&
+              (off->face_alphas.count == 0 ||
+               builder_attach(builder, VERTEX_ALPHA, &off->face_alphas, corners));
     return ok || no_memory(off) ? builder_make_mesh(builder, scene) : NULL;
 }
 
 bool off_read(Import *import) {
     Scene *scene = import->scene;
     Off off = {scan_start(scene, import->path, import->bytes)};
-    bool ok = (floats_add(&off.face_colors, (double[]){NO_COLOR, NO_COLOR, NO_COLOR}, 3) ||
+    bool ok = ((floats_add(&off.face_colors, (double[]){NO_COLOR, NO_COLOR, NO_COLOR}, 3) &&
+                floats_add(&off.face_alphas, &no_alpha, 1)) ||
                no_memory(&off)) &&
               read_keyword(&off) && read_records(&off);
     Object *shape = ok ? make_shape(&off, scene) : NULL;
@@ -147,6 +157,7 @@ bool off_read(Import *import) {
     builder_free(&off.builder);
     list_free(&off.points);
     list_free(&off.face_colors);
+    list_free(&off.face_alphas);
     list_free(&off.polygon);
     list_free(&off.color_corners);
     return report_ok(scene->report);

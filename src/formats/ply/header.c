@@ -20,6 +20,7 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_RED] = "red r diffuse_red",
     [ROLE_GREEN] = "green g diffuse_green",
     [ROLE_BLUE] = "blue b diffuse_blue",
+    [ROLE_ALPHA] = "alpha diffuse_alpha",
     [ROLE_SPLAT_RED] = "f_dc_0",
     [ROLE_SPLAT_GREEN] = "f_dc_1",
     [ROLE_SPLAT_BLUE] = "f_dc_2",

@@ -31,6 +31,7 @@ typedef enum {
     ROLE_RED,
     ROLE_GREEN,
     ROLE_BLUE,
+    ROLE_ALPHA,
     ROLE_SPLAT_RED,
     ROLE_SPLAT_GREEN,
     ROLE_SPLAT_BLUE,

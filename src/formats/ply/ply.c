@@ -6,7 +6,7 @@
 #include "formats/polygons/builder.h"
 
 // What faces may bring for their corners.
-enum { FACE_UVS, FACE_COLORS, FACE_ARRAYS };
+enum { FACE_UVS, FACE_COLORS, FACE_ALPHAS, FACE_ARRAYS };
 
 typedef struct {
     Scanner scanner;
@@ -42,6 +42,8 @@ static bool add_vertex(Ply *ply, const PlyElement *element) {
             color[i] = clamp(0.5 + values[ROLE_SPLAT_RED + i] / (2 * sqrt(M_PI)), 0, 1);
         ok = ok && floats_add(&arrays[VERTEX_COLOR], color, 3);
     }
+    if (element->types[ROLE_ALPHA])
+        ok = ok && floats_add(&arrays[VERTEX_ALPHA], &values[ROLE_ALPHA], 1);
     return ok || no_memory(ply);
 }
 
@@ -83,6 +85,9 @@ static bool add_face(Ply *ply, const PlyElement *element) {
         ok = ok && add_face_values(ply, FACE_UVS, first, uvs->items, 2, true);
     if (has_all(element, ROLE_RED, ROLE_BLUE))
         ok = ok && add_face_values(ply, FACE_COLORS, first, &ply->row.scalars[ROLE_RED], 3, false);
+    if (element->types[ROLE_ALPHA])
+        ok =
+            ok && add_face_values(ply, FACE_ALPHAS, first, &ply->row.scalars[ROLE_ALPHA], 1, false);
     return ok || no_memory(ply);
 }
 
@@ -242,6 +247,10 @@ static bool assemble(Ply *ply, bool make_normals) {
     // MeshLab writes both kinds of colour, of which one may be only its default.
     if (varies(&builder->arrays[VERTEX_COLOR]))
         list_free(&ply->face_corners[FACE_COLORS]);
+    alphas_decode(&builder->arrays[VERTEX_ALPHA]);
+    alphas_decode(&ply->face_values[FACE_ALPHAS]);
+    if (builder->arrays[VERTEX_ALPHA].count > 0 || ply->face_values[FACE_ALPHAS].count == 0)
+        list_free(&ply->face_corners[FACE_ALPHAS]);
     bool ok = true;
     for (int i = 0; i < FACE_ARRAYS; i++)
         if (ply->face_corners[i].count > 0)
@@ -249,7 +258,8 @@ static bool assemble(Ply *ply, bool make_normals) {
     ok = ok && builder_triangulate(builder, ply->face_corners, FACE_ARRAYS) &&
          (builder_keep_normals(builder) || !make_normals || builder_smooth(builder, NULL)) &&
          attach_face_values(ply, FACE_UVS, VERTEX_UV, 2) &&
-         attach_face_values(ply, FACE_COLORS, VERTEX_COLOR, 3);
+         attach_face_values(ply, FACE_COLORS, VERTEX_COLOR, 3) &&
+         attach_face_values(ply, FACE_ALPHAS, VERTEX_ALPHA, 1);
     return ok || no_memory(ply);
 }
 
@@ -306,6 +316,8 @@ static Object *textured_material(Import *import, const Ply *ply, size_t part, co
     Object *material = object_create(import->scene, KIND_MATERIAL, "diffuse");
     object_set_text(texture, "path", path);
     object_set_object(material, "color", texture);
+    if (material && object_has(mesh, "alphas"))
+        import_use_vertex_alpha(material);
     return import_material(import, material, name);
 }
 

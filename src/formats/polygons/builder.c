@@ -9,8 +9,8 @@
 static const struct {
     const char *name;
     size_t width;
-} layouts[VERTEX_ARRAYS] = {
-    {"positions", 3}, {"normals", 3}, {"uvs", 2}, {"uvs2", 2}, {"colors", 3}};
+} layouts[VERTEX_ARRAYS] = {{"positions", 3}, {"normals", 3}, {"uvs", 2},
+                            {"uvs2", 2},      {"colors", 3},  {"alphas", 1}};
 
 bool indices_pad(IndexList *list, size_t count, uint32_t value) {
     if (count > list->count && !list_reserve(list, count - list->count))
@@ -20,12 +20,29 @@ bool indices_pad(IndexList *list, size_t count, uint32_t value) {
     return true;
 }
 
-void colors_decode(FloatList *colors, float least_white) {
+static float full_scale(const FloatList *values, float least) {
     const float overshoot = 2; // Filtering leaves colours a little above 1.
-    float largest = least_white, bytes[256];
-    for (size_t i = 0; i < colors->count; i++)
-        largest = colors->items[i] > largest ? colors->items[i] : largest;
-    float white = largest < overshoot ? 1 : largest < 256 ? 255 : 65535;
+    float largest = least;
+    for (size_t i = 0; i < values->count; i++)
+        largest = values->items[i] > largest ? values->items[i] : largest;
+    return largest < overshoot ? 1 : largest < 256 ? 255 : 65535;
+}
+
+void alphas_decode(FloatList *alphas) {
+    float opaque = full_scale(alphas, 1);
+    bool shows_some = false, hides_some = false;
+    for (size_t i = 0; i < alphas->count; i++) {
+        float *alpha = &alphas->items[i];
+        shows_some |= *alpha > 0;
+        *alpha = *alpha == NO_COLOR ? 1 : (float)clamp(*alpha / opaque, 0, 1);
+        hides_some |= *alpha < 1;
+    }
+    if (!shows_some || !hides_some)
+        list_free(alphas);
+}
+
+void colors_decode(FloatList *colors, float least_white) {
+    float white = full_scale(colors, least_white), bytes[256];
     for (int i = 0; i < 256; i++)
         bytes[i] = (float)srgb_to_linear(i / 255.0);
     for (size_t i = 0; i < colors->count; i++) {
@@ -170,7 +187,7 @@ bool builder_attach(MeshBuilder *builder, VertexArray array, const FloatList *va
     bool ok = split_vertices(builder, corners, &claims) &&
               list_reserve(list, width * claims.count - list->count);
     while (ok && list->count < width * claims.count)
-        list->items[list->count++] = 0;
+        list->items[list->count++] = array == VERTEX_ALPHA ? 1 : 0;
     for (size_t v = 0; ok && v < claims.count; v++)
         for (size_t i = 0; claims.items[v] < UNCLAIMED && i < width; i++)
             list->items[width * v + i] = values->items[width * claims.items[v] + i];
@@ -214,6 +231,8 @@ Object *builder_make_mesh(MeshBuilder *builder, Scene *scene) {
 Object *builder_make_cloud(MeshBuilder *builder, Scene *scene) {
     double radius =
         spacing_radius(builder->arrays[VERTEX_POSITION].items, builder_vertex_count(builder));
+    if (builder->arrays[VERTEX_ALPHA].count > 0)
+        report_warning(scene->report, scene->at, "the alpha of points is ignored");
     Object *cloud = object_create(scene, KIND_SHAPE, "spheres");
     bool ok = object_set_number(cloud, "radius", radius) &&
               hand_over_array(builder, VERTEX_POSITION, cloud, "centers") &&

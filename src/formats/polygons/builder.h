@@ -17,6 +17,7 @@ typedef enum {
     VERTEX_UV,
     VERTEX_UV2,
     VERTEX_COLOR,
+    VERTEX_ALPHA,
     VERTEX_ARRAYS
 } VertexArray;
 
@@ -103,7 +104,8 @@ bool builder_keep_normals(MeshBuilder *builder);
 bool builder_smooth(MeshBuilder *builder, const uint32_t *groups);
 
 // Gives each corner the element of `values` that `corners` picks, splitting the vertices whose
-// corners differ. NO_INDEX keeps what the vertex has, or zeros. No `corners` changes nothing.
+// corners differ. NO_INDEX keeps what the vertex has, or zeros, or an alpha of 1. No `corners`
+// changes nothing.
 bool builder_attach(MeshBuilder *builder, VertexArray array, const FloatList *values,
                     const IndexList *corners);
 
@@ -127,3 +129,7 @@ void builder_free(MeshBuilder *builder);
 // no less than `least_white`. NO_COLOR becomes white.
 #define NO_COLOR (-FLT_MAX)
 void colors_decode(FloatList *colors, float least_white);
+
+// Brings opacities to the range from 0 to 1, where their top is found as that of colours is. It
+// empties a list that is opaque everywhere, or clear everywhere, as exporters write for "none".
+void alphas_decode(FloatList *alphas);
