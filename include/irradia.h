@@ -198,10 +198,10 @@ IR_API ir_status ir_render_run(ir_render *render);
 IR_API ir_status ir_render_advance(ir_render *render, uint32_t samples);
 
 /* Makes the run in progress, or else the next one, return IR_CANCELLED soon. The picture so far can
- * be read, and another run goes on from there. A read or save that is denoising or tracing passes
- * just then returns IR_CANCELLED in its place, having written nothing and lost no samples. Safe
- * from any thread, and in a signal handler. A save that is past that point ends sooner, with less
- * compression. */
+ * be read, and another run goes on from there. A read or save that is removing noise or tracing
+ * passes just then returns IR_CANCELLED in its place, having written nothing and lost no samples.
+ * Safe from any thread, and in a signal handler. A save that is past that point ends sooner, with
+ * less compression. */
 IR_API void ir_render_cancel(ir_render *render);
 
 IR_API void ir_render_size(const ir_render *render, int *width, int *height);

@@ -265,7 +265,9 @@ bool passes_develop(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
     if (render_meter(render) && develop(render, ALL_TILES, wanted & ~copied, images) &&
         (wanted & 1u << PASS_COLOR) && render->denoises)
         denoise_or_keep_noise(render, images);
-    return settle_cancellation(render, was_pending) && calm_fireflies(render, wanted, images);
+    if (report_ok(render->report))
+        calm_fireflies(render, wanted, images);
+    return settle_cancellation(render, was_pending);
 }
 
 bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {

@@ -21,7 +21,8 @@ typedef struct {
     Image *picture;
     float unit;    // Light is counted in these, so that no product leaves the range of floats.
     Float4 *light; // Of each pixel, without excess. The fourth number is the sum of the three.
-    Float4 *gains, *next_gains;     // The fourth number is the variance of the gain.
+    Float4 *gains, *next_gains; // The fourth number is the variance of the gain.
+    float *urgencies, *next_urgencies;
     bool *is_noisy, *next_is_noisy; // For each row: whether any pixel's excess must still move.
     int across, down;               // The step.
 } Spreading;
@@ -31,10 +32,11 @@ static float *color_at(const Spreading *job, int x, int y) {
            ((size_t)y * (size_t)job->picture->width + (size_t)x) * (size_t)job->picture->channels;
 }
 
+typedef int32_t Int4 __attribute__((vector_size(16)));
+
 static Float4 lower(Float4 a, Float4 b) {
-    for (int c = 0; c < 4; c++)
-        a[c] = a[c] < b[c] ? a[c] : b[c];
-    return a;
+    Int4 is_a = a < b;
+    return (Float4)(((Int4)a & is_a) | ((Int4)b & ~is_a));
 }
 
 // From 0, where the noise of a pixel's excess is hidden, to 1.
@@ -86,58 +88,59 @@ static void start_row(void *context, size_t y, __attribute__((unused)) int worke
             gain = (Float4){excess.color[0], excess.color[1], excess.color[2], excess.deviation} /
                    job->unit / (Float4){light[0], light[1], light[2], light[3] / 3};
             gain[3] = fminf(gain[3] * gain[3], 1e30f);
-            job->is_noisy[y] |= urgency(gain) > 0;
         }
         job->gains[y * width + x] = gain;
+        job->is_noisy[y] |= (job->urgencies[y * width + x] = urgency(gain)) > 0;
     }
 }
 
-// The same from either side. Unlike colours are most often unlike surfaces, or unlike light.
-static Float4 conductance(Float4 a, Float4 b, float urgency_of_pair) {
-    Float4 shared = lower(a, b);
-    shared[3] = shared[0] + shared[1] + shared[2];
-    float likeness = shared[3] / (a[3] + b[3] - shared[3]);
-    return shared * (0.25f * likeness * urgency_of_pair);
+// Of the difference between two pixels' gains, the share that one of them takes. The light that
+// this moves is the same from either side. Unlike colours are most often unlike surfaces, or unlike
+// light, and so exchange less.
+static Float4 share_taken(Float4 own, Float4 other, float urgency_of_pair) {
+    Float4 shared = lower(own, other);
+    float sum = shared[0] + shared[1] + shared[2];
+    shared[3] = sum;
+    return shared * (0.25f * urgency_of_pair * sum) / (own * (own[3] + other[3] - sum));
 }
 
-static Float4 exchange(const Spreading *job, int x, int y) {
-    int width = job->picture->width, height = job->picture->height;
-    size_t here = (size_t)y * (size_t)width + (size_t)x;
-    Float4 gain = job->gains[here], change = {0};
-    float own_urgency = urgency(gain), mixed = 0;
-    for (int way = -1; way <= 1 && job->light[here][3] > 0; way += 2) {
-        int column = x + way * job->across, row = y + way * job->down;
-        if (column < 0 || column >= width || row < 0 || row >= height)
+// `step` is between neighbours in memory. `has` tells which of the two are in the picture.
+static Float4 exchange(const Spreading *job, size_t here, ptrdiff_t step, const bool has[2]) {
+    Float4 gain = job->gains[here], light = job->light[here], change = {0};
+    float mixed = 0;
+    for (int side = 0; side < 2 && light[3] > 0; side++) {
+        size_t there = here + (size_t)(has[side] ? (2 * side - 1) * step : 0);
+        float own = job->urgencies[here], other = job->urgencies[there];
+        if (!has[side] || own + other == 0)
             continue;
-        size_t there = (size_t)row * (size_t)width + (size_t)column;
-        float other_urgency = urgency(job->gains[there]);
-        if (own_urgency + other_urgency == 0)
-            continue;
-        Float4 share = conductance(job->light[here], job->light[there],
-                                   own_urgency > other_urgency ? own_urgency : other_urgency) /
-                       job->light[here];
+        Float4 share = share_taken(light, job->light[there], own > other ? own : other);
         change += share * (job->gains[there] - gain);
         mixed += share[3];
     }
-    gain += change;
-    gain[3] *= 1 - mixed; // To double the pixels that share a gain halves its variance.
-    return gain;
+    // To double the pixels that share a gain halves its variance.
+    return (gain + change) * (Float4){1, 1, 1, 1 - mixed};
 }
 
 static void exchange_row(void *context, size_t row, __attribute__((unused)) int worker) {
     const Spreading *job = context;
     int y = (int)row, width = job->picture->width;
-    Float4 *next = job->next_gains + row * width;
-    bool has_work = job->is_noisy[y] || (y >= job->down && job->is_noisy[y - job->down]) ||
-                    (y + job->down < job->picture->height && job->is_noisy[y + job->down]);
-    bool is_noisy = false;
-    if (!has_work)
-        memcpy(next, job->gains + row * width, width * sizeof *next);
-    for (int x = 0; has_work && x < width; x++) {
-        next[x] = exchange(job, x, y);
-        is_noisy |= urgency(next[x]) > 0;
+    size_t first = row * (size_t)width;
+    bool has_above = y >= job->down, has_below = y + job->down < job->picture->height;
+    job->next_is_noisy[y] = false;
+    if (!job->is_noisy[y] && !(has_above && job->is_noisy[y - job->down]) &&
+        !(has_below && job->is_noisy[y + job->down])) {
+        memcpy(job->next_gains + first, job->gains + first, width * sizeof(Float4));
+        memset(job->next_urgencies + first, 0, width * sizeof(float));
+        return;
     }
-    job->next_is_noisy[y] = is_noisy;
+    ptrdiff_t step = (ptrdiff_t)job->down * width + job->across;
+    float in_row = 0;
+    for (int x = 0; x < width; x++) {
+        const bool has[] = {has_above && x >= job->across, has_below && x + job->across < width};
+        Float4 gain = job->next_gains[first + x] = exchange(job, first + x, step, has);
+        in_row += job->next_urgencies[first + x] = urgency(gain);
+    }
+    job->next_is_noisy[y] = in_row > 0;
 }
 
 static void finish_row(void *context, size_t y, __attribute__((unused)) int worker) {
@@ -150,7 +153,8 @@ static void finish_row(void *context, size_t y, __attribute__((unused)) int work
     }
 }
 
-static void spread(Spreading job, Pool *pool) {
+// False if it is cancelled.
+static bool spread(Spreading job, Pool *pool, const atomic_bool *is_cancelled) {
     size_t height = (size_t)job.picture->height;
     int longest =
         (int)fmax(fmax(job.picture->width, job.picture->height) / STEPS_ACROSS, LEAST_LONGEST_STEP);
@@ -160,6 +164,8 @@ static void spread(Spreading job, Pool *pool) {
     while (1 << levels <= longest)
         levels++;
     for (int pass = 0; pass < 4 * levels - 2 && memchr(job.is_noisy, true, height); pass++) {
+        if (*is_cancelled)
+            return false;
         int step = 1 << (levels - 1 - abs(pass / 2 - (levels - 1)));
         job.across = pass % 2 ? 0 : step;
         job.down = pass % 2 ? step : 0;
@@ -167,10 +173,13 @@ static void spread(Spreading job, Pool *pool) {
         Spreading last = job;
         job.gains = last.next_gains;
         job.next_gains = last.gains;
+        job.urgencies = last.next_urgencies;
+        job.next_urgencies = last.urgencies;
         job.is_noisy = last.next_is_noisy;
         job.next_is_noisy = last.is_noisy;
     }
     pool_for(pool, height, finish_row, &job);
+    return true;
 }
 
 bool spread_excess(const Render *render, Image *picture) {
@@ -178,12 +187,17 @@ bool spread_excess(const Render *render, Image *picture) {
         return true;
     size_t height = (size_t)picture->height, count = (size_t)picture->width * height;
     Float4 *planes = system_alloc_large(3 * count * sizeof *planes);
-    bool *rows = malloc(2 * height * sizeof *rows), ok = planes && rows;
-    if (ok)
-        spread((Spreading){&render->film, picture, render->pilot.brightness, planes, planes + count,
-                           planes + 2 * count, rows, rows + height},
-               render->engine->pool);
+    float *urgencies = system_alloc_large(2 * count * sizeof *urgencies);
+    bool *rows = malloc(2 * height * sizeof *rows);
+    if (!planes || !urgencies || !rows)
+        report_set_no_memory(render->report);
+    else if (!spread((Spreading){&render->film, picture, render->pilot.brightness, planes,
+                                 planes + count, planes + 2 * count, urgencies, urgencies + count,
+                                 rows, rows + height},
+                     render->engine->pool, &render->is_cancelled))
+        report_set_cancelled(render->report);
     free(planes);
+    free(urgencies);
     free(rows);
-    return ok || report_no_memory(render->report);
+    return report_ok(render->report);
 }

@@ -8,5 +8,5 @@
 
 #include "render/render.h"
 
-// `picture` holds the film's means. False after a report.
+// `picture` holds the film's means. False after a report, which may be of a cancellation.
 bool spread_excess(const Render *render, Image *picture);
