@@ -131,12 +131,24 @@ typedef struct {
 } Gathering;
 
 // As on the film, a sample that is not finite counts as black.
-static void add_sample(double sum[4], const Sample *sample) {
-    bool is_finite =
-        isfinite(sample->color[0] + sample->color[1] + sample->color[2] + sample->alpha);
-    for (int c = 0; is_finite && c < 3; c++)
+static void add_sample(double sum[FILM_CHANNELS], const Sample *sample, const float share[3]) {
+    bool is_finite = isfinite(sample->color[0] + sample->color[1] + sample->color[2] +
+                              sample->alpha + share[0] + share[1] + share[2]);
+    for (int c = 0; is_finite && c < 3; c++) {
         sum[c] += sample->color[c];
+        sum[FIRST_TRANSMITTED + c] += share[c];
+    }
     sum[3] += is_finite ? sample->alpha : 1;
+}
+
+// Leaves the sum empty.
+static void take_mean(double sum[FILM_CHANNELS], uint32_t samples, float rgba[4]) {
+    float mean[FILM_CHANNELS];
+    for (int c = 0; c < FILM_CHANNELS; c++) {
+        mean[c] = (float)(sum[c] / samples);
+        sum[c] = 0;
+    }
+    display_cut_out(mean, rgba);
 }
 
 // Paths are numbered ray by ray. One thread adds a ray's samples in order, so the bits do not
@@ -147,12 +159,13 @@ static void gather_some(void *context, size_t task, int worker) {
     Workspace *space = render->engine->workspaces[worker];
     Job job = work->job;
     job.given_rays = space->rays;
+    job.transmitted = may_transmit_backdrop(job.scene) ? space->transmitted : NULL;
     uint32_t samples = work->samples, batch = engine_batch(render->engine);
     uint64_t path = (uint64_t)task * work->rays_for_a_task * samples;
     uint64_t end = path + work->rays_for_a_task * samples,
              all = (uint64_t)work->rays.count * samples;
     end = end < all ? end : all;
-    double sum[4] = {0};
+    double sum[FILM_CHANNELS] = {0};
     while (path < end && !render->is_cancelled) {
         uint32_t count = end - path < batch ? (uint32_t)(end - path) : batch;
         for (uint32_t i = 0; i < count; i++) {
@@ -164,11 +177,10 @@ static void gather_some(void *context, size_t task, int worker) {
         }
         render->kernel->render(space->kernel, &job, space->ids, count, space->samples);
         for (uint32_t i = 0; i < count; i++, path++) {
-            add_sample(sum, &space->samples[i]);
-            for (int c = 0; path % samples == samples - 1 && c < 4; c++) {
-                work->colors[path / samples * 4 + c] = (float)(sum[c] / samples);
-                sum[c] = 0;
-            }
+            add_sample(sum, &space->samples[i],
+                       job.transmitted ? job.transmitted[i].color : (const float[3]){0});
+            if (path % samples == samples - 1)
+                take_mean(sum, samples, &work->colors[path / samples * 4]);
         }
     }
 }

@@ -1,5 +1,7 @@
 #include "image/display.h"
 
+#include <string.h>
+
 #include "base/random.h"
 #include "image/color.h"
 #include "image/tonemap.h"
@@ -132,22 +134,31 @@ bool display_to_bytes(const Image *film, const Display *display, Pool *pool, Ima
     return true;
 }
 
+void display_cut_out(const float pixel[FILM_CHANNELS], float rgba[4]) {
+    const float *shares = pixel + FIRST_TRANSMITTED;
+    float grey = fmaxf(least_of(shares), 0);
+    for (int c = 0; c < 3; c++)
+        rgba[c] = pixel[c] + (shares[c] - grey);
+    rgba[3] = clip(pixel[3] - grey, 1);
+}
+
 bool display_to_floats(const Image *film, const Display *display, Image *picture, Report *report) {
     if (!image_create(picture, film->width, film->height, display->keep_alpha ? 4 : 3, PIXEL_F32,
                       NULL, report))
         return false;
     const float *from = film->pixels;
     float *to = picture->pixels;
-    for (int pixel = 0; pixel < film->width * film->height; pixel++, from += film->channels) {
-        const float *shares =
-            film->channels == FILM_CHANNELS ? from + FIRST_TRANSMITTED : (const float[3]){0};
-        float grey = fmaxf(least_of(shares), 0);
-        for (int c = 0; c < 3; c++)
-            *to++ =
-                from[c] + (display->keep_alpha ? shares[c] - grey
-                                               : (1 - from[3] + shares[c]) * display->backdrop[c]);
+    for (int i = 0; i < film->width * film->height; i++) {
+        float pixel[FILM_CHANNELS] = {0};
+        memcpy(pixel, from, sizeof(float[4]));
+        for (int c = FIRST_TRANSMITTED; c < film->channels; c++)
+            pixel[c] = from[c];
         if (display->keep_alpha)
-            *to++ = clip(from[3] - grey, 1);
+            display_cut_out(pixel, to);
+        for (int c = 0; c < 3 && !display->keep_alpha; c++)
+            to[c] = pixel[c] + (1 - pixel[3] + pixel[FIRST_TRANSMITTED + c]) * display->backdrop[c];
+        from += film->channels;
+        to += picture->channels;
     }
     return true;
 }

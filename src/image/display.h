@@ -28,6 +28,9 @@ bool display_to_bytes(const Image *film, const Display *display, Pool *pool, Ima
 // For float files, which stay scene-linear: only `keep_alpha` and `backdrop` apply.
 bool display_to_floats(const Image *film, const Display *display, Image *picture, Report *report);
 
+// One such pixel, with `keep_alpha`.
+void display_cut_out(const float pixel[FILM_CHANNELS], float rgba[4]);
+
 // What to assume where nothing is known of the surfaces. It puts the picture at middle grey.
 #define USUAL_REFLECTANCE 0.24
 

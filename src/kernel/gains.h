@@ -28,6 +28,8 @@ INLINE void add_gains(Gain *sums, vint slot, Spectrum light) {
 }
 
 INLINE void dim_pending(Wave *wave, vint slot, Spectrum share) {
+    if (wave->dims_evenly)
+        share = spectrum_grey(spectrum_mean(share));
     store_gains(wave->pending, slot, spectrum_mul(load_gains(wave->pending, slot), share));
 }
 

@@ -68,7 +68,8 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grou
     uint32_t count;
     uint32_t first_slot; // The sampler's, for the current segment.
     AlphaRule alpha_rule;
-    bool is_guiding; // Its paths find the denoiser's guides, and so leave nothing to chance.
+    bool is_guiding;  // Its paths find the denoiser's guides, and so leave nothing to chance.
+    bool dims_evenly; // Shadow rays take no tint from what they pass.
     Tally tally;
 
     SlotQueue alive, shadowed, classes[CLASS_COUNT];
@@ -156,7 +157,7 @@ static Wave *wave_begin(void *workspace, const Job *job, uint32_t count, AlphaRu
     wave->job = job;
     wave->scene = job->scene;
     wave->alpha_rule = alpha_rule;
-    wave->is_guiding = false;
+    wave->is_guiding = wave->dims_evenly = false;
     wave_hide(wave, 0, 0);
     TRACING.begin(&wave->tracer, &wave->filter);
     wave->count = wave->alive.count = count;

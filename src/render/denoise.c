@@ -114,8 +114,12 @@ static bool has_noisy_alpha(const Cleaning *job, size_t i) {
     return (job->marks[i] & HAS_COVER) && (job->marks[i] & (HAS_OPENING | HAS_TRANSMITTED));
 }
 
+// Of the floor in clean_alpha. At white, the network takes the noise of a faint shadow for detail.
+#define FLOOR_LEVEL 0.7f
+
 // Splits the share of the backdrop that a pixel shows into its opening and what is transmitted.
-static void set_backdrop_share(const Cleaning *job, size_t i, const float share[3]) {
+static void set_backdrop_share(const Cleaning *job, size_t i, const float shown[3]) {
+    const float share[] = {shown[0] / FLOOR_LEVEL, shown[1] / FLOOR_LEVEL, shown[2] / FLOOR_LEVEL};
     float *pixel = pixel_of(job, i);
     if (!(job->marks[i] & HAS_TRANSMITTED)) {
         pixel[3] = (float)clamp(1 - (share[0] + share[1] + share[2]) / 3, 0, 1);
@@ -128,7 +132,7 @@ static void set_backdrop_share(const Cleaning *job, size_t i, const float share[
         pixel[FIRST_TRANSMITTED + c] = (float)clamp(share[c] - opening, 0, pixel[3]);
 }
 
-// The network knows pictures, so it is shown one: a black model and its shadow on a white floor,
+// The network knows pictures, so it is shown one: a black model and its shadow on a pale floor,
 // which shows through its glass. The guides' memory holds it.
 static bool clean_alpha(const Cleaning *job) {
     bool has_noise = false;
@@ -136,8 +140,9 @@ static bool clean_alpha(const Cleaning *job) {
         has_noise |= has_noisy_alpha(job, i);
         Guide *guide = &job->guides[i];
         for (int c = 0; c < 3; c++) {
-            guide->albedo[c] = 1 - guide->cover + guide->clear;
-            guide->normal[c] = 1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c];
+            guide->albedo[c] = FLOOR_LEVEL * (1 - guide->cover + guide->clear);
+            guide->normal[c] =
+                FLOOR_LEVEL * (1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c]);
         }
     }
     if (has_noise && !run(job, SIGNAL_SHARE, job->guides->normal, sizeof(Guide)))

@@ -72,10 +72,15 @@ static uint32_t part_of_block(int side, size_t first) {
     return left < BLOCK_SIDE ? (uint32_t)left : BLOCK_SIDE;
 }
 
-uint32_t film_block_size(const Film *film, size_t tile, int block) {
+void film_block_corner(const Film *film, size_t tile, int block, size_t *x, size_t *y) {
     const size_t across = TILE_SIDE / BLOCK_SIDE;
-    size_t x = tile % film->tiles_across * TILE_SIDE + (size_t)block % across * BLOCK_SIDE;
-    size_t y = tile / film->tiles_across * TILE_SIDE + (size_t)block / across * BLOCK_SIDE;
+    *x = tile % film->tiles_across * TILE_SIDE + (size_t)block % across * BLOCK_SIDE;
+    *y = tile / film->tiles_across * TILE_SIDE + (size_t)block / across * BLOCK_SIDE;
+}
+
+uint32_t film_block_size(const Film *film, size_t tile, int block) {
+    size_t x, y;
+    film_block_corner(film, tile, block, &x, &y);
     return part_of_block(film->width, x) * part_of_block(film->height, y);
 }
 

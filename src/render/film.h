@@ -84,6 +84,9 @@ void film_free(Film *film);
 // Lists the tile's pixels as SampleId has them, neighbours together. Returns how many there are.
 uint32_t film_tile_pixels(const Film *film, size_t tile, uint32_t pixels[TILE_PIXELS]);
 
+// The pixel at a block's top left, which may lie outside the picture.
+void film_block_corner(const Film *film, size_t tile, int block, size_t *x, size_t *y);
+
 // How many of a block's pixels lie inside the picture.
 uint32_t film_block_size(const Film *film, size_t tile, int block);
 

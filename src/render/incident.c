@@ -83,6 +83,19 @@ static double highest_level(const Dome *dome) {
     return most / M_PI;
 }
 
+// A scene in the sun looks like dusk if what faces the sun is only white. So a bright environment's
+// brightest side may be up to a stop over the mean of all sides, which the tone map can hold.
+static void allow_headroom(Dome *dome) {
+    double highest = highest_level(dome), mean = 0;
+    if (highest <= STUDIO_LEVEL)
+        return;
+    for (int i = 0; i < NORMALS; i++)
+        mean += dome->irradiance[i] / (M_PI * NORMALS);
+    double level = fmax(STUDIO_LEVEL, fmax(mean, highest / 2));
+    for (int i = 0; i < NORMALS; i++)
+        dome->irradiance[i] *= level / highest;
+}
+
 typedef struct {
     double environment, all;
 } DistantLevels;
@@ -96,6 +109,7 @@ static DistantLevels distant_levels(const Lights *lights) {
     else if (lights->environment.form == ENVIRONMENT_GRADIENT)
         add_gradient(&dome, &lights->environment);
     add_suns(&dome, lights, true);
+    allow_headroom(&dome);
     double environment = highest_level(&dome);
     add_suns(&dome, lights, false);
     return (DistantLevels){environment, highest_level(&dome)};

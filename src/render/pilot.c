@@ -6,7 +6,7 @@
 
 // A round has a sample in each cell of the grid. An adaptive render takes at least the fewest, and
 // more for a large picture.
-enum { FEWEST_ROUNDS = 4, MOST_ROUNDS = 64, PIXELS_FOR_A_SAMPLE = 16 };
+enum { FEWEST_ROUNDS = 8, MOST_ROUNDS = 64, PIXELS_FOR_A_SAMPLE = 16 };
 
 // The bounds on least_samples, for a pixel and for the picture.
 enum { MOST_FOR_A_PIXEL = 8192, MOST_FOR_THE_PICTURE = 1 << 27 };
@@ -34,6 +34,7 @@ typedef struct {
     bool *has_round;
     Reading *readings;
     size_t count, most;
+    bool has_surface[GRID_CELLS];
 } Rounds;
 
 // What the first round's samples met. Lamps and sky count as white, in any unit of light.
@@ -117,45 +118,108 @@ static double mean_direct(const Rounds *taken, const Guide *guides, double *cove
     return sum / GRID_CELLS;
 }
 
-// The mean of the indirect light above a level, and of its square.
+// A square of the grid's cells.
 typedef struct {
-    double mean, squares;
+    int left, top, side;
+} Region;
+
+#define WHOLE_GRID ((Region){0, 0, GRID_SIDE})
+
+typedef struct {
+    double count;
+    double cover;         // The share of the samples that met a surface or any light.
+    double direct;        // The mean, with no sample above `brightest`.
+    double mean, squares; // Of the indirect light above `level`, and of its square.
 } Moments;
 
-static Moments indirect_above(const Rounds *taken, double level) {
-    size_t count = taken->count * GRID_CELLS;
-    Moments sums = {0};
-    for (size_t i = 0; i < count; i++) {
-        double above = taken->readings[i].indirect - level;
-        if (above > 0)
-            sums = (Moments){sums.mean + above, sums.squares + above * above};
+static Moments moments_of(const Rounds *taken, Region region, double level, double brightest) {
+    Moments sums = {.count = (double)taken->count * region.side * region.side};
+    for (size_t round = 0; round < taken->count; round++) {
+        for (int y = region.top; y < region.top + region.side; y++) {
+            const Reading *row = &taken->readings[round * GRID_CELLS + (size_t)y * GRID_SIDE];
+            for (const Reading *at = row + region.left; at < row + region.left + region.side;
+                 at++) {
+                double above = at->indirect > level ? at->indirect - level : 0;
+                sums.direct += at->direct < brightest ? at->direct : brightest;
+                sums.cover += taken->has_surface[(at - taken->readings) % GRID_CELLS] ||
+                              at->direct + at->indirect > 0;
+                sums.mean += above;
+                sums.squares += above * above;
+            }
+        }
     }
-    return (Moments){sums.mean / (double)count, sums.squares / (double)count};
+    return (Moments){sums.count, sums.cover / sums.count, sums.direct / sums.count,
+                     sums.mean / sums.count, sums.squares / sums.count};
 }
 
-static bool is_settled(const Rounds *taken, double direct) {
+static bool is_settled(Moments light, double direct) {
     const double tolerance = 0.15;
-    Moments indirect = indirect_above(taken, 0);
-    double error = sqrt(indirect.squares / (double)(taken->count * GRID_CELLS));
-    return error < tolerance * (direct + indirect.mean);
+    return sqrt(light.squares / light.count) < tolerance * (direct + light.mean);
 }
 
-// Common light is left to the noise target.
-static uint32_t least_samples(const Rounds *taken, double mean, double brightness, double pixels) {
-    const double tolerance = 0.005, rare = 20;
-    double in_all = indirect_above(taken, rare * brightness).squares / pow(tolerance * mean, 2);
+static bool take_more_rounds(Rounds *taken) {
+    size_t before = taken->count;
+    take_rounds_up_to(taken, 2 * before);
+    return taken->count > before;
+}
+
+// Returns the picture's mean.
+static double settle(Rounds *taken, double direct) {
+    Moments light;
+    do
+        light = moments_of(taken, WHOLE_GRID, 0, 0);
+    while (!is_settled(light, direct) && take_more_rounds(taken));
+    return direct + light.mean;
+}
+
+// A sample is rare if it is this many times the mean of its region's covered part.
+#define RARE 20
+
+// A quarter that is mostly surfaces and has no light so far may only be short of luck.
+static bool are_quarters_settled(const Rounds *taken, double brightness) {
+    const int half = GRID_SIDE / 2;
+    for (int i = 0; i < 4; i++) {
+        Moments light =
+            moments_of(taken, (Region){i % 2 * half, i / 2 * half, half}, 0, RARE * brightness);
+        if (light.cover > 0.5 && !is_settled(light, light.direct))
+            return false;
+    }
+    return true;
+}
+
+// Common light is left to the noise target. The error allowed grows as the root of the region's
+// area falls, but less than that, as the worst of many regions counts.
+static uint32_t least_samples(const Rounds *taken, Region region, double brightness) {
+    const Settings *settings = &taken->job.scene->settings;
+    double tolerance = 0.005 * pow((double)GRID_SIDE / region.side, 0.85);
+    double pixels = (double)settings->width * settings->height;
+    Moments all = moments_of(taken, region, 0, RARE * brightness);
+    double mean = all.direct + all.mean, share = (double)region.side * region.side / GRID_CELLS;
+    if (mean == 0)
+        return 1;
+    double rare_squares = moments_of(taken, region, RARE * mean / all.cover, 0).squares;
+    // The edge of a model is no large region, though it may be all the light that one has.
+    double needed = rare_squares / pow(tolerance * mean, 2) * (share < 1 ? all.cover : 1);
     uint32_t least = 1;
-    while (least * pixels < in_all && least < MOST_FOR_A_PIXEL &&
+    while (least * pixels * share < needed && least < MOST_FOR_A_PIXEL &&
            2 * least * pixels <= MOST_FOR_THE_PICTURE)
         least *= 2;
     return least;
 }
 
-// Returns the picture's mean.
-static double settle(Rounds *taken, double direct) {
-    while (taken->count < taken->most && !is_settled(taken, direct))
-        take_rounds_up_to(taken, 2 * taken->count);
-    return direct + indirect_above(taken, 0).mean;
+// Each region takes the most that it, its quarter or the whole picture needs.
+static void find_least_samples(const Rounds *taken, Pilot *pilot) {
+    const int cells = GRID_SIDE / REGIONS_ACROSS;
+    for (int side = GRID_SIDE; side >= cells; side /= 2) {
+        for (int i = 0, across = GRID_SIDE / side; i < across * across; i++) {
+            Region region = {i % across * side, i / across * side, side};
+            uint32_t least = least_samples(taken, region, pilot->brightness);
+            for (int y = region.top / cells; y < (region.top + side) / cells; y++)
+                for (int x = region.left / cells; x < (region.left + side) / cells; x++)
+                    if (pilot->least_samples[y][x] < least)
+                        pilot->least_samples[y][x] = least;
+        }
+    }
 }
 
 // The scale comes first, so that it is the same whatever the stopping rules are.
@@ -165,17 +229,19 @@ static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
     const Guide *guides = trace_guides(taken);
     double lightness = typical_lightness(guides, settings->shows_environment);
     double covered, direct = mean_direct(taken, guides, &covered);
+    for (int i = 0; i < GRID_CELLS; i++)
+        taken->has_surface[i] = guides[i].cover > 0;
     double mean = covered > 0 ? settle(taken, direct) : 0;
-    pilot->brightness = mean > 0 ? (float)fmin(mean / covered, FLT_MAX) : 1;
+    *pilot = (Pilot){.brightness = mean > 0 ? (float)fmin(mean / covered, FLT_MAX) : 1};
     pilot->white = (float)fmin(pilot->brightness / lightness, FLT_MAX);
-    pilot->least_samples = 1;
     if (!is_adaptive || mean == 0)
         return;
     double pixels = (double)settings->width * settings->height;
     take_rounds_up_to(taken,
                       (size_t)fmax(pixels / (PIXELS_FOR_A_SAMPLE * GRID_CELLS), FEWEST_ROUNDS));
-    mean = settle(taken, direct);
-    pilot->least_samples = least_samples(taken, mean, mean / covered, pixels);
+    while (!are_quarters_settled(taken, pilot->brightness) && take_more_rounds(taken))
+        continue;
+    find_least_samples(taken, pilot);
 }
 
 bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,

@@ -7,12 +7,14 @@
 
 #include "render/engine.h"
 
+enum { REGIONS_ACROSS = 4 };
+
 typedef struct {
     float brightness; // The mean radiance of what the camera sees, without lamps. 1 if it is black.
     float white;      // What a white surface would show in that light.
-    // What each pixel needs, for such rare light to leave the picture's mean within about 0.5%.
-    // A power of two, and 1 unless sampling is adaptive.
-    uint32_t least_samples;
+    // What each pixel needs, for such rare light to leave the picture's mean within about 0.5% and
+    // each region's within 1.6%. A power of two, or 0 unless sampling is adaptive.
+    uint32_t least_samples[REGIONS_ACROSS][REGIONS_ACROSS];
 } Pilot;
 
 // The samples that a pilot has taken so far.

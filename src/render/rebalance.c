@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 // Pixels are summed in cells, which are so small that their gains show no steps.
-enum { MOST_CELLS_ACROSS = 256, MOST_SPANS_ACROSS = 8 };
+enum { MOST_CELLS_ACROSS = 256, MOST_SPANS_ACROSS = 8, TINY_PICTURE = 256 };
 
 // Of one channel.
 typedef struct {
@@ -50,7 +50,7 @@ static double shortfall(Sums sums, double sigmas) {
     return trust > 0 && sums.denoised > 0 ? fmax(trust * difference / sums.denoised, -1) : 0;
 }
 
-static void rebalance_at_scale(const Grid *grid, int spans) {
+static void rebalance_at_scale(const Grid *grid, int spans, double sigmas) {
     double longer = fmax(grid->across, grid->down);
     Lattice lattice = {.across = (int)ceil(spans * grid->across / longer),
                        .down = (int)ceil(spans * grid->down / longer)};
@@ -64,8 +64,6 @@ static void rebalance_at_scale(const Grid *grid, int spans) {
             corner.sums[c].variance += corner.weight * corner.weight * cell->sums[c].variance;
         }
     }
-    // Noise that slips through shows as blotches, but not where it is the same all over.
-    double sigmas = spans == 0 ? 1 : 2;
     for (int i = 0; i < count; i++) {
         double growth[3] = {1, 1, 1};
         for (int which = 0; which < 4; which++) {
@@ -102,8 +100,12 @@ bool rebalance(const Denoising *work, float *result, const uint8_t *marks, uint8
             }
         }
     }
-    for (int spans = 0; spans <= MOST_SPANS_ACROSS; spans = spans ? 2 * spans : 1)
-        rebalance_at_scale(&grid, spans);
+    // A tiny picture has too few pixels to tell noise by, and the network is at its worst there.
+    bool is_tiny = grid.across * grid.down <= TINY_PICTURE;
+    // Noise that slips through shows as blotches, but not where it is the same all over.
+    rebalance_at_scale(&grid, 0, is_tiny ? 0 : 1);
+    for (int spans = 1; spans <= MOST_SPANS_ACROSS && !is_tiny; spans *= 2)
+        rebalance_at_scale(&grid, spans, 2);
     for (size_t y = 0, i = 0; y < (size_t)work->height; y++)
         for (int x = 0; x < work->width; x++, i++)
             for (int c = 0; c < 3; c++)

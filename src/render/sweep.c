@@ -10,18 +10,32 @@ typedef struct {
     uint32_t level;          // and at the end of this sweep.
     uint64_t first, last;    // The whole share's at the start, and as foreseen at the end.
     double started, seconds; // The time limit, which may be infinite, counts from `started`.
+    bool has_default_cap;    // A block then passes the render's cap only for the pilot's sake.
 } Sweep;
 
 static uint32_t smaller(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
+static uint32_t least_samples_at(const Render *render, size_t tile, int block) {
+    const Film *film = &render->film;
+    size_t x, y;
+    film_block_corner(film, tile, block, &x, &y);
+    return render->pilot
+        .least_samples[smaller(y * REGIONS_ACROSS / film->height, REGIONS_ACROSS - 1)]
+                      [smaller(x * REGIONS_ACROSS / film->width, REGIONS_ACROSS - 1)];
+}
+
 // How many samples a block should have, if no more than `most`.
-static uint32_t block_goal(const Render *render, size_t tile, int block, uint32_t most) {
+static uint32_t block_goal(const Sweep *sweep, size_t tile, int block, uint32_t most) {
+    const Render *render = sweep->render;
     if (render->stop.noise == 0)
         return most;
-    return smaller(most, adaptive_goal(&render->film.gauges[tile], block, render->stop.noise,
-                                       render->pilot.least_samples));
+    uint32_t least = least_samples_at(render, tile, block);
+    if (sweep->has_default_cap)
+        most = smaller(most, least > render->stop.samples ? least : render->stop.samples);
+    return smaller(most,
+                   adaptive_goal(&render->film.gauges[tile], block, render->stop.noise, least));
 }
 
 static double time_used(const Sweep *sweep) {
@@ -85,7 +99,7 @@ static void sweep_tile(void *context, size_t index, int worker) {
     bool has_work = false;
     for (int block = 0; block < TILE_BLOCKS; block++) {
         bool is_inside = film_block_size(&render->film, number, block) > 0;
-        goals[block] = is_inside ? block_goal(render, number, block, sweep->level) : 0;
+        goals[block] = is_inside ? block_goal(sweep, number, block, sweep->level) : 0;
         has_work |= goals[block] > tile->samples[block];
     }
     if (!has_work || must_stop(sweep))
@@ -129,7 +143,7 @@ static bool plan_sweep(Sweep *sweep) {
         for (int block = 0; block < TILE_BLOCKS; block++) {
             uint32_t has = film->tiles[tile].samples[block],
                      size = film_block_size(film, tile, block);
-            uint32_t goal = block_goal(render, tile, block, sweep->most);
+            uint32_t goal = block_goal(sweep, tile, block, sweep->most);
             if (size > 0 && goal > has) {
                 least = smaller(least, has);
                 sweep->last += (uint64_t)size * (goal - has);
@@ -168,11 +182,14 @@ RunOutcome render_run(Render *render) {
         return outcome;
     }
     uint32_t most = render->stop.samples;
-    if (render->stops_by_default && most < render->pilot.least_samples)
-        most = render->pilot.least_samples;
+    for (int i = 0; render->stops_by_default && i < REGIONS_ACROSS * REGIONS_ACROSS; i++) {
+        uint32_t least = render->pilot.least_samples[i / REGIONS_ACROSS][i % REGIONS_ACROSS];
+        most = least > most ? least : most;
+    }
     RunOutcome outcome =
         run_sweeps((Sweep){render, most, .first = render->samples_loaded,
-                           .seconds = render->stop.seconds > 0 ? render->stop.seconds : INFINITY});
+                           .seconds = render->stop.seconds > 0 ? render->stop.seconds : INFINITY,
+                           .has_default_cap = render->stops_by_default});
     render->was_interrupted = outcome == RUN_CANCELLED;
     return outcome;
 }

@@ -64,8 +64,8 @@ static const Param render[] = {
      "the light that the camera typically sees. The rest is spread nearby. 0 is no limit.",
      DEFAULT(20), NOT_NEGATIVE},
     {"roughen", PARAM_NUMBER,
-     "Firefly control: the least roughness of opaque surfaces after a diffuse bounce. It blurs "
-     "caustics.",
+     "Firefly control: after a diffuse bounce, the least roughness of opaque surfaces that are "
+     "smoother than 0.2. It blurs their caustics.",
      DEFAULT(0.45), UNIT},
     {"light_through_glass", PARAM_FLAG,
      "Lets lamps shine straight through clear glass, in place of its caustics.", DEFAULT(1)},

@@ -123,6 +123,17 @@ def test_a_tinted_bottle_on_a_white_page_looks_as_on_a_white_backdrop(irradia):
     assert on_white[16, 16, 1] > on_white[16, 16, 0] + 80
 
 
+def test_the_shadow_of_tinted_glass_does_not_glow_on_a_dark_page(irradia):
+    ball = sphere([0, 0.5, 0], 0.5, {"type": "glass", "absorption_color": list(GREEN)})
+    scene = {
+        "camera": {**FRONT, "from": [0, 5, 0], "up": [0, 0, -1]},
+        "stage": {"ground": "shadow"},
+    }
+    beside = save(irradia, [ball], "a.exr", "--background", "transparent", **scene)[:, 25:]
+    assert beside[..., 3].max() > 0.01
+    assert np.all(beside[..., :3] == 0)
+
+
 def test_a_highlight_on_glass_shows_on_a_dark_page(irradia):
     sky = {**SKY, "color": 10}
     picture = save(irradia, [pane()], "a.png", "--background", "transparent", environment=sky)

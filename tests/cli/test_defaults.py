@@ -38,6 +38,16 @@ SCENES = {
         ),
         1 << 23,
     ),
+    "rough metal floor": (
+        room(
+            {
+                **box([4.9, 0.02, 5.9], [0, 0.02, 0]),
+                "material": {"type": "metal", "roughness": 0.3},
+            },
+            lights=[{**UPLIGHT, "at": [0, 0, 0]}],
+        ),
+        1 << 23,
+    ),
     "thick cloud": (cloud(scattering=40, absorption=0.02), 1 << 17),
 }
 
@@ -85,6 +95,17 @@ def test_a_wall_that_only_rare_paths_light_is_right_at_any_noise_target(irradia,
     picture = render(irradia, integrating_sphere(10), *options)
     assert picture.mean() == pytest.approx(0.25, rel=0.02)
     assert_allclose(blocks(picture, SIZE // 2), 0.25, rtol=0.05)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_dim_room_beside_a_bright_one_has_its_light(irradia):
+    dim = integrating_sphere(8)
+    bright = sphere([2.5, 0, 0], 1, matte(0.5))
+    bulb = {"type": "point", "from": [2.5, 0, 0], "intensity": 50 * np.pi}
+    camera = {"type": "orthographic", "from": [1.25, 0, 0], "at": [1.25, 0, -1], "size": [3.5, 0.8]}
+    scene = {"camera": camera, "objects": [*dim["objects"], bright]}
+    picture = render(irradia, {**scene, "lights": [*dim["lights"], bulb]})
+    assert picture[:, : SIZE // 4].mean() == pytest.approx(0.25, rel=0.05)
 
 
 @pytest.mark.parametrize("integrator", ["path", "reference"])

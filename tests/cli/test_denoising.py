@@ -53,6 +53,19 @@ def test_the_error_of_a_cornell_box_falls_fourfold(irradia, installed):
     assert clean.mean() == pytest.approx(truth.mean(), rel=0.02)
 
 
+@pytest.mark.parametrize("size", [1, 2, 7])
+def test_a_tiny_picture_keeps_its_light(irradia, installed, size):
+    box = ("a.yaml", "--size", size, "--spp", 64, "--background", "0,0,0")
+    clean, noisy = (irradia.render_file(*box, flag) for flag in ("--denoise", "--no-denoise"))
+    assert clean.mean() == pytest.approx(noisy.mean(), rel=0.02)
+
+
+def test_batches_do_not_change_a_denoised_picture_with_a_lamp_in_view(irradia, installed):
+    objects = [*PRODUCT["objects"], sphere([1, 1, 1], 0.5, {"type": "emissive", "color": 0.5})]
+    irradia.write("a.yaml", json.dumps({**PRODUCT, "objects": objects}))
+    assert np.array_equal(*(rgba(irradia, "--spp", 4, "--batch", n) for n in (7, 1024)))
+
+
 def rgba(irradia, *options):
     irradia.run("a.yaml", *options, "-o", "a.png")
     return np.array(Image.open(irradia.folder / "a.png")).astype(float)

@@ -91,6 +91,14 @@ def test_usual_and_dim_environments_are_left_alone_even_with_a_faint_lamp(viewer
     )
 
 
+def test_the_sunny_side_keeps_a_stop_of_headroom(viewer):
+    sky = np.zeros((64, 128, 3))
+    sky[30:34, :2] = sky[30:34, -2:] = 1000  # Straight behind the camera.
+    write_pfm(viewer.folder / "sky.pfm", sky)
+    picture = shown(viewer, card(0.25), "--ground", "none", "--env", "sky.pfm")
+    assert middle(picture) == pytest.approx(2 * 0.25 * STUDIO_LEVEL, rel=STEP - 1 + 0.02)
+
+
 @pytest.mark.parametrize("mapping", [None, "equirectangular", "equal_area"])
 @pytest.mark.parametrize("radiance", [3, 5000])
 def test_a_bright_environment_does_not_burn_the_model_out(viewer, mapping, radiance):

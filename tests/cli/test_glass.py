@@ -104,6 +104,13 @@ def test_a_camera_inside_a_solid_sees_a_bubble(irradia):
     assert picture.mean() == pytest.approx(through([2, 1, 2]), rel=0.02)
 
 
+def test_a_sheet_of_glass_over_the_camera_does_not_hide_other_glass(irradia):
+    sheet = {"type": "quad", "center": [0, 2, 0], "material": TINTED}
+    objects = [sheet, slab(-1, -2), wall(lamp(1), z=-3)]
+    picture = render(irradia, objects, spp=256, camera=AHEAD)
+    assert_allclose(picture.mean(axis=(0, 1)), through([1, 1.5, 1]), rtol=0.01)
+
+
 @pytest.mark.parametrize("faces", ["outward", "reversed", "each its own"])
 def test_a_camera_under_a_solid_is_not_inside_it(irradia, faces):
     def face(y, is_up):

@@ -56,7 +56,7 @@ static bool create_unmetered(ir_scene *scene, ir_render **render) {
     if (!is_ok(ir_render_create(scene, render)))
         return false;
     Render *made = &(*render)->render;
-    made->pilot = (Pilot){1, 1, 1};
+    made->pilot = (Pilot){1, 1};
     made->is_metered = true;
     return true;
 }

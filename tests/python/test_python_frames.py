@@ -169,3 +169,15 @@ def test_radiance_is_refined_by_counting_samples_on(ball):
     first, second = (ball.radiance([0, 0, 5], [0, 0, -1], spp=8, first_sample=i) for i in (0, 8))
     assert not np.allclose(first, second)
     assert np.allclose((first + second) / 2, ball.radiance([0, 0, 5], [0, 0, -1], spp=16))
+
+
+def test_radiance_keeps_the_tint_of_glass_on_a_backdrop(ball):
+    glass = {
+        "type": "glass",
+        "ior": 1,
+        "absorption_color": [1, 0.5, 0.25],
+        "absorption_distance": 2,
+    }
+    ball["objects.0.material"] = glass
+    color = ball.radiance([0, 0, 5], [0, 0, -1], background="transparent")
+    assert np.allclose(color, [0.75, 0.25, 0, 0.75], atol=1e-3)

@@ -137,5 +137,8 @@ static void catch_shadows(Wave *wave, const SampleId *ids) {
     if (wave->classes[CLASS_GROUND].count == 0)
         return;
     RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
-    trace_shadows(wave, wave->scene->settings.shows_environment ? gain_sums(wave) : wave->revealed);
+    // Alpha can only darken a page, so a shadow on a backdrop is grey.
+    bool is_on_backdrop = wave->dims_evenly = !wave->scene->settings.shows_environment;
+    trace_shadows(wave, is_on_backdrop ? wave->revealed : gain_sums(wave));
+    wave->dims_evenly = false;
 }

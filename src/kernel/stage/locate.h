@@ -29,8 +29,7 @@ static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
     store_keys(wave->surroundings, lanes.slot, around);
 }
 
-INLINE void look_out(Wave *wave, Lanes lanes, bool from_center) {
-    Vec3 out = wave->scene->way_out;
+INLINE void look_out(Wave *wave, Lanes lanes, bool from_center, Vec3 out) {
     Rays rays = load_rays(wave->rays, lanes.slot);
     if (from_center)
         rays = (Rays){matrix_splat(wave->scene->camera.keys).origin};
@@ -42,11 +41,11 @@ INLINE void look_out(Wave *wave, Lanes lanes, bool from_center) {
 }
 
 // Fills `surroundings`: each path's from the start of its ray, or all from the camera's centre.
-static void find_enclosures(Wave *wave, int32_t flag, bool from_center) {
+static void find_enclosures(Wave *wave, int32_t flag, bool from_center, Vec3 out) {
     SlotQueue *queue = &wave->on_legs;
     for (queue->count = 0; queue->count < (from_center ? 1 : wave->count); queue->count++)
         queue->slots[queue->count] = queue->count;
-    RUN_STAGE(look_out, wave, queue, from_center);
+    RUN_STAGE(look_out, wave, queue, from_center, out);
     for (int leg = 0; leg < MOST_LEGS && queue->count > 0; leg++) {
         trace_flagged(wave, queue, flag, wave->crossed);
         queue_split(wave->leg_hits, queue, &wave->at_boundary, &wave->missed);
@@ -68,24 +67,59 @@ INLINE bool rays_start_at_center(const Wave *wave) {
            !wave->scene->has_motion;
 }
 
-// Few cameras are in a solid, so one ray from the centre settles most.
+static bool has_index_of(const Frozen *scene, const SolidKeys *keys, int32_t key) {
+    const Traits *traits = scene->materials.traits.items;
+    bool has = false;
+    for (int i = 0; i < DEEPEST_SOLIDS; i++)
+        has |= keys->key[i] != 0 &&
+               traits[keys->key[i] & (MOST_TRAITS - 1)].ior == traits[key & (MOST_TRAITS - 1)].ior;
+    return has;
+}
+
+// Keeps those of each path's solids that `surroundings` has too. A solid's faces may have several
+// materials, so its index stands for it.
+static void keep_confirmed_solids(Wave *wave) {
+    for (uint32_t slot = 0; slot < wave->count; slot++) {
+        SolidKeys kept = {0};
+        int32_t *keys = wave->paths[slot].solids;
+        for (int i = 0, count = 0; i < DEEPEST_SOLIDS; i++)
+            if (keys[i] != 0 && has_index_of(wave->scene, &wave->surroundings[slot], keys[i]))
+                kept.key[count++] = keys[i];
+        memcpy(keys, &kept, sizeof kept);
+    }
+}
+
+// Few cameras are in a solid, so one ray from the centre settles most. A sheet of glass overhead
+// looks like a solid to that ray, so two more must agree, to either side and just above level.
 static void locate_in_solids(Wave *wave) {
+    const double rise = 0.2;
+    Vec3 out = wave->scene->way_out;
+    bool from_center = rays_start_at_center(wave);
     if (has_center(wave)) {
-        find_enclosures(wave, IS_SOLID, true);
+        find_enclosures(wave, IS_SOLID, true, out);
         if (wave->surroundings[0].key[0] == 0)
             return;
     }
-    if (!rays_start_at_center(wave))
-        find_enclosures(wave, IS_SOLID, false);
-    for (uint32_t i = 0; i < wave->count; i++)
+    if (!from_center)
+        find_enclosures(wave, IS_SOLID, false, out);
+    bool is_inside = false;
+    for (uint32_t i = 0; i < wave->count; i++) {
         memcpy(wave->paths[i].solids, wave->surroundings[i].key, sizeof(SolidKeys));
+        is_inside |= wave->surroundings[i].key[0] != 0;
+    }
+    for (int side = -1; is_inside && side <= 1; side += 2) {
+        Vec3 level = vec3_scale(vec3_normalize(vec3_perpendicular(out)), side);
+        find_enclosures(wave, IS_SOLID, from_center,
+                        vec3_normalize(vec3_add(level, vec3_scale(out, rise))));
+        keep_confirmed_solids(wave);
+    }
 }
 
 static void locate_paths(Wave *wave) {
     if (scene_has(wave, IS_SOLID))
         locate_in_solids(wave);
     if (scene_has(wave, ENCLOSES_MEDIUM))
-        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave));
+        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave), wave->scene->way_out);
     else if (scene_has(wave, HAS_MEDIUM))
         memset(wave->surroundings, 0, wave->count * sizeof *wave->surroundings);
 }

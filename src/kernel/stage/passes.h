@@ -62,7 +62,7 @@ static void note_surface(Wave *wave, Lanes lanes, MaterialType type, bool for_de
                                   material, negate(rays.direction), &shading);
     V3 color = shading.inputs[INPUT_COLOR];
     if (type == MATERIAL_EMISSIVE && for_denoiser)
-        color = scale(contact_emission(&contact, lanes.is_real).rgb, splat(1 / wave->job->white));
+        color = scale(contact_emission(&contact, ALL_LANES).rgb, splat(1 / wave->job->white));
     scatter_row(guides, lanes.slot, albedo, row_of(albedo_seen(&path, color), splat(1)));
     scatter_row(guides, lanes.slot, normal, row_of(frame.z, splat(0)));
     queue_add(&wave->aside, lanes.slot, lanes.is_real & is_like_a_mirror(type, shading.inputs));

@@ -118,16 +118,22 @@ INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active
                     active & dives);
 }
 
-// Firefly control: a small lamp's glint is found only by luck after a wide bounce, where it could
-// not be seen sharply anyway. A rougher surface can be lit by aiming (Kaplanyan and Dachsbacher
-// 2013). Glass stays as it is, so that shadow rays can cross it.
+INLINE void roughen_mirror(V3 *roughness, vfloat least) {
+    const float mirror = 0.2f;
+    roughness->x = vmax(roughness->x, only_where(roughness->x < mirror, least));
+}
+
+// Firefly control: a small lamp's glint in a mirror is found only by luck after a wide bounce,
+// where it could not be seen sharply anyway. A rougher surface can be lit by aiming (Kaplanyan and
+// Dachsbacher 2013). That moves light, so surfaces that can be lit so already stay as they are. So
+// does glass, so that shadow rays can cross it.
 INLINE void roughen(MaterialType type, vfloat least, V3 *inputs) {
     if (type == MATERIAL_METAL)
-        inputs[METAL_ROUGHNESS].x = vmax(inputs[METAL_ROUGHNESS].x, least);
+        roughen_mirror(&inputs[METAL_ROUGHNESS], least);
     if (type == MATERIAL_PRINCIPLED) {
-        inputs[PRINCIPLED_COAT_ROUGHNESS].x = vmax(inputs[PRINCIPLED_COAT_ROUGHNESS].x, least);
-        least = only_where(inputs[PRINCIPLED_TRANSMISSION].x == 0, least);
-        inputs[PRINCIPLED_ROUGHNESS].x = vmax(inputs[PRINCIPLED_ROUGHNESS].x, least);
+        roughen_mirror(&inputs[PRINCIPLED_COAT_ROUGHNESS], least);
+        roughen_mirror(&inputs[PRINCIPLED_ROUGHNESS],
+                       only_where(inputs[PRINCIPLED_TRANSMISSION].x == 0, least));
     }
 }
 
