@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "compile/geometry/mesh.h"
 #include "formats/formats.h"
-#include "scene/mesh.h"
 
 typedef struct {
     char folder[64];

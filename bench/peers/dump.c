@@ -6,7 +6,7 @@
 #include "api/context.h"
 
 typedef struct {
-    const Frozen *scene;
+    const World *scene;
     const char *folder;
     Report *report; // Its first error sticks, so it is checked once, at the end.
 } Dump;
@@ -55,14 +55,14 @@ static void dump_geometry(const Dump *dump) {
     dump_array(dump, "prototypes", geometry->prototypes, geometry->prototype_count);
 }
 
-static json_t *describe_parts(const Frozen *scene) {
+static json_t *describe_parts(const World *scene) {
     json_t *list = json_array();
     for (uint32_t i = 0; i < scene->part_count; i++)
         json_array_append_new(list, json_integer(scene->parts[i].material));
     return list;
 }
 
-static json_t *describe_instances(const Frozen *scene) {
+static json_t *describe_instances(const World *scene) {
     json_t *list = json_array();
     for (uint32_t i = 0; i < scene->geometry.instance_count; i++) {
         Instance instance = scene->geometry.instances[i];
@@ -167,7 +167,7 @@ static json_t *describe_camera(const Camera *camera) {
                      json_rows(camera->keys));
 }
 
-bool dump_scene(const Frozen *scene, const char *folder, Report *report) {
+bool dump_scene(const World *scene, const char *folder, Report *report) {
     const Dump dump = {scene, folder, report};
     dump_geometry(&dump);
     json_t *json =

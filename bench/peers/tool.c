@@ -4,7 +4,7 @@
 //     peers-tool export FOLDER  THREADS SCENE [PATH VALUE]...
 //
 // `render` does what the command line does, and prints its statistics with the CPU time of the
-// render alone. `export` dumps the scene as Irradia has frozen it.
+// render alone. `export` dumps the scene as Irradia has compiled it.
 #include <string.h>
 #include <time.h>
 

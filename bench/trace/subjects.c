@@ -3,15 +3,15 @@
 #include <stdio.h>
 
 #include "bench.h"
+#include "compile/world.h"
 #include "formats/formats.h"
-#include "scene/frozen.h"
 
 // Leaves out the ground that a bare model is given, and keeps the file's coordinates.
-static void add_frozen(Shapes *shapes, const Frozen *frozen) {
-    const Geometry *geometry = &frozen->geometry;
-    for (uint32_t i = 0; i < frozen->vertices_of[0].count; i++)
-        add_vertex(shapes, vec3_add(vec3_load(geometry->vertices[i].position), frozen->origin));
-    for (uint32_t i = 0; i < geometry->triangle_count - frozen->plane_triangles; i++) {
+static void add_compiled(Shapes *shapes, const World *world) {
+    const Geometry *geometry = &world->geometry;
+    for (uint32_t i = 0; i < world->vertices_of[0].count; i++)
+        add_vertex(shapes, vec3_add(vec3_load(geometry->vertices[i].position), world->origin));
+    for (uint32_t i = 0; i < geometry->triangle_count - world->plane_triangles; i++) {
         const uint32_t *vertex = geometry->triangles[i].vertex;
         add_face(shapes, vertex[0], vertex[1], vertex[2]);
     }
@@ -25,11 +25,11 @@ static bool add_model(Shapes *shapes, const char *name) {
     Report report;
     report_init(&report);
     Scene *scene = scene_create(&report);
-    Frozen frozen;
-    bool ok = scene && formats_load(scene, path, NULL) && scene_freeze(scene, NULL, &frozen);
+    World world;
+    bool ok = scene && formats_load(scene, path, NULL) && scene_compile(scene, NULL, &world);
     if (ok) {
-        add_frozen(shapes, &frozen);
-        frozen_free(&frozen);
+        add_compiled(shapes, &world);
+        world_free(&world);
     } else {
         printf("Skipped: %s\n", report.message);
     }

@@ -22,18 +22,18 @@ static json_t *describe_pose(const Camera *camera) {
                      "world_to_camera", describe_matrix(&world_to_camera));
 }
 
-static json_t *describe_lens(const Frozen *frozen) {
-    const Camera *camera = &frozen->camera;
+static json_t *describe_lens(const World *world) {
+    const Camera *camera = &world->camera;
     double width = (double)camera->right - camera->left;
     double height = (double)camera->top - camera->bottom;
     double shift_x = camera->left / width + 0.5, shift_y = camera->bottom / height + 0.5;
     if (camera->type == CAMERA_EQUIRECTANGULAR)
         return json_object();
     if (camera->type == CAMERA_ORTHOGRAPHIC)
-        return json_pack("{s[ff] s[ff]}", "size", width * frozen->user_scale,
-                         height * frozen->user_scale, "shift", shift_x, shift_y);
+        return json_pack("{s[ff] s[ff]}", "size", width * world->user_scale,
+                         height * world->user_scale, "shift", shift_x, shift_y);
     double angle_x = 2 * atan(width / 2), angle_y = 2 * atan(height / 2);
-    double fl_x = frozen->settings.width / width, fl_y = frozen->settings.height / height;
+    double fl_x = world->settings.width / width, fl_y = world->settings.height / height;
     double cx = -camera->left * fl_x, cy = camera->top * fl_y;
     // NeRF measures from the corner of the first pixel, and OpenCV from its centre.
     return json_pack("{s[ff] s[ff] sf sf sf sf sf s[[fff][fff][fff]]}", "fov", angle_x / radians(1),
@@ -42,13 +42,13 @@ static json_t *describe_lens(const Frozen *frozen) {
                      fl_y, cy - 0.5, 0.0, 0.0, 1.0);
 }
 
-json_t *describe_camera(const Frozen *frozen) {
-    const Camera *camera = &frozen->camera;
+json_t *describe_camera(const World *world) {
+    const Camera *camera = &world->camera;
     json_t *json = json_pack(
         "{ss so so so sb si si}", "type", camera_table.types[camera->type].name, "from",
         json_vec3(camera->from), "at", json_vec3(camera->at), "up", json_vec3(camera->up), "framed",
-        camera->is_framed, "w", frozen->settings.width, "h", frozen->settings.height);
-    if (json_object_update_new(json, describe_lens(frozen)) == 0 &&
+        camera->is_framed, "w", world->settings.width, "h", world->settings.height);
+    if (json_object_update_new(json, describe_lens(world)) == 0 &&
         json_object_update_new(json, describe_pose(camera)) == 0)
         return json;
     json_decref(json);
@@ -90,12 +90,12 @@ ir_status ir_render_describe(ir_render *render, const char **json) {
     context_begin(render->context);
     if (!render_has_scene(&render->render))
         return context_status(render->context);
-    const Frozen *frozen = &render->render.scene;
+    const World *world = &render->render.scene;
     json_t *description = json_pack(
-        "{so s{so so} s{so sf} so sO}", "camera", describe_camera(frozen), "bounds", "low",
-        json_vec3(world_to_user(frozen, frozen->bounds.low)), "high",
-        json_vec3(world_to_user(frozen, frozen->bounds.high)), "normalization", "center",
-        json_vec3(vec3_add(frozen->user_origin, frozen->origin)), "scale", frozen->user_scale,
+        "{so s{so so} s{so sf} so sO}", "camera", describe_camera(world), "bounds", "low",
+        json_vec3(world_to_user(world, world->bounds.low)), "high",
+        json_vec3(world_to_user(world, world->bounds.high)), "normalization", "center",
+        json_vec3(vec3_add(world->user_origin, world->origin)), "scale", world->user_scale,
         "exposure", describe_exposure(&render->render), "files", render->files);
     return context_give_json(render->context, description, json);
 }

@@ -9,44 +9,44 @@ static json_t *list_of_texts(const TextList *texts) {
     return list;
 }
 
-static json_t *describe(const Scene *scene, const Frozen *frozen) {
-    const Geometry *geometry = &frozen->geometry;
-    json_int_t triangles = geometry->prototypes[0].triangle_count - frozen->plane_triangles;
+static json_t *describe(const Scene *scene, const World *world) {
+    const Geometry *geometry = &world->geometry;
+    json_int_t triangles = geometry->prototypes[0].triangle_count - world->plane_triangles;
     json_int_t spheres = geometry->prototypes[0].sphere_count;
     for (uint32_t i = 0; i < geometry->instance_count; i++) {
         triangles += geometry->prototypes[geometry->instances[i].prototype].triangle_count;
         spheres += geometry->prototypes[geometry->instances[i].prototype].sphere_count;
     }
     const ObjectList *sections = scene->sections;
-    size_t bytes = frozen->geometry_bytes + textures_bytes(&frozen->materials.textures);
+    size_t bytes = world->geometry_bytes + textures_bytes(&world->materials.textures);
     return json_pack("{sI sI sI sI sI sI sI sI s{so so} so so so so sI s{so so}}", "objects",
                      (json_int_t)sections[SECTION_OBJECTS].count, "triangles", triangles, "spheres",
                      spheres, "instances", (json_int_t)geometry->instance_count, "materials",
-                     (json_int_t)frozen->materials.object_count, "textures",
-                     (json_int_t)frozen->materials.textures.pictures.count, "lights",
-                     (json_int_t)frozen->light_count, "lamps", (json_int_t)frozen->emitter_count,
-                     "bounds", "low", json_vec3(vec3_add(frozen->bounds.low, frozen->origin)),
-                     "high", json_vec3(vec3_add(frozen->bounds.high, frozen->origin)), "cameras",
+                     (json_int_t)world->materials.object_count, "textures",
+                     (json_int_t)world->materials.textures.pictures.count, "lights",
+                     (json_int_t)world->light_count, "lamps", (json_int_t)world->emitter_count,
+                     "bounds", "low", json_vec3(vec3_add(world->bounds.low, world->origin)), "high",
+                     json_vec3(vec3_add(world->bounds.high, world->origin)), "cameras",
                      describe_names(&sections[SECTION_CAMERAS], 0), "animations",
                      list_of_texts(&scene->animations), "variants", list_of_texts(&scene->variants),
                      "files", list_of_texts(&scene->files), "memory_bytes", (json_int_t)bytes,
                      "names", "objects", describe_names(&sections[SECTION_OBJECTS], 0), "materials",
-                     describe_names(&sections[SECTION_MATERIALS], frozen->material_id_count));
+                     describe_names(&sections[SECTION_MATERIALS], world->material_id_count));
 }
 
 ir_status ir_scene_describe(ir_scene *scene, const char **json) {
     ir_context *context = scene_begin(scene);
-    Frozen frozen;
+    World world;
     *json = NULL;
     if (!engine_start(&context->engine, scene->report) ||
         !formats_refresh(scene, context->engine.pool) ||
-        !scene_freeze(scene, context->engine.pool, &frozen))
+        !scene_compile(scene, context->engine.pool, &world))
         return context_status(context);
-    json_t *description = describe(scene, &frozen);
+    json_t *description = describe(scene, &world);
     if (json_object_set_new(description, "animation_seconds", json_real(readings_seconds(scene)))) {
         json_decref(description);
         description = NULL;
     }
-    frozen_free(&frozen);
+    world_free(&world);
     return context_give_json(context, description, json);
 }

@@ -44,8 +44,8 @@ json_t *describe_settings(const Object *object) {
 }
 
 bool metadata_update(ir_render *render, const Scene *scene) {
-    const Frozen *frozen = &render->render.scene;
-    uint32_t passes = frozen->settings.passes;
+    const World *world = &render->render.scene;
+    uint32_t passes = world->settings.passes;
     if (json_object_set_new(render->settings, "image", describe_settings(scene->slots[SLOT_IMAGE])))
         return report_no_memory(scene->report);
     if ((passes & 1u << PASS_OBJECT) && !render->object_names &&
@@ -53,7 +53,7 @@ bool metadata_update(ir_render *render, const Scene *scene) {
         return report_no_memory(scene->report);
     if ((passes & 1u << PASS_MATERIAL) && !render->material_names &&
         !(render->material_names =
-              describe_names(&scene->sections[SECTION_MATERIALS], frozen->material_id_count)))
+              describe_names(&scene->sections[SECTION_MATERIALS], world->material_id_count)))
         return report_no_memory(scene->report);
     return true;
 }

@@ -197,7 +197,7 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
         return context_status(render->context);
     }
     // The fading of the ground's shadow toward the picture's edges is for the render's own camera.
-    Frozen scene = r->scene;
+    World scene = r->scene;
     scene.camera.is_framed = false;
     work.job = (Job){.scene = &scene, .clamp = INFINITY};
     if ((scene.materials.all_flags & NEEDS_ALBEDO) &&

@@ -7,7 +7,7 @@
 // What the scene's "image" decides, laid over the render's other settings.
 static bool read_image_settings(const Scene *scene, Settings *settings) {
     Settings given;
-    if (!settings_freeze(scene, &given))
+    if (!settings_compile(scene, &given))
         return false;
     settings->width = given.width;
     settings->height = given.height;
@@ -41,12 +41,12 @@ static bool resize_film(Render *render, int width, int height) {
 
 // All that can fail comes before the first change to the snapshot.
 static bool update(Render *render, const Scene *scene) {
-    Frozen *frozen = &render->scene;
-    Settings settings = frozen->settings;
+    World *world = &render->scene;
+    Settings settings = world->settings;
     Camera camera;
     Identity identity = {0};
     if (!read_image_settings(scene, &settings) ||
-        !camera_freeze(scene->slots[SLOT_CAMERA], frozen, &settings, &camera) ||
+        !camera_compile(scene->slots[SLOT_CAMERA], world, &settings, &camera) ||
         !identity_update(&render->identity, scene, &identity) ||
         !resize_film(render, settings.width, settings.height)) {
         identity_free(&identity);
@@ -54,10 +54,10 @@ static bool update(Render *render, const Scene *scene) {
     }
     identity_free(&render->identity);
     render->identity = identity;
-    bool keeps_samples = camera_equal(&camera, &frozen->camera) &&
-                         take_the_same_samples(&settings, &frozen->settings);
-    frozen->settings = settings;
-    frozen_set_camera(frozen, &camera);
+    bool keeps_samples =
+        camera_equal(&camera, &world->camera) && take_the_same_samples(&settings, &world->settings);
+    world->settings = settings;
+    world_set_camera(world, &camera);
     if (!keeps_samples)
         render_restart(render);
     return true;

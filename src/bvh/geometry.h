@@ -10,7 +10,7 @@ typedef struct {
     float normal[3], v; // A zero normal stands for the triangle's own.
 } Vertex;
 
-// A part is a run of primitives with one material: see scene/frozen.h.
+// A part is a run of primitives with one material: see compile/world.h.
 typedef struct {
     uint32_t vertex[3], part;
 } Triangle;
@@ -34,7 +34,7 @@ typedef struct {
 // inverted.
 typedef struct {
     uint32_t prototype, first_key, key_count;
-    uint32_t placement; // For shading: see scene/frozen.h.
+    uint32_t placement; // For shading: see compile/world.h.
 } Instance;
 
 // Primitives are numbered with the triangles first: sphere i is primitive triangle_count + i.

@@ -14,7 +14,7 @@ INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curv
 }
 
 // Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.
-INLINE Spectrum disperse(const Frozen *scene, MaterialType type, const Boundary *boundary,
+INLINE Spectrum disperse(const World *scene, MaterialType type, const Boundary *boundary,
                          Shading *at, Wavelengths *wavelengths, Spectrum throughput) {
     if (!SPECTRAL || !(scene->materials.all_flags & DISPERSES) ||
         (type != MATERIAL_GLASS && type != MATERIAL_PRINCIPLED))

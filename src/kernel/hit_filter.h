@@ -13,7 +13,7 @@ typedef enum {
 } AlphaRule;
 
 typedef struct {
-    const Frozen *scene;
+    const World *scene;
     int32_t hidden_backs, hidden; // Material flags that hide the back of a surface, or all of it.
     AlphaRule alpha_rule;
 

@@ -1,8 +1,8 @@
 // The kernel as the rest of the library sees it: one table of functions for each instruction set.
 #pragma once
 
+#include "compile/world.h"
 #include "kernel/ray.h"
-#include "scene/frozen.h"
 
 enum { LARGEST_BATCH = 4096 };
 
@@ -20,7 +20,7 @@ typedef struct {
 
 // What stays the same through a render, and then what a batch may have of its own.
 typedef struct {
-    const Frozen *scene;
+    const World *scene;
     const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
     float clamp;                // Indirect light above this is excess. May be infinite.
     float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
@@ -34,7 +34,7 @@ typedef struct {
     SampleColor *transmitted;
 } Job;
 
-static inline bool may_transmit_backdrop(const Frozen *scene) {
+static inline bool may_transmit_backdrop(const World *scene) {
     return !scene->settings.shows_environment && scene->settings.integrator != INTEGRATOR_SIMPLE &&
            (scene->materials.all_flags & (MAY_BE_CLEAR | HAS_MEDIUM));
 }

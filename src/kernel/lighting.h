@@ -5,7 +5,7 @@
 #include "kernel/material.h"
 
 // Looks up the textures and alpha of the lamps that have them.
-static Color textured_radiance(const Frozen *scene, const LightSample *light, vmask active) {
+static Color textured_radiance(const World *scene, const LightSample *light, vmask active) {
     int32_t some_lamp = light->primitive[__builtin_ctz(mask_bits(active))];
     Rays rays = {light->point, light->direction};
     Hits hits = {splat(0), light->barycentric.x, light->barycentric.y,
@@ -15,7 +15,7 @@ static Color textured_radiance(const Frozen *scene, const LightSample *light, vm
     return color_scale(contact_emission(&lamp, active), contact_alpha(&lamp, active));
 }
 
-INLINE LightSample sample_light(const Frozen *scene, const Lights *lights, const Receiver *receiver,
+INLINE LightSample sample_light(const World *scene, const Lights *lights, const Receiver *receiver,
                                 vfloat u_choice, V2 u, vmask active) {
     LightSample light = lights_sample(lights, receiver, u_choice, u, active);
     vmask is_textured = active & light.is_textured & (light.pdf > 0);
@@ -33,7 +33,7 @@ INLINE Rays shadow_rays_to(const LightSample *light, V3 origin, vfloat time) {
 
 // The density with which sample_light would have found the contact from the receiver.
 INLINE vfloat lamp_pdf(const Contact *contact, const Receiver *receiver, vmask active) {
-    const Frozen *scene = contact->scene;
+    const World *scene = contact->scene;
     const Surface *surface = &contact->surface;
     active &= has_flag((vint)gather_row(scene->parts, surface->part, material).y, PART_IS_SAMPLED);
     if (!any(active))

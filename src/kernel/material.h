@@ -8,14 +8,14 @@ typedef struct {
     vint type, flags, first_input, traits;
 } MaterialLanes;
 
-INLINE MaterialLanes load_materials(const Frozen *scene, vint number) {
+INLINE MaterialLanes load_materials(const World *scene, vint number) {
     Row row = gather_row(scene->materials.records.items, number, type);
     return (MaterialLanes){(vint)row.x, (vint)row.y, (vint)row.z, (vint)row.w};
 }
 
 // A hit, ready to be asked about.
 typedef struct {
-    const Frozen *scene;
+    const World *scene;
     Surface surface;
     MaterialLanes material; // The surface's own, which may be a mix.
     TexturePoint texture;   // Only where the material has textures.
@@ -27,7 +27,7 @@ INLINE vfloat facing(const Rays *rays, const Surface *surface) {
     return vselect(dot(rays->direction, surface->face_normal) > 0, -1, 1);
 }
 
-INLINE void contact_at(const Frozen *scene, const Rays *rays, const Hits *hits, vint part,
+INLINE void contact_at(const World *scene, const Rays *rays, const Hits *hits, vint part,
                        vint material, Contact *contact) {
     contact->scene = scene;
     contact->material = load_materials(scene, material);
@@ -39,7 +39,7 @@ INLINE void contact_at(const Frozen *scene, const Rays *rays, const Hits *hits, 
 }
 
 // For hits whose owner is not known yet. Returns it.
-static Owner contact_find(const Frozen *scene, const Rays *rays, const Hits *hits,
+static Owner contact_find(const World *scene, const Rays *rays, const Hits *hits,
                           Contact *contact) {
     Owner owner = owner_of(scene, hits->primitive, hits->instance);
     contact_at(scene, rays, hits, owner.part, owner.material, contact);
@@ -71,7 +71,7 @@ INLINE Color contact_emission(const Contact *contact, vmask active) {
 }
 
 // What the solid with those traits absorbs in each unit of length.
-INLINE Spectrum solid_absorption(const Frozen *scene, const Wavelengths *wavelengths, vint traits) {
+INLINE Spectrum solid_absorption(const World *scene, const Wavelengths *wavelengths, vint traits) {
     const Traits *records = scene->materials.traits.items;
     Row rgb = gather_row(records, traits, absorption);
     if (!SPECTRAL)
@@ -144,7 +144,7 @@ INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLa
 }
 
 // Readies the inputs that are colours to be read as spectra. `at` has its inputs and wavelengths.
-INLINE void prepare_spectra(const Frozen *scene, MaterialType type, MaterialLanes material,
+INLINE void prepare_spectra(const World *scene, MaterialType type, MaterialLanes material,
                             Shading *at) {
     const Input *inputs = scene->materials.inputs.items;
     at->has_curves = any(has_flag(material.flags, HAS_CURVES));

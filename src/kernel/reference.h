@@ -68,7 +68,7 @@ static bool faces_away(const PlainPath *path, V3 direction) {
 }
 
 static LightSample pick_light(PlainPath *path, V3 point) {
-    const Frozen *scene = path->wave->scene;
+    const World *scene = path->wave->scene;
     path->receiver = (Receiver){point};
     vfloat u_light = next_1d(&path->random);
     return scene->lights.is_empty ? (LightSample){0}
@@ -106,7 +106,7 @@ static bool survives(PlainPath *path) {
 
 // This and the next return whether the path goes on.
 static bool bounce_in_medium(PlainPath *path, vfloat distance) {
-    const Frozen *scene = path->wave->scene;
+    const World *scene = path->wave->scene;
     Rays *ray = &path->ray;
     vint solid = solids_filler(&path->solids);
     dim(path, solid_transmittance(scene, &path->wavelengths, solid, distance));
@@ -130,7 +130,7 @@ static bool bounce_in_medium(PlainPath *path, vfloat distance) {
 }
 
 static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
-    const Frozen *scene = path->wave->scene;
+    const World *scene = path->wave->scene;
     Rays *ray = &path->ray;
 
     // Find the surface and its material. Some light is absorbed on the way, and some given off.
@@ -199,7 +199,7 @@ static void gather_sky(PlainPath *path) {
 }
 
 static void reference_sample(Wave *wave, SampleId id, int32_t index) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     PlainPath path = {wave,
                       {hash64(hash64((uint64_t)id.pixel << 32 | id.number) + scene->settings.seed)},
                       .throughput = WHITE,

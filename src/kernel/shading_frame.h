@@ -37,7 +37,7 @@ INLINE Frame frame_along(V3 normal, V3 tangent, vfloat hand) {
 }
 
 // From the mesh's tangents where it has them, and from the slopes elsewhere.
-static Frame tangent_frame(const Frozen *scene, const Surface *s, Slopes slopes) {
+static Frame tangent_frame(const World *scene, const Surface *s, Slopes slopes) {
     V3 tangent = slopes.u;
     vfloat hand = dot(cross(s->normal, slopes.u), slopes.v);
     vmask has_tangents =

@@ -43,7 +43,7 @@ INLINE vint key_priority(vint key) {
     return key >> 24;
 }
 
-INLINE Row key_interior(const Frozen *scene, vint key) {
+INLINE Row key_interior(const World *scene, vint key) {
     return gather_row(scene->materials.traits.items, key & (MOST_TRAITS - 1), absorption);
 }
 
@@ -91,7 +91,7 @@ typedef struct {
 
 // The faces of one solid may have several materials. A path that leaves one that it never entered
 // takes it for the last that it entered of the same index.
-INLINE vint key_of_exit(const Frozen *scene, const Solids *solids, vint key, vmask leaves) {
+INLINE vint key_of_exit(const World *scene, const Solids *solids, vint key, vmask leaves) {
     vmask is_unknown = leaves & (solids->key[0] != 0);
     for (int i = 0; i < DEEPEST_SOLIDS; i++)
         is_unknown &= solids->key[i] != key;
@@ -135,7 +135,7 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
 }
 
 // Beer's law, over `distance` inside the solid of that key.
-INLINE Spectrum solid_transmittance(const Frozen *scene, const Wavelengths *wavelengths, vint key,
+INLINE Spectrum solid_transmittance(const World *scene, const Wavelengths *wavelengths, vint key,
                                     vfloat distance) {
     Spectrum left = solid_absorption(scene, wavelengths, key & (MOST_TRAITS - 1));
     FOR_CHANNELS (i)

@@ -3,16 +3,16 @@
 // Every lane must hold a real hit.
 #pragma once
 
+#include "compile/world.h"
 #include "kernel/clearance.h"
 #include "kernel/matrix.h"
 #include "kernel/ray_lanes.h"
-#include "scene/frozen.h"
 
 typedef struct {
     vint part, material, object;
 } Owner;
 
-INLINE Owner owner_of(const Frozen *scene, vint primitive, vint instance) {
+INLINE Owner owner_of(const World *scene, vint primitive, vint instance) {
     const Geometry *geometry = &scene->geometry;
     uint32_t parts[LANES];
     FOR_LANES (lane) {
@@ -158,7 +158,7 @@ INLINE void surface_of_spheres(const Geometry *geometry, V3 on_ray, V3 toward_ra
     s->clearance = vselect(s->is_sphere, clearance, s->clearance);
 }
 
-static void surface_at(const Frozen *scene, const Rays *rays, const Hits *hits, vint part,
+static void surface_at(const World *scene, const Rays *rays, const Hits *hits, vint part,
                        Surface *surface) {
     const Geometry *geometry = &scene->geometry;
     surface->primitive = hits->primitive;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernel/spectrum.h"
-#include "scene/spectrum/records.h"
+#include "world/spectra.h"
 
 // A place along one axis of the grid.
 typedef struct {

@@ -63,7 +63,7 @@ enum { CLASS_GROUND = MATERIAL_TYPE_COUNT, CLASS_MISS, CLASS_COUNT };
 typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grouped by use.
     TracerSpace tracer;
     HitFilter filter;
-    const Frozen *scene;
+    const World *scene;
     const Job *job;
     uint32_t count;
     uint32_t first_slot; // The sampler's, for the current segment.

@@ -12,9 +12,9 @@ static bool met_medium(const Guide *guide) {
 double typical_reflectance(const Render *render) {
     const double darkest = 0.04; // Even black things have a sheen.
     Workspace *space = render->engine->workspaces[0];
-    Frozen scene = render->scene;
+    World scene = render->scene;
     scene.settings.shows_environment = false;
-    Frozen flatly_lit = scene;
+    World flatly_lit = scene;
     flatly_lit.settings.integrator = INTEGRATOR_SIMPLE;
     flatly_lit.settings.ambient = 1;
     sample_grid(render->kernel, &(Job){.scene = &flatly_lit}, 0, space);

@@ -15,7 +15,7 @@ typedef struct {
     Glare *glare;
 } Tracing;
 
-bool glare_is_possible(const Frozen *scene) {
+bool glare_is_possible(const World *scene) {
     bool is_blurred = scene->camera.lens_radius > 0 || scene->camera.key_count > 1;
     for (uint32_t i = 0; i < scene->geometry.instance_count; i++)
         is_blurred |= scene->geometry.instances[i].key_count > 1;
@@ -85,7 +85,7 @@ static void trace_glare(void *context, size_t index, int worker) {
 
 Glare *glare_trace(Render *render, Share share) {
     const Film *film = &render->film;
-    Frozen lamps_alone = render->scene;
+    World lamps_alone = render->scene;
     lamps_alone.settings.bounces = 0;
     lamps_alone.settings.shows_environment = false;
     Tracing job = {render, render->job, share,

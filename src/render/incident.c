@@ -3,7 +3,7 @@
 #include "render/incident.h"
 
 #include "base/random.h"
-#include "scene/light/studio.h"
+#include "compile/light/studio.h"
 
 // The `i`th of `count` directions that cover the sphere evenly: a Fibonacci spiral.
 static Vec3 spread_direction(uint32_t i, uint32_t count) {
@@ -265,13 +265,13 @@ static double level_with_lamps(const Render *render, double distant) {
     return lit > 0 ? typical_level(levels, lit) : distant;
 }
 
-static bool reflects_light(const Frozen *scene, uint32_t material) {
+static bool reflects_light(const World *scene, uint32_t material) {
     return material != UINT32_MAX &&
            !(scene->materials.records.items[material].flags & (IS_UNLIT | IS_GROUND));
 }
 
 // Such a model, as scans often are, is shown in its own colours.
-static bool is_all_unlit(const Frozen *scene) {
+static bool is_all_unlit(const World *scene) {
     for (uint32_t i = 0; i < scene->part_count; i++)
         if (reflects_light(scene, scene->parts[i].material))
             return false;
@@ -298,7 +298,7 @@ float incident_exposure(const Render *render) {
 }
 
 bool is_lit_interior(const Render *render) {
-    const Frozen *scene = &render->scene;
+    const World *scene = &render->scene;
     const Affine *pose = &scene->camera.keys[0];
     Vec3 eye = vec3(pose->m[0][3], pose->m[1][3], pose->m[2][3]);
     bool is_inside = scene->light_count > 0;

@@ -140,7 +140,7 @@ static float depth_of(const Camera *camera, Vec3 point) {
 }
 
 static void put_answer(const Developing *job, size_t place, const Answer *answer) {
-    const Frozen *scene = &job->render->scene;
+    const World *scene = &job->render->scene;
     float depth = 0, position[3] = {0}, object = (float)answer->object, material = 0;
     if (answer->t < INFINITY) {
         depth = depth_of(&scene->camera, vec3_load(answer->point)) * (float)scene->user_scale;

@@ -6,17 +6,17 @@
 bool render_create(Render *render, Scene *scene, Engine *engine) {
     double start = system_seconds();
     *render = (Render){.engine = engine, .report = scene->report, .share = ALL_TILES};
-    Frozen *frozen = &render->scene;
-    if (!engine_start(engine, scene->report) || !scene_freeze(scene, engine->pool, frozen))
+    World *world = &render->scene;
+    if (!engine_start(engine, scene->report) || !scene_compile(scene, engine->pool, world))
         return false;
-    if (!bvh_build(&frozen->geometry, engine->pool, &frozen->bvh) ||
-        !film_create(&render->film, frozen->settings.width, frozen->settings.height)) {
+    if (!bvh_build(&world->geometry, engine->pool, &world->bvh) ||
+        !film_create(&render->film, world->settings.width, world->settings.height)) {
         render_free(render);
         return report_no_memory(scene->report);
     }
-    render->kernel = frozen->settings.integrator == INTEGRATOR_REFERENCE ? &kernel_scalar
-                                                                         : engine_kernel(engine);
-    render->job = (Job){.scene = frozen, .clamp = INFINITY};
+    render->kernel =
+        world->settings.integrator == INTEGRATOR_REFERENCE ? &kernel_scalar : engine_kernel(engine);
+    render->job = (Job){.scene = world, .clamp = INFINITY};
     render->build_seconds = system_seconds() - start;
     return true;
 }
@@ -25,7 +25,7 @@ bool render_create_for_merge(Render *render, const Scene *scene, Engine *engine)
     *render = (Render){engine, scene->report, engine_kernel(engine), .share = ALL_TILES,
                        .is_metered = true};
     Settings *settings = &render->scene.settings;
-    return settings_freeze(scene, settings) &&
+    return settings_compile(scene, settings) &&
            (((render->merged = calloc(1, sizeof *render->merged)) &&
              film_create(&render->film, settings->width, settings->height)) ||
             report_no_memory(scene->report));
@@ -52,7 +52,7 @@ void render_free(Render *render) {
     image_free(&render->denoised);
     identity_free(&render->identity);
     film_free(&render->film);
-    frozen_free(&render->scene);
+    world_free(&render->scene);
 }
 
 bool render_has_scene(const Render *render) {
@@ -114,7 +114,7 @@ static void choose_stopping_rules(Render *render) {
         offer_denoiser(render->engine, render->report);
 }
 
-static void warn_if_dark(const Frozen *scene, Report *report) {
+static void warn_if_dark(const World *scene, Report *report) {
     const Settings *settings = &scene->settings;
     if (scene->lights.is_empty && scene->lights.distant_count == 0 &&
         !(scene->materials.all_flags & EMITS) && settings->integrator != INTEGRATOR_SIMPLE &&
@@ -126,7 +126,7 @@ static void warn_if_dark(const Frozen *scene, Report *report) {
 
 bool render_prepare(Render *render) {
     double start = system_seconds();
-    const Frozen *scene = &render->scene;
+    const World *scene = &render->scene;
     if (!engine_start(render->engine, render->report) || !choose_denoising(render))
         return false;
     choose_stopping_rules(render);

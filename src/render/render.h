@@ -1,4 +1,4 @@
-// A render: a frozen scene and its film. sweep.h fills the film, and passes.h reads it.
+// A render: a world and its film. sweep.h fills the film, and passes.h reads it.
 #pragma once
 
 #include <stdatomic.h>
@@ -28,7 +28,7 @@ typedef struct {
     Engine *engine;
     Report *report;
     const Kernel *kernel;
-    Frozen scene;
+    World scene;
     Job job;
     Film film;
     Share share;                                // The tiles that are sampled and saved as state.
@@ -79,8 +79,8 @@ bool render_create_for_merge(Render *render, const Scene *scene, Engine *engine)
 // False, after a report, for a merged render.
 bool render_has_scene(const Render *render);
 
-// Forgets all that was measured too, as after a change to the frozen camera or lights. What follows
-// has the bits of a new render of that scene.
+// Forgets all that was measured too, as after a change to the compiled camera or lights. What
+// follows has the bits of a new render of that scene.
 void render_restart(Render *render);
 
 // What samples need, but a caller's own rays do not.

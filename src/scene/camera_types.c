@@ -1,4 +1,5 @@
-#include "scene/camera.h"
+#include "scene/camera_types.h"
+
 #include "scene/types.h"
 
 static const Param pose[] = {

@@ -1,6 +1,5 @@
 #include "scene/material_types.h"
 
-#include "scene/spectrum/dispersion.h"
 #include "scene/types.h"
 
 #define IOR RANGE(0.1, 1000)

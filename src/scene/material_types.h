@@ -79,3 +79,7 @@ enum { MIX_A, MIX_B, MIX_AMOUNT, MIX_INPUTS };
 enum { MOST_INPUTS = PRINCIPLED_INPUTS };
 
 typedef enum { SIDES_BOTH, SIDES_FRONT, SIDES_BACK } Sides;
+
+#define GLASS_WORDS                                                                                \
+    "none|bk7|baf10|f2|fk51a|lasf9|sf5|sf10|sf11|diamond|polycarbonate|sapphire|silica|water|"     \
+    "zirconia"

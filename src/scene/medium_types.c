@@ -1,5 +1,6 @@
+#include "scene/medium_types.h"
+
 #include "base/limits.h"
-#include "scene/media.h"
 #include "scene/types.h"
 
 static const Param common[] = {

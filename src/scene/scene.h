@@ -1,5 +1,5 @@
-// A scene as its author arranged it: settings, and sections of objects. Rendering uses a frozen
-// copy (see frozen.h).
+// A scene as its author arranged it: settings, and sections of objects. Rendering uses the world
+// that is compiled from it (see compile/world.h).
 #pragma once
 
 #include "base/file.h"

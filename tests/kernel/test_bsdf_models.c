@@ -2,9 +2,9 @@
 #include <complex.h>
 
 #include "chi_square.h"
+#include "compile/material/metals.h"
 #include "image/color.h"
 #include "materials.h"
-#include "scene/metals.h"
 
 static double fresnel(double cosine, double complex eta) {
     double complex cos_t = csqrt(1 - (1 - cosine * cosine) / (eta * eta));

@@ -1,7 +1,7 @@
 // The physical sky, against what is known of the real one.
+#include "compile/light/atmosphere.h"
 #include "image/color.h"
 #include "kernel/light_rig.h"
-#include "scene/light/atmosphere.h"
 
 static Atmosphere *make_air(Rig *rig, double haze, double albedo) {
     Atmosphere *air = scene_alloc(rig->sources.scene, 1, sizeof *air);

@@ -253,7 +253,7 @@ TEST(setting_parameters) {
     fail_each_allocation("a.yaml", STEPS(start, load_scene), make_small, STEPS(draw, read_color));
 }
 
-static ir_status freeze(Work *work) {
+static ir_status compile(Work *work) {
     const char *json;
     ir_status status = ir_scene_describe(work->scene, &json);
     if (!status)
@@ -261,11 +261,11 @@ static ir_status freeze(Work *work) {
     return status;
 }
 
-TEST(freezing_and_rendering) {
+TEST(compiling_and_rendering) {
     fail_each_allocation("a.yaml", STEPS(start, load_scene, make_small), draw, STEPS(read_color));
     fail_each_allocation("a.obj", STEPS(start, load_scene, make_small, light_plainly), draw,
                          STEPS(read_color));
-    fail_each_allocation("fog.yaml", STEPS(start, load_scene), freeze, NO_STEPS);
+    fail_each_allocation("fog.yaml", STEPS(start, load_scene), compile, NO_STEPS);
 }
 
 static ir_status read_passes(Work *work) {
@@ -284,7 +284,7 @@ static ir_status save_and_load_state(Work *work) {
 
 static ir_status describe(Work *work) {
     const char *json;
-    ir_status status = freeze(work);
+    ir_status status = compile(work);
     status = status ? status : ir_scene_get(work->scene, "objects.ball", &json);
     if (!status)
         note(work, json, strlen(json));
@@ -363,7 +363,7 @@ int main(void) {
         cmocka_unit_test(starting),
         cmocka_unit_test(loading_each_format),
         cmocka_unit_test(setting_parameters),
-        cmocka_unit_test(freezing_and_rendering),
+        cmocka_unit_test(compiling_and_rendering),
         cmocka_unit_test(reading_and_saving_a_render),
         cmocka_unit_test(merging),
         cmocka_unit_test(describing),

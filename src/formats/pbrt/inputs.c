@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scene/spectrum/upsampling.h"
+#include "compile/spectrum/upsampling.h"
 
 Input input_measured(Pbrt *pbrt, const Spd *spd, Vec3 color) {
     Measured measured = {color};

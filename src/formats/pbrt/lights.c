@@ -1,8 +1,8 @@
 #include "formats/pbrt/lights.h"
 
+#include "compile/spectrum/measured.h"
 #include "formats/pbrt/spectra.h"
 #include "formats/pbrt/textures.h"
-#include "scene/spectrum/measured.h"
 
 // The spectrum times "scale", which pbrt-v3 lets be a colour, as the film records it.
 static Input read_strength(const Statement *light, const char *spectrum, double factor) {

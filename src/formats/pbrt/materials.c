@@ -1,7 +1,7 @@
 #include "formats/pbrt/materials.h"
 
+#include "compile/spectrum/measured.h"
 #include "formats/pbrt/surfaces.h"
-#include "scene/spectrum/measured.h"
 
 typedef struct {
     const char *name;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "compile/material/metals.h"
+#include "compile/spectrum/dispersion.h"
 #include "scene/material_types.h"
-#include "scene/metals.h"
-#include "scene/spectrum/dispersion.h"
 
 // pbrt-v4's figures for these are from other measurements than the presets', up to 7% apart in
 // reflectance. They are sampled as the presets are. Magnesia and titania are clear.

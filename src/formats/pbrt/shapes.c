@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "compile/geometry/mesh.h"
 #include "formats/pbrt/geometry.h"
 #include "formats/pbrt/lights.h"
 #include "formats/pbrt/media.h"
 #include "formats/pbrt/textures.h"
-#include "scene/mesh.h"
 
 // What pbrt takes for one primitive, and so gives the whole "power" of an area light.
 typedef enum { EACH_TRIANGLE, EACH_PATCH, WHOLE_QUADRIC } Primitive;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "compile/spectrum/curves.h"
 #include "formats/pbrt/named_spectra.h"
-#include "scene/spectrum/curves.h"
 
 // A curve, or a colour where the file gives no more than that.
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "compile/geometry/mesh.h"
 #include "formats/survey.h"
-#include "scene/mesh.h"
 
 ClassicMaterial classic_default(void) {
     return (ClassicMaterial){.finish = FINISH_GLOSSY,

@@ -1,10 +1,10 @@
 // Lights that have only a direction: the environment and the suns.
 #pragma once
 
+#include "compile/light/lights.h"
 #include "kernel/light/gradient.h"
 #include "kernel/light/panorama.h"
 #include "kernel/light/sun.h"
-#include "scene/lights.h"
 
 INLINE Frame environment_frame(const Environment *sky) {
     return (Frame){v3_splat(sky->axes[0]), v3_splat(sky->axes[1]), v3_splat(sky->axes[2])};

@@ -1,12 +1,12 @@
 // Lights that have a place: choosing one, and then a point on it.
 #pragma once
 
+#include "compile/light/lights.h"
 #include "kernel/light/distribution.h"
 #include "kernel/light/punctual.h"
 #include "kernel/light/sphere.h"
 #include "kernel/light/tree.h"
 #include "kernel/light/triangle.h"
-#include "scene/lights.h"
 
 // A rough figure for all the lamps together, with nothing in their way.
 INLINE vfloat lamps_irradiance(const Lights *lights, const Receiver *receiver) {

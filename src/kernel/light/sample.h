@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/wavelengths.h"
-#include "scene/light/records.h"
+#include "world/lights.h"
 
 // The point that is being lit.
 typedef struct {

@@ -6,11 +6,11 @@
 // by the real share instead (Novak et al. 2014).
 #pragma once
 
+#include "compile/material/media.h"
 #include "kernel/matrix.h"
 #include "kernel/medium/flight.h"
 #include "kernel/ray_lanes.h"
 #include "kernel/sampler.h"
-#include "scene/media.h"
 
 #define FAINT_RAY 0.1f // A ray that is dimmed below this plays roulette.
 

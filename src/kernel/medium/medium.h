@@ -1,10 +1,10 @@
 // Flight through a medium of any type.
 #pragma once
 
+#include "compile/world.h"
 #include "kernel/medium/grid.h"
-#include "scene/frozen.h"
 
-INLINE vfloat medium_anisotropy(const Frozen *scene, vint medium) {
+INLINE vfloat medium_anisotropy(const World *scene, vint medium) {
     return gather_row(scene->materials.media.records.items, medium, scattering).w;
 }
 
@@ -36,7 +36,7 @@ INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
 
 // The rays have unit directions, and end at t_max. For those that may not scatter, the weight is
 // the transmittance, or an estimate of it. Those that seek haze stop more often in a thin medium.
-static Flight medium_flight(const Frozen *scene, const Wavelengths *wavelengths, vint medium,
+static Flight medium_flight(const World *scene, const Wavelengths *wavelengths, vint medium,
                             Rays rays, Spectrum throughput, bool may_scatter, vmask seeks_haze,
                             Sampler sampler, uint32_t slot) {
     const Media *media = &scene->materials.media;

@@ -4,7 +4,7 @@
 #include "kernel/backdrop.h"
 #include "kernel/stage/weights.h"
 
-INLINE V3 background_radiance(const Frozen *scene, const Wavelengths *wavelengths, V3 direction) {
+INLINE V3 background_radiance(const World *scene, const Wavelengths *wavelengths, V3 direction) {
     V3 sum = {0};
     for (uint32_t i = 0; scene->settings.shows_environment && i < scene->lights.distant_count; i++)
         sum = add(sum, light_to_rgb(wavelengths, distant_radiance(&scene->lights, i, direction)));
@@ -21,7 +21,7 @@ INLINE void show_background(Wave *wave, Lanes lanes) {
 }
 
 INLINE void escape(Wave *wave, Lanes lanes) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     Paths path = load_paths(wave, lanes.slot);
     V3 direction = load_rays(wave->rays, lanes.slot).direction;
     Spectrum sum = BLACK;

@@ -6,7 +6,7 @@
 #include "kernel/stage/given.h"
 
 INLINE void generate(Wave *wave, Lanes lanes, const SampleId *ids) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     vuint pixel = (vuint)gather_int(&ids->pixel, 2 * lanes.slot);
     vuint number = (vuint)gather_int(&ids->number, 2 * lanes.slot);
     Sampler sampler = sampler_for(pixel, number, scene->settings.seed);

@@ -13,7 +13,7 @@
 enum { GROUND_CANDIDATES = 4 };
 
 // The shadow fades with the distance from the model, so that the backdrop around it is clean.
-INLINE vfloat shadow_strength(const Frozen *scene, V3 point) {
+INLINE vfloat shadow_strength(const World *scene, V3 point) {
     const float reach = 0.45f; // Past the model's footprint, as a share of its size.
     // A backdrop is laid in over encoded values, where the same cover looks far darker.
     const float backdrop_darkness = 0.7f;
@@ -30,7 +30,7 @@ INLINE vfloat shadow_strength(const Frozen *scene, V3 point) {
 
 // Where the whole model is in view, the shadow also ends before the picture does, so that the
 // picture can sit on a page of the backdrop's colour.
-INLINE vfloat border_fade(const Frozen *scene, vuint pixel) {
+INLINE vfloat border_fade(const World *scene, vuint pixel) {
     const float width = 0.12f; // As a share of the picture.
     if (!scene->camera.is_framed || scene->settings.shows_environment)
         return splat(1);
@@ -92,7 +92,7 @@ INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiv
 }
 
 INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays;
     Hits hits;

@@ -67,7 +67,7 @@ INLINE bool rays_start_at_center(const Wave *wave) {
            !wave->scene->has_motion;
 }
 
-static bool has_index_of(const Frozen *scene, const SolidKeys *keys, int32_t key) {
+static bool has_index_of(const World *scene, const SolidKeys *keys, int32_t key) {
     const Traits *traits = scene->materials.traits.items;
     bool has = false;
     for (int i = 0; i < DEEPEST_SOLIDS; i++)

@@ -37,7 +37,7 @@ static void fly_through_media(Wave *wave) {
 }
 
 static void scatter_in_medium(Wave *wave, Lanes lanes) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays = load_rays(wave->rays, lanes.slot);
     vfloat distance = load_hits(wave->hits, lanes.slot).t;

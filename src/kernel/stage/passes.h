@@ -70,7 +70,7 @@ static void note_surface(Wave *wave, Lanes lanes, MaterialType type, bool for_de
 
 // The sky is a picture with no noise, so it guides the denoiser as a texture would.
 static void note_sky(Wave *wave, Lanes lanes, bool is_ground, Guide *guides) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     bool is_reflected = wave->first_slot != CAMERA_SLOTS;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays = load_rays(wave->rays, lanes.slot);

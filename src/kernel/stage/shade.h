@@ -139,7 +139,7 @@ INLINE void roughen(MaterialType type, vfloat least, V3 *inputs) {
 
 // `type` is a constant at each call, so each type of material gets its own copy of this.
 INLINE void shade(Wave *wave, Lanes lanes, MaterialType type) {
-    const Frozen *scene = wave->scene;
+    const World *scene = wave->scene;
     Scatter at;
     Hits hits;
     wave->tally.shaded += count_lanes(mask_bits(lanes.is_real));

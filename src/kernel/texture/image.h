@@ -2,8 +2,8 @@
 // Texels are made linear before they are blended.
 #pragma once
 
+#include "compile/material/textures.h"
 #include "kernel/vector.h"
-#include "scene/textures.h"
 
 enum { MOST_TAPS = 4 };
 

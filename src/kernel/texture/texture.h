@@ -18,7 +18,7 @@ INLINE Row blend_corner_rows(const Row rows[3], V2 weights) {
                       (rows[2].w - rows[0].w) * weights.y);
 }
 
-static void texture_point_at(const Frozen *scene, const Surface *surface, TexturePoint *point) {
+static void texture_point_at(const World *scene, const Surface *surface, TexturePoint *point) {
     point->uv = point->uv2 = surface_uv(surface);
     point->position = surface->point;
     point->color = row_of(v3(1, 1, 1), splat(1));

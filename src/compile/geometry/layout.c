@@ -1,0 +1,353 @@
+#include "compile/geometry/layout.h"
+
+#include "compile/geometry/census.h"
+#include "scene/shape_types.h"
+
+// Copies trace faster than instances, so repeated shapes are copied while that is cheap.
+enum { MOST_COPIED_FOR_ONE_SHAPE = 1 << 17, MOST_COPIED = 1 << 19 };
+
+// What a shape inherits from those around it.
+typedef struct {
+    const Transform *start, *end; // One pointer for a shape that stands still.
+    const Transform *carried;     // From the shape to what moves; the identity if nothing does.
+    const Object *material;       // The outermost one wins.
+    uint32_t object;
+    const Transform *file_pose; // Of the nearest file around it, as the shutter opens. May be NULL.
+} Place;
+
+// Something inside a prototype that cannot be part of it, and is placed anew with each instance.
+typedef struct {
+    const Object *thing;
+    Place place;
+} Leftover;
+
+typedef LIST(Leftover) Leftovers;
+
+typedef struct {
+    Scene *scene;
+    Materials *materials;
+    Layout *layout;
+    Census census;
+    Map prototype_of, mesh_of;
+    LIST(Leftovers) leftovers; // For each prototype.
+    uint32_t prototype;        // The one that is being gathered.
+    const Object *root;        // Its shape.
+    double copied;
+    uint32_t default_material;
+} Walk;
+
+static const Transform identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+static bool no_memory(const Walk *walk) {
+    return report_no_memory(walk->scene->report);
+}
+
+static const Transform *composed(Walk *walk, const Transform *outer, const Transform *inner) {
+    if (transform_equal(inner, &identity))
+        return outer;
+    Transform *both = ARENA_NEW(&walk->layout->arena, Transform, 1);
+    if (both)
+        *both = transform_compose(*outer, *inner);
+    return both;
+}
+
+static Place unmoved(const Object *material, uint32_t object) {
+    return (Place){&identity, &identity, &identity, material, object};
+}
+
+// Leaves the place's poses at start and end as they are, with nothing carried.
+static bool fold(Walk *walk, Place *place) {
+    place->start = composed(walk, place->start, place->carried);
+    place->end = composed(walk, place->end, place->carried);
+    place->carried = &identity;
+    return (place->start && place->end) || no_memory(walk);
+}
+
+// For a file that stands at `inner` within the place.
+static bool enter_file(Walk *walk, Place *place, const Transform *inner) {
+    const Transform *outer = composed(walk, place->start, place->carried);
+    place->file_pose = outer ? composed(walk, outer, inner) : NULL;
+    return place->file_pose || no_memory(walk);
+}
+
+// What stands still inside a moving shape is kept apart from the motion, so that it swings around
+// with a turn and does not cut across it.
+static bool nest(Walk *walk, Place *place, Place inner) {
+    place->material = place->material ? place->material : inner.material;
+    if (inner.file_pose && !enter_file(walk, place, inner.file_pose))
+        return false;
+    bool inner_moves = !transform_equal(inner.start, inner.end);
+    if (place->start != place->end && !inner_moves)
+        return (place->carried = composed(walk, place->carried, inner.start)) || no_memory(walk);
+    if (!fold(walk, place))
+        return false;
+    place->start = composed(walk, place->start, inner.start);
+    place->end = inner_moves ? composed(walk, place->end, inner.end) : place->start;
+    place->carried = inner.carried;
+    return (place->start && place->end) || no_memory(walk);
+}
+
+// Takes on the shape's own transform and material.
+static bool enter(Walk *walk, const Object *shape, Place *place) {
+    Transform start = object_transform(shape, "transform");
+    Transform end =
+        object_has(shape, "transform_end") ? object_transform(shape, "transform_end") : start;
+    return nest(walk, place, (Place){&start, &end, &identity, object_link(shape, "material")});
+}
+
+static bool can_be_inverted(const Transform *transform) {
+    return isnormal((float)transform_determinant(transform));
+}
+
+static bool find_material(Walk *walk, const Place *place, uint32_t *number, int32_t *flags) {
+    const Object *material = place->material;
+    if (material && !materials_add(walk->materials, material, number))
+        return false;
+    if (!material)
+        *number = walk->default_material;
+    *flags = walk->materials->records.items[*number].flags;
+    bool needs_pose = (*flags & FOLLOWS_FILE) && walk->prototype == 0 && place->file_pose &&
+                      can_be_inverted(place->file_pose);
+    return !needs_pose || materials_add_posed(walk->materials, material, place->file_pose, number);
+}
+
+static bool is_lamp(int32_t flags) {
+    return (flags & EMITS) && !(flags & IS_UNLIT);
+}
+
+static bool leave_over(Walk *walk, const Object *thing, Place place) {
+    return list_push(&walk->leftovers.items[walk->prototype], (Leftover){thing, place}) ||
+           no_memory(walk);
+}
+
+static bool put(Walk *walk, const Object *thing, Place place);
+
+// A material that replaces a prototype's own may need more of its pieces: tangents, or spheres that
+// keep their turn. Those with the same needs share a prototype.
+static bool gather_prototype(Walk *walk, const Object *shape, const Object *material, int32_t flags,
+                             uint32_t *prototype) {
+    uintptr_t needs = flags & (USES_TANGENT | TANGENT_FROM_UV2 | HAS_TEXTURES | EMITS);
+    const uintptr_t key[] = {(uintptr_t)shape, needs};
+    MapValue *known = map_insert(&walk->prototype_of, key, sizeof key);
+    if (!known)
+        return no_memory(walk);
+    bool ok = true;
+    if (known->number == 0) {
+        known->number = walk->layout->prototypes.count;
+        if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
+            !list_push(&walk->leftovers, (Leftovers){0}))
+            return no_memory(walk);
+        walk->prototype = (uint32_t)known->number;
+        walk->root = shape;
+        ok = put(walk, shape, unmoved(needs ? material : object_link(shape, "material"), 0));
+        walk->prototype = 0;
+        walk->root = NULL;
+    }
+    *prototype = (uint32_t)known->number;
+    return ok;
+}
+
+static bool put_instance(Walk *walk, const Object *shape, Place place) {
+    LaidInstance instance = {0, NO_MATERIAL, place.object, place.start, place.end, place.carried};
+    int32_t flags = 0;
+    if ((place.material && !find_material(walk, &place, &instance.material, &flags)) ||
+        !gather_prototype(walk, shape, place.material, flags, &instance.prototype))
+        return false;
+    if (walk->layout->prototypes.items[instance.prototype].count > 0 &&
+        !list_push(&walk->layout->instances, instance))
+        return no_memory(walk);
+    for (size_t i = 0; i < walk->leftovers.items[instance.prototype].count; i++) {
+        Leftover leftover = walk->leftovers.items[instance.prototype].items[i];
+        Place inside = place;
+        if (!nest(walk, &inside, leftover.place) || !put(walk, leftover.thing, inside))
+            return false;
+    }
+    return true;
+}
+
+static bool is_worth_sharing(Walk *walk, const Object *shape) {
+    Count *count = census_find(&walk->census, shape);
+    double extra = (count->uses - 1) * count->primitives;
+    if (!count->is_copied && extra <= MOST_COPIED_FOR_ONE_SHAPE &&
+        (extra == 0 || walk->copied + extra <= MOST_COPIED)) {
+        count->is_copied = true;
+        walk->copied += extra;
+    }
+    return !count->is_copied;
+}
+
+// For an `instance` or a `file`.
+static bool put_reference(Walk *walk, const Object *shape, Place place) {
+    const Object *target = shape_target(shape);
+    bool is_shared = is_worth_sharing(walk, target);
+    if (is_shared && walk->prototype != 0)
+        return leave_over(walk, shape, place);
+    uint32_t material;
+    int32_t flags;
+    if (!enter(walk, target, &place) ||
+        (object_type_number(shape) == SHAPE_FILE && !enter_file(walk, &place, &identity)) ||
+        !find_material(walk, &place, &material, &flags))
+        return false;
+    if (is_shared && !is_lamp(flags) && can_be_inverted(place.start) && place.start == place.end &&
+        object_type_number(target) != SHAPE_PLANE)
+        return put_instance(walk, target, place);
+    return put(walk, target, place);
+}
+
+static bool put_group(Walk *walk, const Object *group, Place place) {
+    size_t count;
+    Object *const *shapes = object_links(group, "objects", &count);
+    for (size_t i = 0; i < count; i++) {
+        Place inside = place;
+        if (!enter(walk, shapes[i], &inside) || !put(walk, shapes[i], inside))
+            return false;
+    }
+    Object *const *lights = object_links(group, "lights", &count);
+    for (size_t i = 0; i < count; i++)
+        if (!put(walk, lights[i], place))
+            return false;
+    return true;
+}
+
+// Whether a sphere is still a sphere after the transform; with `upright`, also not turned.
+static bool keeps_spheres(const Transform *transform, bool upright) {
+    const double tolerance = 1e-5; // Files hold matrices as floats.
+    Vec3 x = transform_column(transform, 0);
+    double size = vec3_dot(x, x);
+    for (int i = 0; i < 3; i++) {
+        Vec3 a = transform_column(transform, i), b = transform_column(transform, (i + 1) % 3);
+        if (fabs(vec3_dot(a, a) - size) > tolerance * size ||
+            fabs(vec3_dot(a, b)) > tolerance * size ||
+            (upright && a.axis[i] < (1 - tolerance * tolerance) * sqrt(size)))
+            return false;
+    }
+    return true;
+}
+
+static bool find_mesh(Walk *walk, const Object *shape, const Mesh **mesh) {
+    MapValue *known = map_insert(&walk->mesh_of, &shape, sizeof(Object *));
+    if (!known)
+        return no_memory(walk);
+    bool is_new = !known->pointer;
+    if (is_new && !(known->pointer = ARENA_NEW(&walk->layout->arena, Mesh, 1)))
+        return no_memory(walk);
+    *mesh = known->pointer;
+    return !is_new || mesh_of_shape(shape, &walk->layout->arena, known->pointer);
+}
+
+static bool check_spheres(Walk *walk, const Object *shape) {
+    static const char *const arrays[] = {"radii", "colors"};
+    if (!object_has(shape, "centers"))
+        return report_error(walk->scene->report, shape->location, "spheres need 'centers'");
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        size_t count = object_array(shape, arrays[i]).count, wanted = shape_sphere_count(shape);
+        if (count != 0 && count != wanted)
+            return report_error(walk->scene->report, shape->location,
+                                "there are %zu %s for %zu centers", count, arrays[i], wanted);
+    }
+    return true;
+}
+
+static bool put_leaf(Walk *walk, const Object *shape, Place place) {
+    ShapeType type = (ShapeType)object_type_number(shape);
+    Piece piece = {shape, NULL, place.start, 0, place.object};
+    int32_t flags;
+    if (!find_material(walk, &place, &piece.material, &flags) ||
+        (type == SHAPE_SPHERES && !check_spheres(walk, shape)))
+        return false;
+    bool is_exact = type == SHAPE_SPHERE || type == SHAPE_SPHERES;
+    bool shows_turn = type == SHAPE_SPHERE && (flags & (HAS_TEXTURES | USES_TANGENT));
+    bool is_distorted = is_exact && !keeps_spheres(place.start, shows_turn);
+    if (walk->prototype != 0 && shape != walk->root &&
+        (is_lamp(flags) || (flags & FOLLOWS_FILE) || is_distorted || type == SHAPE_PLANE))
+        return leave_over(walk, shape, place);
+
+    if (type == SHAPE_PLANE)
+        return !can_be_inverted(place.start) || list_push(&walk->layout->planes, piece) ||
+               no_memory(walk);
+    if (is_exact && !can_be_inverted(place.start))
+        return true;
+    if (is_distorted && !(is_lamp(flags) && type == SHAPE_SPHERE))
+        return put_instance(walk, shape, place);
+    if ((is_distorted || !is_exact) && !find_mesh(walk, shape, &piece.mesh))
+        return false;
+    bool is_empty = piece.mesh ? piece.mesh->triangle_count == 0 : shape_sphere_count(shape) == 0;
+    return is_empty || list_push(&walk->layout->prototypes.items[walk->prototype], piece) ||
+           no_memory(walk);
+}
+
+static bool put_moving(Walk *walk, const Object *shape, Place place) {
+    if (object_type_number(shape) != SHAPE_PLANE && can_be_inverted(place.start) &&
+        can_be_inverted(place.end) && can_be_inverted(place.carried) &&
+        transform_determinant(place.start) * transform_determinant(place.end) > 0)
+        return put_instance(walk, shape, place);
+    report_warning(walk->scene->report, shape->location,
+                   "a plane, or a shape that turns flat or inside out, cannot move; it stays at "
+                   "its first transform");
+    if (!fold(walk, &place))
+        return false;
+    place.end = place.start;
+    return put(walk, shape, place);
+}
+
+// `place` already has the shape's own transform and material.
+static bool put(Walk *walk, const Object *thing, Place place) {
+    bool moves = place.start != place.end;
+    if (walk->prototype != 0 && (moves || thing->kind == KIND_LIGHT))
+        return leave_over(walk, thing, place);
+    if (thing->kind == KIND_LIGHT) {
+        PlacedLight light = {thing, transform_compose(*place.start, *place.carried)};
+        return list_push(&walk->layout->lights, light) || no_memory(walk);
+    }
+    ShapeType type = (ShapeType)object_type_number(thing);
+    if (type == SHAPE_INSTANCE || type == SHAPE_FILE)
+        return put_reference(walk, thing, place);
+    if (moves)
+        return put_moving(walk, thing, place);
+    return type == SHAPE_GROUP ? put_group(walk, thing, place) : put_leaf(walk, thing, place);
+}
+
+static bool walk_scene(Walk *walk) {
+    const Scene *scene = walk->scene;
+    if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
+        !list_push(&walk->leftovers, (Leftovers){0}))
+        return no_memory(walk);
+    if (!census_take(scene, &walk->census) ||
+        !materials_add_matte(walk->materials, vec3(0.7, 0.7, 0.7), 0, scene->report,
+                             &walk->default_material))
+        return false;
+    const ObjectList *objects = &scene->sections[SECTION_OBJECTS];
+    for (size_t i = 0; i < objects->count; i++) {
+        Place place = unmoved(NULL, (uint32_t)i + 1);
+        if (!enter(walk, objects->items[i], &place) || !put(walk, objects->items[i], place))
+            return false;
+    }
+    const ObjectList *lights = &scene->sections[SECTION_LIGHTS];
+    for (size_t i = 0; i < lights->count; i++)
+        if (!put(walk, lights->items[i], unmoved(NULL, 0)))
+            return false;
+    return true;
+}
+
+bool layout_build(Scene *scene, Materials *materials, Layout *layout) {
+    *layout = (Layout){0};
+    Walk walk = {scene, materials, layout};
+    bool ok = walk_scene(&walk);
+    for (size_t i = 0; i < walk.leftovers.count; i++)
+        list_free(&walk.leftovers.items[i]);
+    list_free(&walk.leftovers);
+    map_free(&walk.prototype_of);
+    map_free(&walk.mesh_of);
+    census_free(&walk.census);
+    return ok;
+}
+
+void layout_free(Layout *layout) {
+    for (size_t i = 0; i < layout->prototypes.count; i++)
+        list_free(&layout->prototypes.items[i]);
+    list_free(&layout->prototypes);
+    list_free(&layout->planes);
+    list_free(&layout->instances);
+    list_free(&layout->lights);
+    arena_free(&layout->arena);
+}

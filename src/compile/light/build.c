@@ -1,0 +1,101 @@
+#include "compile/light/build.h"
+
+#include <string.h>
+
+// Wherever lamps reach they get this much of the samples, since a roof may hide a far brighter sky.
+#define LEAST_LAMP_SHARE 0.25f
+// The lesser distant lights together weigh at least this much of the greatest, which leaves an
+// eighth of the samples to the sky in the shadows of a sun.
+#define LEAST_DISTANT_RATIO (1.f / 7)
+
+bool light_is(const PlacedLight *placed, const char *type) {
+    return strcmp(placed->light->type->name, type) == 0;
+}
+
+Tint light_strength(const LightSources *sources, const PlacedLight *placed, const char *name) {
+    const Object *light = placed->light;
+    Curves *curves = sources->curves;
+    Report *report = sources->scene->report;
+    Tint color = object_tint(curves, light, "color");
+    if (object_has(light, "temperature"))
+        color = tint_product(curves, color,
+                             curves_blackbody(curves, object_number(light, "temperature"), report),
+                             report);
+    return (Tint){vec3_scale(color.rgb, object_number(light, name)), color.curve};
+}
+
+bool light_direction(const PlacedLight *placed, Vec3 *direction) {
+    const Object *light = placed->light;
+    Vec3 aim = vec3_sub(object_vec3(light, "at"), object_vec3(light, "from"));
+    *direction = vec3_normalize(transform_vector(&placed->to_world, aim));
+    return vec3_length(*direction) > 0 ||
+           report_error(light->scene->report, light->location,
+                        "this %s light has no direction; make 'from' and 'at' different points, "
+                        "and do not scale it by 0",
+                        light->type->name);
+}
+
+void add_sun(Lights *lights, Vec3 direction, double diameter, Tint irradiance) {
+    double radius = radians(diameter / 2), sine = sin(radius);
+    Sun sun = {.depth = (float)cap_depth(radius),
+               .sine = (float)sine,
+               .weight = (float)brightness(irradiance.rgb),
+               .curve = irradiance.curve};
+    vec3_store(sun.direction, direction);
+    vec3_store(sun.radiance,
+               vec3_scale(irradiance.rgb, diameter > 0 ? 1 / (M_PI * sine * sine) : 1));
+    if (sun.weight > 0) {
+        lights->suns[lights->sun_count++] = sun;
+        lights->distant_count += diameter > 0;
+    }
+}
+
+static bool add_placed_suns(const LightSources *sources, const char *type, Lights *lights) {
+    for (size_t i = 0; i < sources->placed_count; i++) {
+        const PlacedLight *placed = &sources->placed[i];
+        Vec3 direction;
+        if (!light_is(placed, type))
+            continue;
+        if (!light_direction(placed, &direction))
+            return false;
+        double diameter = light_is(placed, "sun") ? object_number(placed->light, "size") : 0;
+        add_sun(lights, vec3_scale(direction, -1), diameter,
+                light_strength(sources, placed, "irradiance"));
+    }
+    return true;
+}
+
+static void raise_weak_distant_lights(Lights *lights) {
+    float *sky = &lights->environment.weight, greatest = *sky;
+    uint32_t count = lights->sun_count + (*sky > 0);
+    if (count < 2)
+        return;
+    for (uint32_t i = 0; i < lights->sun_count; i++)
+        greatest = fmaxf(greatest, lights->suns[i].weight);
+    float least = greatest * LEAST_DISTANT_RATIO / (float)(count - 1);
+    for (uint32_t i = 0; i < lights->sun_count; i++)
+        lights->suns[i].weight = fmaxf(lights->suns[i].weight, least);
+    if (*sky > 0)
+        *sky = fmaxf(*sky, least);
+}
+
+bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
+    *lights = (Lights){.least_lamp_share = LEAST_LAMP_SHARE};
+    lights->suns = ARENA_NEW(&lights->arena, Sun, sources->placed_count + 1);
+    if (!lights->suns)
+        return report_no_memory(sources->scene->report);
+    if (!environment_build(sources, pool, lights) || !add_placed_suns(sources, "sun", lights) ||
+        !add_placed_suns(sources, "directional", lights) || !lamps_build(sources, pool, lights)) {
+        lights_free(lights);
+        return false;
+    }
+    raise_weak_distant_lights(lights);
+    lights->is_empty =
+        lights->lamp_count == 0 && lights->sun_count == 0 && lights->environment.weight == 0;
+    return true;
+}
+
+void lights_free(Lights *lights) {
+    arena_free(&lights->arena);
+    *lights = (Lights){0};
+}

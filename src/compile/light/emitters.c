@@ -1,0 +1,72 @@
+#include "compile/light/emitters.h"
+
+#include "base/random.h"
+
+// Texture look-ups to spend on a whole part, and the limits for one primitive.
+enum { PROBES_FOR_A_PART = 1 << 16, FEWEST_PROBES = 4, MOST_PROBES = 1024 };
+
+static Vec3 mean_radiance(const World *world, Input emission, uint32_t primitive, int probes) {
+    if (emission.texture == NO_TEXTURE)
+        return vec3_load(emission.value);
+    const Geometry *geometry = &world->geometry;
+    Random random = {primitive};
+    Vec3 sum = {0};
+    for (int i = 0; i < probes; i++) {
+        double u = random_float(&random), v = random_float(&random);
+        if (primitive < geometry->triangle_count) {
+            const double weights[] = {fmin(u, v), fabs(u - v), 1 - fmax(u, v)};
+            u = v = 0;
+            for (int corner = 0; corner < 3; corner++) {
+                const Vertex *vertex =
+                    &geometry->vertices[geometry->triangles[primitive].vertex[corner]];
+                u += weights[corner] * vertex->u;
+                v += weights[corner] * vertex->v;
+            }
+        }
+        Vec3 value = textures_estimate(&world->materials.textures, emission, u, v);
+        for (int k = 0; k < 3; k++)
+            sum.axis[k] += clamp(value.axis[k], 0, FLT_MAX);
+    }
+    return vec3_scale(sum, 1.0 / probes);
+}
+
+static void list_part(const World *world, const Part *part, Emitter *emitters) {
+    const Material *material = &world->materials.records.items[part->material];
+    const Traits *traits = &world->materials.traits.items[material->traits];
+    bool sides_differ = !input_equal(traits->emission, traits->back_emission);
+    int probes =
+        (int)clamp((double)PROBES_FOR_A_PART / part->primitive_count, FEWEST_PROBES, MOST_PROBES);
+    for (uint32_t i = 0; i < part->primitive_count; i++) {
+        Emitter *emitter = &emitters[i];
+        emitter->primitive = part->first_primitive + i;
+        emitter->sides = (material->flags & EMITS) == EMITS ? SIDES_BOTH
+                         : material->flags & EMITS_FRONT    ? SIDES_FRONT
+                                                            : SIDES_BACK;
+        emitter->is_textured =
+            traits->emission.texture != NO_TEXTURE || sides_differ || (material->flags & HAS_ALPHA);
+        Vec3 radiance = mean_radiance(world, traits->emission, emitter->primitive, probes);
+        if (sides_differ)
+            radiance = vec3_lerp(
+                radiance, mean_radiance(world, traits->back_emission, emitter->primitive, probes),
+                0.5);
+        vec3_store(emitter->radiance, radiance);
+        emitter->curve = traits->emission.curve;
+    }
+}
+
+Emitter *emitters_list(World *world, Arena *arena) {
+    for (uint32_t i = 0; i < world->part_count; i++) {
+        Part *part = &world->parts[i];
+        if (part->flags & PART_IS_SAMPLED) {
+            part->emitter_offset = world->emitter_count - part->first_primitive;
+            world->emitter_count += part->primitive_count;
+        }
+    }
+    Emitter *emitters = ARENA_NEW(arena, Emitter, world->emitter_count);
+    for (uint32_t i = 0; emitters && i < world->part_count; i++) {
+        const Part *part = &world->parts[i];
+        if (part->flags & PART_IS_SAMPLED)
+            list_part(world, part, &emitters[part->first_primitive + part->emitter_offset]);
+    }
+    return emitters;
+}

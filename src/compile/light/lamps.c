@@ -1,0 +1,219 @@
+// Compiles emitters and punctual lights into Lamp records, in the order of the tree's leaves.
+#include <float.h>
+
+#include "base/system.h"
+#include "compile/light/build.h"
+#include "compile/light/distribution.h"
+#include "compile/light/tree.h"
+
+// Within this many times its longest edge, a triangle is worth sampling by solid angle.
+#define NEAR_EDGES 2
+// A spot with no fade is given one this narrow, as a fraction of its cone's depth.
+#define SHARPEST_FADE 1e-5
+
+enum { SOURCES_FOR_TASK = 4096 };
+
+// Sources are numbered with the emitters first, and then the placed lights.
+typedef struct {
+    const LightSources *sources;
+    uint32_t source_count;
+    LampOutline *outlines;
+    Lights *lights;
+    Tint *intensities; // Of the placed lights. Their curves cannot be gathered in parallel.
+} Builder;
+
+static void set_power(LampOutline *outline, double power) {
+    outline->power = power >= FLT_MIN ? (float)fmin(power, FLT_MAX) : 0;
+}
+
+static void set_ball(LampOutline *outline, Vec3 center, double radius) {
+    Vec3 reach = vec3(radius, radius, radius);
+    vec3_store(outline->low, vec3_sub(center, reach));
+    vec3_store(outline->high, vec3_add(center, reach));
+    outline->radius = (float)radius;
+}
+
+static void describe_triangle(const Geometry *geometry, const Emitter *emitter, Lamp *lamp,
+                              LampOutline *outline) {
+    Vec3 corners[3];
+    Box box = box_empty();
+    for (int i = 0; i < 3; i++) {
+        uint32_t vertex = geometry->triangles[emitter->primitive].vertex[i];
+        corners[i] = vec3_load(geometry->vertices[vertex].position);
+        box = box_grow(box, corners[i]);
+    }
+    Vec3 edge1 = vec3_sub(corners[1], corners[0]), edge2 = vec3_sub(corners[2], corners[0]);
+    Vec3 edge3 = vec3_sub(edge2, edge1), across = vec3_cross(edge1, edge2);
+    Vec3 normal = vec3_normalize(across);
+    double area = vec3_length(across) / 2;
+    double longest_squared =
+        vec3_largest(vec3(vec3_dot(edge1, edge1), vec3_dot(edge2, edge2), vec3_dot(edge3, edge3)));
+
+    lamp->flags |= LAMP_TRIANGLE | (emitter->sides != SIDES_BACK ? LAMP_FRONT : 0) |
+                   (emitter->sides != SIDES_FRONT ? LAMP_BACK : 0);
+    vec3_store(lamp->position, corners[0]);
+    vec3_store(lamp->triangle.edge1, edge1);
+    vec3_store(lamp->triangle.edge2, edge2);
+    vec3_store(lamp->triangle.normal, normal);
+    lamp->triangle.area = (float)area;
+    lamp->triangle.near_squared = (float)(NEAR_EDGES * NEAR_EDGES * longest_squared);
+
+    int side_count = emitter->sides == SIDES_BOTH ? 2 : 1;
+    vec3_store(outline->low, box.low);
+    vec3_store(outline->high, box.high);
+    vec3_store(outline->axis, vec3_scale(normal, emitter->sides == SIDES_BACK ? -1 : 1));
+    outline->angle = (float)(M_PI / 2);
+    outline->is_two_sided = side_count == 2;
+    outline->radius = (float)(vec3_length(box_size(box)) / 2);
+    set_power(outline, side_count * M_PI * area * brightness(vec3_load(emitter->radiance)));
+}
+
+// A sphere is sampled only from outside, so its inner side does not count.
+static void describe_sphere(const Geometry *geometry, const Emitter *emitter, Lamp *lamp,
+                            LampOutline *outline) {
+    const Sphere *sphere = &geometry->spheres[emitter->primitive - geometry->triangle_count];
+    lamp->flags |= LAMP_SPHERE;
+    vec3_store(lamp->position, vec3_load(sphere->center));
+    lamp->sphere.radius = sphere->radius;
+    set_ball(outline, vec3_load(sphere->center), sphere->radius);
+    double area = emitter->sides == SIDES_BACK ? 0 : 4 * M_PI * sphere->radius * sphere->radius;
+    set_power(outline, M_PI * area * brightness(vec3_load(emitter->radiance)));
+}
+
+// Returns the solid angle that would hold its power at full intensity.
+static double describe_cone(const PlacedLight *placed, Lamp *lamp, LampOutline *outline) {
+    const Object *light = placed->light;
+    Vec3 axis;
+    if (!light_direction(placed, &axis))
+        return 0;
+    double outer = object_number(light, "angle");
+    double inner =
+        object_has(light, "inner_angle") ? object_number(light, "inner_angle") : 0.8 * outer;
+    double depth = cap_depth(radians(outer));
+    double fade = fmax(depth - cap_depth(radians(inner)), SHARPEST_FADE * depth);
+    lamp->flags |= object_word(light, "falloff") == 1 ? LAMP_SQUARED_FADE : 0;
+    vec3_store(lamp->spot.axis, axis);
+    lamp->spot.edge_depth = (float)depth;
+    lamp->spot.fade_rate = (float)(1 / fade);
+    vec3_store(outline->axis, axis);
+    outline->angle = (float)radians(outer);
+    outline->is_spot = true;
+    return 2 * M_PI * (depth - fade / 2);
+}
+
+static void describe_punctual(const PlacedLight *placed, Tint intensity, Lamp *lamp,
+                              LampOutline *outline) {
+    Vec3 position = transform_point(&placed->to_world, object_vec3(placed->light, "from"));
+    lamp->flags = LAMP_PUNCTUAL | intensity.curve << LAMP_CURVE_SHIFT;
+    vec3_store(lamp->position, position);
+    vec3_store(lamp->radiance, intensity.rgb);
+    lamp->spot.edge_depth = lamp->spot.fade_rate = 2;
+    double range = object_number(placed->light, "range");
+    lamp->spot.inverse_range = range > 0 ? (float)fmin(1 / range, FLT_MAX) : 0;
+    double solid_angle = light_is(placed, "spot") ? describe_cone(placed, lamp, outline) : 4 * M_PI;
+    set_ball(outline, position, 0);
+    set_power(outline, solid_angle * brightness(intensity.rgb));
+}
+
+static bool is_punctual(const PlacedLight *placed) {
+    return light_is(placed, "point") || light_is(placed, "spot");
+}
+
+// The outline has no power where the source is not a lamp to sample.
+static LampOutline describe(const Builder *builder, uint32_t source, Lamp *lamp) {
+    const LightSources *sources = builder->sources;
+    LampOutline outline = {.axis = {0, 0, 1}, .angle = (float)M_PI, .source = source};
+    *lamp = (Lamp){0};
+    if (source >= sources->emitter_count) {
+        size_t i = source - sources->emitter_count;
+        if (is_punctual(&sources->placed[i]))
+            describe_punctual(&sources->placed[i], builder->intensities[i], lamp, &outline);
+        return outline;
+    }
+    const Emitter *emitter = &sources->emitters[source];
+    lamp->primitive = emitter->primitive;
+    lamp->flags = emitter->is_textured ? LAMP_TEXTURED : emitter->curve << LAMP_CURVE_SHIFT;
+    vec3_store(lamp->radiance, emitter->is_textured ? vec3(1, 1, 1) : vec3_load(emitter->radiance));
+    if (emitter->primitive < sources->geometry->triangle_count)
+        describe_triangle(sources->geometry, emitter, lamp, &outline);
+    else
+        describe_sphere(sources->geometry, emitter, lamp, &outline);
+    return outline;
+}
+
+static uint32_t task_end(const Builder *builder, size_t task) {
+    size_t end = (task + 1) * SOURCES_FOR_TASK;
+    return end < builder->source_count ? (uint32_t)end : builder->source_count;
+}
+
+static void outline_sources(void *context, size_t task, int worker) {
+    (void)worker;
+    const Builder *builder = context;
+    for (uint32_t source = task * SOURCES_FOR_TASK; source < task_end(builder, task); source++)
+        builder->outlines[source] = describe(builder, source, &(Lamp){0});
+}
+
+static void compile_sources(void *context, size_t task, int worker) {
+    (void)worker;
+    const Builder *builder = context;
+    Lights *lights = builder->lights;
+    for (uint32_t source = task * SOURCES_FOR_TASK; source < task_end(builder, task); source++)
+        if (lights->lamp_of_emitter[source] >= 0)
+            describe(builder, source, &lights->lamps[lights->lamp_of_emitter[source]]);
+}
+
+static bool weigh_by_power(const LampOutline *outlines, Lights *lights) {
+    if (!distribution_create(&lights->by_power, (int32_t)lights->lamp_count, 1, &lights->arena))
+        return false;
+    for (uint32_t i = 0; i < lights->lamp_count; i++)
+        distribution_row(&lights->by_power, 0)[i] = outlines[i].power;
+    distribution_finish_row(&lights->by_power, 0);
+    return true;
+}
+
+// One that lies beyond the range of floats lights nothing.
+static bool is_worth_sampling(const LampOutline *outline) {
+    Vec3 size = vec3_sub(vec3_load(outline->high), vec3_load(outline->low));
+    return outline->power > 0 && isfinite(size.x + size.y + size.z);
+}
+
+// False when memory is out.
+static bool compile(Builder *builder, Pool *pool) {
+    Lights *lights = builder->lights;
+    LampOutline *outlines = builder->outlines;
+    const LightSources *sources = builder->sources;
+    for (size_t i = 0; i < sources->placed_count; i++)
+        if (is_punctual(&sources->placed[i]))
+            builder->intensities[i] = light_strength(sources, &sources->placed[i], "intensity");
+    size_t task_count = (builder->source_count + SOURCES_FOR_TASK - 1) / SOURCES_FOR_TASK;
+    pool_for(pool, task_count, outline_sources, builder);
+    for (uint32_t source = 0; source < builder->source_count; source++) {
+        lights->lamp_of_emitter[source] = -1;
+        if (is_worth_sampling(&outlines[source]))
+            outlines[lights->lamp_count++] = outlines[source];
+    }
+    if (lights->lamp_count == 0)
+        return true;
+    lights->lamps = system_alloc_large(lights->lamp_count * sizeof(Lamp));
+    if (!lights->lamps || !arena_adopt(&lights->arena, lights->lamps) ||
+        !lamp_tree_build(outlines, lights->lamp_count, pool, lights))
+        return false;
+    for (uint32_t lamp = 0; lamp < lights->lamp_count; lamp++)
+        lights->lamp_of_emitter[outlines[lamp].source] = (int32_t)lamp;
+    pool_for(pool, task_count, compile_sources, builder);
+    return !sources->choose_by_power || weigh_by_power(outlines, lights);
+}
+
+bool lamps_build(const LightSources *sources, Pool *pool, Lights *lights) {
+    uint32_t count = (uint32_t)(sources->emitter_count + sources->placed_count);
+    if (count == 0)
+        return true;
+    Builder builder = {sources, count, system_alloc_large(count * sizeof(LampOutline)), lights,
+                       calloc(sources->placed_count + 1, sizeof(Tint))};
+    lights->lamp_of_emitter = ARENA_NEW(&lights->arena, int32_t, count);
+    bool built = builder.outlines && builder.intensities && lights->lamp_of_emitter &&
+                 compile(&builder, pool);
+    free(builder.outlines);
+    free(builder.intensities);
+    return built ? report_ok(sources->scene->report) : report_no_memory(sources->scene->report);
+}

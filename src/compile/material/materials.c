@@ -1,0 +1,399 @@
+#include "compile/material/materials.h"
+
+#include "base/limits.h"
+#include "compile/material/metals.h"
+#include "compile/material/mix.h"
+#include "compile/spectrum/dispersion.h"
+#include "compile/spectrum/measured.h"
+
+#define USUAL_IOR 1.5f // Stands for a textured one, where a single number is needed.
+
+// A material while it is being read.
+typedef struct {
+    Materials *materials;
+    const Object *object;
+    const Object
+        *mapped; // Whose normal and bump maps it takes: its own, or those of a mix around it.
+    const Transform *file_pose; // May be NULL.
+    Material record;
+    Input inputs[MOST_INPUTS];
+    Traits traits;
+} Draft;
+
+static const Traits no_traits = {
+    .emission = {{0, 0, 0}, NO_TEXTURE},
+    .back_emission = {{0, 0, 0}, NO_TEXTURE},
+    .alpha = {{1, 1, 1}, NO_TEXTURE},
+    .normal = {{0.5f, 0.5f, 1}, NO_TEXTURE},
+    .bump = {{0, 0, 0}, NO_TEXTURE},
+    .ior = 1,
+    .absorption_distance = 1,
+};
+
+static Input grey(double value) {
+    return input_constant(vec3(value, value, value));
+}
+
+static Input read_from(Draft *draft, const Object *object, const char *name) {
+    return textures_input(&draft->materials->textures, object, object_param(object, name));
+}
+
+static Input read_named(Draft *draft, const char *name) {
+    return read_from(draft, draft->object, name);
+}
+
+static Input product(Draft *draft, Input a, Input b) {
+    return textures_product(&draft->materials->textures, draft->object->scene->report, a, b);
+}
+
+static void flag_if(Draft *draft, bool condition, int32_t flags) {
+    draft->record.flags |= condition ? flags : 0;
+}
+
+static bool is_textured(Input input) {
+    return input.texture != NO_TEXTURE;
+}
+
+static Input input_of_spd(Draft *draft, const Spd *spd, Vec3 color) {
+    return input_of_tint(curves_add(&draft->materials->textures.curves, spd, color, false,
+                                    draft->object->scene->report));
+}
+
+static void read_inputs(Draft *draft) {
+    Params params = draft->object->type->own;
+    for (size_t i = 0; i < params.count; i++) {
+        const Param *param = &params.items[i];
+        if (param->kind == KIND_MATERIAL)
+            continue;
+        draft->inputs[i] = param->type == PARAM_WORD
+                               ? grey(object_word(draft->object, param->name))
+                               : textures_input(&draft->materials->textures, draft->object, param);
+        flag_if(draft, is_textured(draft->inputs[i]), HAS_TEXTURES);
+    }
+}
+
+static void read_emission(Draft *draft) {
+    const Object *object = draft->object;
+    Input emission = read_named(draft, "emission");
+    if (object_type_number(object) == MATERIAL_EMISSIVE) {
+        Input own = product(draft, draft->inputs[EMISSIVE_COLOR], draft->inputs[EMISSIVE_STRENGTH]);
+        emission = object_has(object, "emission") ? product(draft, own, emission) : own;
+    }
+    if (draft->record.flags & IS_UNLIT)
+        emission = draft->inputs[PRINCIPLED_COLOR];
+    if (input_is(emission, 0))
+        return;
+    emission = product(draft, emission, read_named(draft, "emission_strength"));
+    if (object_has(object, "temperature"))
+        emission = product(draft, emission,
+                           input_of_tint(curves_blackbody(&draft->materials->textures.curves,
+                                                          object_number(object, "temperature"),
+                                                          object->scene->report)));
+    draft->traits.emission = draft->traits.back_emission = emission;
+    Sides sides = object_word(object, "sides");
+    flag_if(draft, !input_is(emission, 0) && sides != SIDES_BACK, EMITS_FRONT);
+    flag_if(draft, !input_is(emission, 0) && sides != SIDES_FRONT, EMITS_BACK);
+}
+
+static void read_surface(Draft *draft) {
+    const Object *object = draft->object;
+    Traits *traits = &draft->traits;
+    traits->alpha = read_named(draft, "alpha");
+    traits->alpha_cutoff = (float)object_number(object, "alpha_cutoff");
+    if (object_has(object, "alpha_cutoff") && traits->alpha_cutoff == 0)
+        traits->alpha = grey(1);
+    traits->normal = read_from(draft, draft->mapped, "normal");
+    traits->normal_strength = (float)object_number(draft->mapped, "normal_strength");
+    traits->bump = product(draft, read_from(draft, draft->mapped, "bump"),
+                           read_from(draft, draft->mapped, "bump_height"));
+    flag_if(draft, !input_is(traits->alpha, 1) || traits->alpha_cutoff > 1, HAS_ALPHA);
+    flag_if(draft, is_textured(traits->normal), HAS_NORMAL_MAP | USES_TANGENT);
+    flag_if(draft, is_textured(traits->bump), HAS_BUMP);
+    flag_if(draft, textures_use_mapping(&draft->materials->textures, traits->normal, MAPPING_UV2),
+            TANGENT_FROM_UV2);
+    flag_if(draft, object_flag(object, "hide_back"), HIDES_BACK);
+}
+
+// Light parts into its colours only where it is bent, as it enters or leaves a solid.
+static void read_index(Draft *draft, Input *ior, bool bends_light) {
+    const Object *object = draft->object;
+    Spd index;
+    if (!material_index(&draft->materials->textures.curves, object,
+                        is_textured(*ior) ? USUAL_IOR : ior->value[0], &index))
+        return;
+    double number = spd_value(&index, D_LINE);
+    if (!is_textured(*ior))
+        *ior = grey(number);
+    bool varies = false;
+    FOR_SPD (i)
+        varies |= (float)index.at[i] != (float)number;
+    if (!varies || !bends_light)
+        return;
+    ior->curve = input_of_spd(draft, &index, vec3(number, number, number)).curve;
+    flag_if(draft, ior->curve != NO_CURVE, DISPERSES);
+    if (!draft->materials->textures.curves.is_spectral)
+        report_warning(object->scene->report, object->location,
+                       "an RGB render has no dispersion; --spectral would show it");
+}
+
+// For a material that light passes through.
+static void read_interior(Draft *draft, Input ior, Input thin) {
+    const Object *object = draft->object;
+    draft->record.flags |= MAY_BE_CLEAR;
+    if (!input_is(thin, 0))
+        return;
+    draft->record.flags |= IS_SOLID;
+    draft->traits.priority = (int32_t)object_number(object, "priority");
+    draft->traits.ior = is_textured(ior) ? USUAL_IOR : ior.value[0];
+    draft->traits.ior_curve = ior.curve;
+    Tint left = object_tint(&draft->materials->textures.curves, object, "absorption_color");
+    draft->traits.absorption_curve = left.curve;
+    draft->traits.absorption_distance = (float)object_number(object, "absorption_distance");
+    for (int i = 0; i < 3; i++) {
+        double depth = -log(fmax(left.rgb.axis[i], FLT_MIN));
+        draft->traits.absorption[i] =
+            (float)fmin(depth / object_number(object, "absorption_distance"), FLT_MAX);
+        flag_if(draft, depth > 0, ABSORBS);
+    }
+}
+
+static void read_metal(Draft *draft) {
+    Input *inputs = draft->inputs;
+    int preset = (int)inputs[METAL_PRESET].value[0];
+    if (preset > 0) {
+        const MeasuredMetal *metal = metal_preset(preset);
+        Spd eta = spd_from_table(metal->eta_samples, METAL_SAMPLES);
+        Spd k = spd_from_table(metal->k_samples, METAL_SAMPLES);
+        inputs[METAL_ETA] = input_of_spd(draft, &eta, metal->eta);
+        inputs[METAL_K] = input_of_spd(draft, &k, metal->k);
+    }
+    flag_if(draft, !input_is(inputs[METAL_ANISOTROPY], 0), USES_TANGENT);
+    draft->record.flags |= NEEDS_ALBEDO;
+}
+
+static void read_glass(Draft *draft) {
+    Input *inputs = draft->inputs;
+    read_index(draft, &inputs[GLASS_IOR], input_is(inputs[GLASS_THIN], 0));
+    read_interior(draft, inputs[GLASS_IOR], inputs[GLASS_THIN]);
+    flag_if(draft, !input_is(inputs[GLASS_ANISOTROPY], 0), USES_TANGENT);
+    draft->record.flags |= NEEDS_ALBEDO;
+}
+
+static void read_principled(Draft *draft) {
+    Input *inputs = draft->inputs;
+    if (!input_is(inputs[PRINCIPLED_UNLIT], 0)) {
+        draft->record.type = MATERIAL_EMISSIVE;
+        draft->record.flags |= IS_UNLIT;
+        return;
+    }
+    bool is_clear = !input_is(inputs[PRINCIPLED_TRANSMISSION], 0);
+    read_index(draft, &inputs[PRINCIPLED_IOR], is_clear && input_is(inputs[PRINCIPLED_THIN], 0));
+    if (is_clear)
+        read_interior(draft, inputs[PRINCIPLED_IOR], inputs[PRINCIPLED_THIN]);
+    flag_if(draft, !input_is(inputs[PRINCIPLED_ANISOTROPY], 0), USES_TANGENT);
+    flag_if(draft, !input_is(inputs[PRINCIPLED_SUBSURFACE], 0), HAS_SUBSURFACE);
+    flag_if(draft, object_has(draft->object, "coat_normal"), HAS_COAT_MAP | USES_TANGENT);
+    draft->record.flags |= NEEDS_ALBEDO;
+}
+
+// A solid that names no medium holds the empty one, unless it is not nested.
+static bool read_media(Draft *draft) {
+    const Object *inside = object_link(draft->object, "medium");
+    const Object *outside = object_link(draft->object, "outside_medium");
+    Traits *traits = &draft->traits;
+    bool is_volume = draft->record.type == MATERIAL_VOLUME;
+    bool keeps_out =
+        is_volume || (draft->record.flags & (IS_SOLID | IS_UNNESTED | IS_MIX)) == IS_SOLID;
+    if (!inside && !outside && !keeps_out)
+        return true;
+    uint32_t numbers[2];
+    if (!media_add(&draft->materials->media, inside, draft->file_pose, &numbers[0]) ||
+        !media_add(&draft->materials->media, outside, draft->file_pose, &numbers[1]))
+        return false;
+    int32_t rank = (traits->priority + 1) * MOST_MEDIA;
+    traits->inside_key = rank | (int32_t)numbers[0];
+    traits->outside_key = outside ? rank | (int32_t)numbers[1] : 0;
+    flag_if(draft, inside || outside, HAS_MEDIUM);
+    flag_if(draft, medium_follows_file(inside) || medium_follows_file(outside), FOLLOWS_FILE);
+    flag_if(draft, (inside || is_volume) && !outside, ENCLOSES_MEDIUM);
+    return true;
+}
+
+// Only rays that look for the boundaries of media see it.
+static void read_volume(Draft *draft) {
+    draft->record.flags |= IS_INVISIBLE | HAS_ALPHA;
+    draft->traits.alpha = grey(0);
+    draft->traits.priority = (int32_t)object_number(draft->object, "priority");
+}
+
+static bool has_maps(const Object *object) {
+    return object_has(object, "normal") || object_has(object, "bump");
+}
+
+static bool add(Materials *materials, const Object *object, const Object *mapped,
+                const Transform *file_pose, int depth, uint32_t *number);
+
+static bool read_mix(Draft *draft, int depth) {
+    Materials *materials = draft->materials;
+    Report *report = draft->object->scene->report;
+    uint32_t numbers[2];
+    for (int i = MIX_A; i <= MIX_B; i++) {
+        const Object *child = object_link(draft->object, i == MIX_A ? "a" : "b");
+        if (!child)
+            return report_error(report, draft->object->location, "a mix needs both 'a' and 'b'");
+        if (object_type_number(child) == MATERIAL_VOLUME)
+            return report_error(report, draft->object->location,
+                                "a volume has no surface to mix; give the mix a 'medium' instead");
+        const Object *mapped = has_maps(draft->mapped) && !has_maps(child) ? draft->mapped : child;
+        if (!add(materials, child, mapped, draft->file_pose, depth + 1, &numbers[i]))
+            return false;
+        draft->inputs[i].texture = (int32_t)numbers[i];
+    }
+    mix_blend(materials, numbers, &draft->inputs[MIX_AMOUNT], &draft->record.flags, &draft->traits,
+              report);
+    if (draft->record.flags & SHARES_INDEX)
+        report_warning(report, draft->object->location,
+                       "a solid has one index of refraction, so this mix takes a blend of its two");
+    return true;
+}
+
+static bool keep(Draft *draft, size_t input_count, Report *report, uint32_t *number) {
+    Materials *materials = draft->materials;
+    const Traits *traits = &draft->traits;
+    flag_if(draft,
+            is_textured(traits->emission) || is_textured(traits->back_emission) ||
+                is_textured(traits->alpha) || is_textured(traits->normal) ||
+                is_textured(traits->bump),
+            HAS_TEXTURES);
+    bool ok = true;
+    if (draft->record.flags &
+        (EMITS | HAS_ALPHA | HAS_NORMAL_MAP | HAS_BUMP | IS_SOLID | HAS_MEDIUM | HAS_SUBSURFACE)) {
+        if (materials->traits.count == MOST_TRAITS)
+            return report_error(report, NOWHERE, "there are more than %d materials", MOST_TRAITS);
+        draft->record.traits = (uint32_t)materials->traits.count;
+        ok = list_push(&materials->traits, *traits);
+    }
+    draft->record.first_input = (uint32_t)materials->inputs.count;
+    for (size_t i = 0; ok && i < input_count; i++) {
+        flag_if(draft, draft->inputs[i].curve != NO_CURVE, HAS_CURVES);
+        ok = list_push(&materials->inputs, draft->inputs[i]);
+    }
+    *number = (uint32_t)materials->records.count;
+    materials->all_flags |= draft->record.flags;
+    return (ok && list_push(&materials->records, draft->record)) || report_no_memory(report);
+}
+
+// White and matte, with the material's own bumps.
+static bool add_underside(Draft *draft, Report *report) {
+    const int32_t relief = HAS_NORMAL_MAP | HAS_BUMP | USES_TANGENT | TANGENT_FROM_UV2;
+    Draft underside = {draft->materials,
+                       .record = {MATERIAL_DIFFUSE, IS_UNDERSIDE | (draft->record.flags & relief)},
+                       .inputs = {grey(1)}, .traits = draft->traits};
+    return keep(&underside, DIFFUSE_INPUTS, report, &draft->traits.underside);
+}
+
+static bool add(Materials *materials, const Object *object, const Object *mapped,
+                const Transform *file_pose, int depth, uint32_t *number) {
+    Report *report = object->scene->report;
+    struct {
+        const Object *objects[2];
+        Transform pose;
+    } key = {.objects = {object, mapped}};
+    if (file_pose)
+        key.pose = *file_pose;
+    size_t key_size = file_pose          ? sizeof key
+                      : mapped == object ? sizeof(Object *)
+                                         : sizeof key.objects;
+    MapValue *known = map_insert(&materials->known, &key, key_size);
+    if (!known)
+        return report_no_memory(report);
+    if (known->number > 0) {
+        *number = (uint32_t)known->number - 1;
+        return true;
+    }
+    if (depth > DEEPEST_MIX)
+        return report_error(report, object->location,
+                            "the mix contains itself, or is nested more than %d deep", DEEPEST_MIX);
+
+    MaterialType type = (MaterialType)object_type_number(object);
+    Draft draft = {materials, object, mapped, file_pose, .record.type = type, .traits = no_traits};
+    read_inputs(&draft);
+    flag_if(&draft, type_find_param(object->type, "nested") && !object_flag(object, "nested"),
+            IS_UNNESTED);
+    if (type == MATERIAL_METAL)
+        read_metal(&draft);
+    else if (type == MATERIAL_GLASS)
+        read_glass(&draft);
+    else if (type == MATERIAL_PRINCIPLED)
+        read_principled(&draft);
+    if (type == MATERIAL_VOLUME) {
+        read_volume(&draft);
+    } else {
+        read_emission(&draft);
+        read_surface(&draft);
+    }
+    if (((draft.record.flags & HAS_SUBSURFACE) && !add_underside(&draft, report)) ||
+        (type == MATERIAL_MIX && !read_mix(&draft, depth)) || !read_media(&draft) ||
+        !report_ok(report) || !keep(&draft, object->type->own.count, report, number))
+        return false;
+    known->number = *number + 1;
+    return true;
+}
+
+bool materials_add(Materials *materials, const Object *object, uint32_t *number) {
+    return add(materials, object, object, NULL, 0, number);
+}
+
+bool materials_add_posed(Materials *materials, const Object *object, const Transform *file_pose,
+                         uint32_t *number) {
+    return add(materials, object, object, file_pose, 0, number);
+}
+
+bool materials_add_matte(Materials *materials, Vec3 color, int32_t flags, Report *report,
+                         uint32_t *number) {
+    Draft draft = {materials, .record = {MATERIAL_DIFFUSE, flags},
+                   .inputs = {input_constant(color)}, .traits = no_traits};
+    return keep(&draft, DIFFUSE_INPUTS, report, number);
+}
+
+bool materials_init(Materials *materials, bool is_spectral, const Scene *scene) {
+    *materials = (Materials){.textures.curves.is_spectral = is_spectral};
+    for (int type = 0; type < MATERIAL_TYPE_COUNT; type++) {
+        Params params = material_table.types[type].own;
+        for (size_t i = 0; i < params.count; i++) {
+            const Param *param = &params.items[i];
+            materials->ranges[type][i] = param->low == param->high
+                                             ? (Range){-FLT_MAX, FLT_MAX}
+                                             : (Range){(float)param->low, (float)param->high};
+        }
+    }
+    if (!media_init(&materials->media, &materials->textures.curves, scene->slots[SLOT_STAGE]))
+        return false;
+    materials->all_flags = medium_is_empty(materials->media.records.items) ? 0 : HAS_MEDIUM;
+    return list_push(&materials->traits, no_traits) || report_no_memory(scene->report);
+}
+
+bool materials_finish(Materials *materials, Vec3 origin, Pool *pool, Report *report) {
+    const double plain_step = 0.0005; // In UV: fine, yet well above a float's rounding.
+    materials->object_count = materials->known.count;
+    map_free(&materials->known);
+    if (!textures_finish(&materials->textures, origin, pool, report))
+        return false;
+    for (size_t i = 0; i < materials->traits.count; i++) {
+        Traits *traits = &materials->traits.items[i];
+        double step = textures_finest_step(&materials->textures, traits->bump, false);
+        double length = textures_finest_step(&materials->textures, traits->bump, true);
+        traits->bump_step = (float)(isfinite(step) || isfinite(length) ? step : plain_step);
+        traits->bump_length = (float)length;
+    }
+    return true;
+}
+
+void materials_free(Materials *materials) {
+    list_free(&materials->records);
+    list_free(&materials->inputs);
+    list_free(&materials->traits);
+    textures_free(&materials->textures);
+    media_free(&materials->media);
+    map_free(&materials->known);
+}

@@ -1,0 +1,16 @@
+// The images behind image textures: each is read and decoded once, however many textures use it.
+#pragma once
+
+#include "compile/material/textures.h"
+
+// Finds or adds the texture's picture. False after an error, or a warning that its file is missing
+// or of a format that is not supported.
+bool pictures_add(Textures *textures, const Object *texture, uint32_t *picture);
+
+// Decodes them all, and points each image texture at its texels.
+bool pictures_decode(Textures *textures, Pool *pool, Report *report);
+
+// The texel of a decoded image texture at (u, v), where the image repeats.
+Vec3 picture_texel(const Texture *node, double u, double v);
+
+void pictures_free(Textures *textures);

@@ -1,0 +1,149 @@
+#include "compile/settings.h"
+
+#include <string.h>
+
+#include "base/limits.h"
+
+// `x` runs from -1 to 1 across the filter.
+static double filter_weight(FilterType type, double x) {
+    switch (type) {
+    case FILTER_TENT:
+        return 1 - fabs(x);
+    case FILTER_GAUSSIAN: // Three standard deviations, lowered to end at 0.
+        return exp(-4.5 * x * x) - exp(-4.5);
+    case FILTER_BLACKMAN_HARRIS:
+        return 0.35875 + 0.48829 * cos(M_PI * x) + 0.14128 * cos(2 * M_PI * x) +
+               0.01168 * cos(3 * M_PI * x);
+    default:
+        return 1;
+    }
+}
+
+static void tabulate_filter(const Object *image, float quantiles[FILTER_STEPS + 1]) {
+    enum { SLICES = 2048 };
+    static const double usual_radius[] = {[FILTER_BLACKMAN_HARRIS] = 1.5,
+                                          [FILTER_BOX] = 0.5,
+                                          [FILTER_TENT] = 1,
+                                          [FILTER_GAUSSIAN] = 1.5};
+    FilterType type = object_word(image, "filter");
+    double radius = type != FILTER_NONE && object_has(image, "filter_radius")
+                        ? object_number(image, "filter_radius")
+                        : usual_radius[type];
+    double below[SLICES + 1] = {0};
+    for (int i = 0; i < SLICES; i++)
+        below[i + 1] = below[i] + filter_weight(type, (2 * i + 1.0) / SLICES - 1);
+    for (int step = 0, i = 0; step <= FILTER_STEPS; step++) {
+        double wanted = below[SLICES] * step / FILTER_STEPS;
+        while (i < SLICES - 1 && below[i + 1] < wanted)
+            i++;
+        double slice = i + (wanted - below[i]) / (below[i + 1] - below[i]);
+        quantiles[step] = (float)(radius * (2 * slice / SLICES - 1));
+    }
+}
+
+static Display read_display(const Object *image) {
+    Display display = {
+        .tonemap = object_word(image, "tonemap"),
+        .exposure = (float)object_number(image, "exposure"),
+        .linear_encoding = object_word(image, "encoding") == 1,
+        .dither = object_flag(image, "dither"),
+        .keep_alpha = object_word(image, "background") == BACKGROUND_TRANSPARENT,
+    };
+    // Formats without alpha show a transparent background as white.
+    vec3_store(display.backdrop,
+               display.keep_alpha ? vec3(1, 1, 1) : object_vec3(image, "background"));
+    return display;
+}
+
+// All are 0 where the renderer is free to choose.
+static StoppingRules read_stopping_rules(const Object *render, bool may_cheat) {
+    StoppingRules rules = {.noise = (float)object_number(render, "noise"),
+                           .seconds = object_number(render, "time")};
+    if (rules.noise > 0 && !may_cheat) {
+        report_warning(render->scene->report, render->location,
+                       "the noise target is ignored, as only the path integrator samples "
+                       "adaptively, and not when it is unbiased");
+        rules.noise = 0;
+    }
+    bool is_free = may_cheat && !object_has(render, "noise");
+    if (object_has(render, "spp") || (rules.noise == 0 && rules.seconds == 0 && !is_free))
+        rules.samples = (uint32_t)object_number(render, "spp");
+    return rules;
+}
+
+static DenoiseChoice read_denoise(const Object *render, bool may_cheat) {
+    if (!object_has(render, "denoise"))
+        return may_cheat ? DENOISE_IF_INSTALLED : DENOISE_NEVER;
+    if (!object_flag(render, "denoise"))
+        return DENOISE_NEVER;
+    if (!object_flag(render, "unbiased"))
+        return DENOISE_ALWAYS;
+    report_warning(render->scene->report, render->location,
+                   "'denoise' is ignored, as the render is unbiased");
+    return DENOISE_NEVER;
+}
+
+bool pass_named(const char *name, size_t length, Location where, Pass *pass, Report *report) {
+    char known[128] = "";
+    for (*pass = 0; *pass < PASS_COUNT; ++*pass) {
+        const char *candidate = pass_table[*pass].name;
+        if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)
+            return true;
+        snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", candidate);
+    }
+    return report_error(report, where, "there is no pass '%.*s'; use %s", (int)length, name,
+                        known + 2);
+}
+
+static bool read_passes(const Object *image, uint32_t *passes) {
+    static const char gaps[] = ", ";
+    const char *list = object_text(image, "passes");
+    *passes = 1u << PASS_COLOR;
+    while (list && *(list += strspn(list, gaps))) {
+        Pass pass;
+        size_t length = strcspn(list, gaps);
+        if (!pass_named(list, length, image->location, &pass, image->scene->report))
+            return false;
+        *passes |= 1u << pass;
+        list += length;
+    }
+    return true;
+}
+
+bool settings_compile(const Scene *scene, Settings *settings) {
+    const Object *image = scene->slots[SLOT_IMAGE], *render = scene->slots[SLOT_RENDER];
+    Vec3 size = object_vec3(image, "size");
+    if (size.x * size.y > MOST_PIXELS)
+        return report_error(scene->report,
+                            (Location){scene->files.count ? scene->files.items[0] : NULL},
+                            "a picture of %.0f x %.0f is too large; the limit is %d pixels", size.x,
+                            size.y, MOST_PIXELS);
+    Integrator integrator = object_word(render, "integrator");
+    bool may_cheat = !object_flag(render, "unbiased") && integrator == INTEGRATOR_PATH;
+    *settings = (Settings){
+        .width = (int)size.x,
+        .height = (int)size.y,
+        .integrator = integrator,
+        .estimator = object_word(render, "light_sampling"),
+        .is_spectral = object_flag(render, "spectral"),
+        .is_biased = may_cheat,
+        .stop = read_stopping_rules(render, may_cheat),
+        .denoise = read_denoise(render, may_cheat),
+        .seed = (uint32_t)object_number(render, "seed"),
+        .bounces =
+            object_has(render, "bounces") ? (int)object_number(render, "bounces") : NO_BOUNCE_LIMIT,
+        .clamp = may_cheat ? (float)object_number(render, "clamp") : 0,
+        .roughen = may_cheat ? (float)object_number(render, "roughen") : 0,
+        .light_through_glass = may_cheat && object_flag(render, "light_through_glass"),
+        .smooth_terminator = may_cheat && object_flag(render, "smooth_terminator"),
+        .hide_backs = object_flag(render, "hide_backs"),
+        .ambient = (float)object_number(render, "ambient"),
+        .shows_environment = object_word(image, "background") == BACKGROUND_ENV,
+        .display = read_display(image),
+        .metering = object_word(image, "exposure") + 1,
+        .file_options = {(int)object_number(image, "quality"), object_flag(image, "ascii")},
+    };
+    vec3_store(settings->light, vec3_normalize(object_vec3(render, "light")));
+    tabulate_filter(image, settings->filter);
+    return read_passes(image, &settings->passes);
+}

@@ -1,0 +1,4 @@
+// The types of camera, in the order of their table.
+#pragma once
+
+typedef enum { CAMERA_PERSPECTIVE, CAMERA_ORTHOGRAPHIC, CAMERA_EQUIRECTANGULAR } CameraType;

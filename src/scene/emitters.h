@@ -1,8 +1,0 @@
-// Lists the primitives that are sampled as lamps.
-#pragma once
-
-#include "scene/frozen.h"
-
-// Also gives each sampled part its `emitter_offset`, and counts the emitters. The textures must be
-// decoded. NULL when memory is out.
-Emitter *emitters_list(Frozen *frozen, Arena *arena);

@@ -1,0 +1,4 @@
+// The types of medium, in the order of their table.
+#pragma once
+
+typedef enum { MEDIUM_HOMOGENEOUS, MEDIUM_GRID } MediumType;

@@ -1,0 +1,117 @@
+// Lights, as the kernel reads them. Those that lanes gather are made of 16-byte
+// rows.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    LAMP_TRIANGLE = 1 << 0,
+    LAMP_SPHERE = 1 << 1,
+    LAMP_PUNCTUAL = 1 << 2,
+    LAMP_FRONT = 1 << 3, // The sides of a triangle that shine.
+    LAMP_BACK = 1 << 4,
+    LAMP_TEXTURED = 1 << 5,
+    LAMP_SQUARED_FADE = 1 << 6,
+    LAMP_CURVE_SHIFT = 8, // The bits from here up are the number of its Curve.
+};
+
+// A light that has a place. A point light is a spot whose fade never starts.
+typedef struct {
+    float position[3]; // A triangle's first corner.
+    int32_t flags;
+    float radiance[3]; // A punctual light's intensity.
+    uint32_t primitive;
+    union {
+        struct {
+            float normal[3], area;
+            float edge1[3], near_squared; // Nearer than this, it is sampled by solid angle.
+            float edge2[3], unused;
+        } triangle;
+        struct {
+            float radius;
+        } sphere;
+        struct {
+            float axis[3], inverse_range; // 0 where it has no range.
+            float edge_depth, fade_rate;  // In 1 - cosine, which stays exact in a narrow beam.
+        } spot;
+    };
+} Lamp;
+
+// Where some lamps are, and which way they shine: toward the unit direction w, with about
+// clamp(beam . w + glow, 0, 1) of their peak intensity. A negative radius marks lamps that shine
+// both ways, by |beam . w|.
+typedef struct {
+    float center[3], radius;
+    float beam[3], glow;
+} LampCluster;
+
+// A cluster's distance is taken as sqrt(d^2 + (CLUSTER_SOFTENING * radius)^2), d being to its
+// centre, so that it stays finite inside.
+#define CLUSTER_SOFTENING 0.4f
+
+// Four children take no more arithmetic than two levels of two, and half as many dependent loads.
+enum { LAMP_NODE_WIDTH = 4 };
+
+// A node divides a run of lamps among its children. Those that it does not need have no peak.
+typedef struct {
+    LampCluster child[LAMP_NODE_WIDTH];
+    float slack[LAMP_NODE_WIDTH];  // A length that allows, in the beam, for lamps off the centre.
+    float peak[LAMP_NODE_WIDTH];   // Intensity, relative to the greatest of them.
+    int32_t link[LAMP_NODE_WIDTH]; // A node, or the complement of a lamp.
+    int32_t first_lamp[LAMP_NODE_WIDTH]; // INT32_MAX for a child that is not needed.
+} LampNode;
+
+// Rows of `count` weights each, ready for drawing from. A row's sums rise from 0 to 1; guide[i] is
+// the item in which i / count falls (Chen and Asau 1974).
+typedef struct {
+    float *sums;    // count + SUMS_PADDING to a row
+    int32_t *guide; // count to a row
+    int32_t count;
+} Distribution;
+
+enum { SUMS_PADDING = 3 }; // So that four sums can be loaded from any item.
+
+// A disk in the sky or, with no depth, parallel light.
+typedef struct {
+    float direction[3];
+    float depth; // 1 - the cosine of its angular radius
+    float sine;
+    float radiance[3]; // Of parallel light, its irradiance.
+    float weight;      // Its share of samples, among the distant lights.
+    int32_t curve;
+} Sun;
+
+typedef enum { MAPPING_EQUIRECTANGULAR, MAPPING_EQUAL_AREA } Mapping;
+
+typedef struct {
+    float radiance[3];
+    float density; // Of samples, over the unit square. It is filtered as the radiance is.
+} PanoramaTexel;
+
+// Draws a row of cells, and then a cell in that row.
+typedef struct {
+    Distribution rows, columns;
+} CellTable;
+
+// A picture of all directions. It is sampled in cells of 2^cell_shift texels a side.
+typedef struct {
+    Mapping mapping;
+    int32_t width, height, cell_shift;
+    int32_t curve;
+    PanoramaTexel *texels; // With a border of one texel, which continues it across its edges.
+    CellTable by_brightness;
+    CellTable on_ground; // By what each cell gives to level ground. May be empty.
+} Panorama;
+
+typedef enum { ENVIRONMENT_NONE, ENVIRONMENT_GRADIENT, ENVIRONMENT_PANORAMA } EnvironmentForm;
+
+typedef struct {
+    EnvironmentForm form;
+    float axes[3][3]; // Its x, y and z in the world.
+    float bottom[3], top[3];
+    int32_t curve;
+    Panorama panorama;
+    float weight;            // Its share of samples, among the distant lights.
+    float ground_irradiance; // 0 unless it can be sampled exactly for the stage's ground.
+} Environment;
