@@ -1,7 +1,7 @@
 // The parts of the benchmark of tracing. It gives up when memory is out.
 #pragma once
 
-#include "kernel/ray.h"
+#include "kernel/trace/ray.h"
 #include "shapes.h"
 
 typedef struct {

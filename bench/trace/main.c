@@ -9,7 +9,7 @@
 
 #include "base/system.h"
 #include "bench.h"
-#include "kernel/float_mode.h"
+#include "kernel/lanes/float_mode.h"
 
 enum { OWN, PEER, SIDES };
 enum { BUILD = RAY_KINDS, MEASURES, MOST_RUNS = 99 };

@@ -2,15 +2,15 @@
 // and spectrally.
 #include "kernel/kernel.h"
 
-#include "kernel/float_mode.h"
-#include "kernel/path.h"
+#include "kernel/integrator/path.h"
+#include "kernel/lanes/float_mode.h"
 #if !SPECTRAL
 #include "kernel/bsdf/albedo.h"
-#include "kernel/query.h"
-#include "kernel/stage/passes.h"
+#include "kernel/integrator/query.h"
+#include "kernel/integrator/stage/passes.h"
 #endif
 #if LANES == 1
-#include "kernel/reference.h"
+#include "kernel/integrator/reference.h"
 #endif
 
 static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32_t count,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/world.h"
-#include "kernel/ray.h"
+#include "kernel/trace/ray.h"
 
 enum { LARGEST_BATCH = 4096 };
 

@@ -2,8 +2,8 @@
 // and since its lanes are no more than a node's eight children, however many shading has.
 #pragma once
 
-#include "kernel/hit_filter.h"
-#include "kernel/ray.h"
+#include "kernel/surface/hit_filter.h"
+#include "kernel/trace/ray.h"
 
 // Room for a Tracer, whose layout depends on traversal's lanes.
 typedef struct {

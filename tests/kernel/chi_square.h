@@ -6,7 +6,7 @@
 #pragma once
 
 #include "check.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 typedef struct {
     const void *context;

@@ -1,6 +1,6 @@
 // Lane operations against the C library and plain loops.
 #include "check.h"
-#include "kernel/vector.h"
+#include "kernel/lanes/vector.h"
 
 static vfloat random_lanes(Random *random, float low, float high) {
     vfloat x = {0};

@@ -1,6 +1,6 @@
 // The sampler's promises: each slot is stratified, and slots and pixels do not correlate.
 #include "check.h"
-#include "kernel/sampler.h"
+#include "kernel/sampling/sampler.h"
 
 static V2 point(uint32_t pixel, uint32_t number, uint32_t slot) {
     return sample_2d(sampler_for(splat_uint(pixel), splat_uint(number), 7), slot);

@@ -3,7 +3,7 @@
 
 #include "kernel/bsdf/glass.h"
 #include "kernel/bsdf/sheen.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 #define TABLE_LATTICE ((Lattice){233, 144})
 

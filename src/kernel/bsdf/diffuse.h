@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/bsdf/scattering.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 typedef struct {
     Spectrum color;

@@ -2,7 +2,7 @@
 // incidence, in [0, 1], and `eta` is the index beyond the boundary over the index before it.
 #pragma once
 
-#include "kernel/spectrum.h"
+#include "kernel/spectrum/spectrum.h"
 
 typedef struct {
     vfloat reflectance;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernel/bsdf/principled_layers.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 static BsdfValue gloss_value(const Gloss *gloss, Facet facet) {
     Spectrum sum = BLACK;

@@ -5,7 +5,7 @@
 // transmission. x and y run along u and v, so the frame may be left-handed.
 #pragma once
 
-#include "kernel/wavelengths.h"
+#include "kernel/spectrum/wavelengths.h"
 #include "scene/material_types.h"
 
 typedef struct AlbedoTables AlbedoTables;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/light/sample.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 INLINE Color gradient_radiance(const Environment *sky, V3 direction) {
     vfloat t = vclamp(0.5f * (dot(direction, v3_splat(sky->axes[1])) + 1), 0, 1);

@@ -2,8 +2,8 @@
 // smoothstep or by glTF's square. A range fades either kind by the window that glTF recommends.
 #pragma once
 
-#include "kernel/clearance.h"
 #include "kernel/light/sample.h"
+#include "kernel/surface/clearance.h"
 
 // Scales the intensity that is already in `sample->radiance`.
 INLINE void punctual_lamp_sample(const ChosenLamps *lamps, Row head, V3 from, vmask mask,

@@ -1,7 +1,7 @@
 // What all kinds of light take and give.
 #pragma once
 
-#include "kernel/wavelengths.h"
+#include "kernel/spectrum/wavelengths.h"
 #include "world/lights.h"
 
 // The point that is being lit.

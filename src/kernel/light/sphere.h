@@ -2,9 +2,9 @@
 // From on or inside it, it fills the sky, and is left to the rays that the surface scatters.
 #pragma once
 
-#include "kernel/clearance.h"
 #include "kernel/light/sample.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
+#include "kernel/surface/clearance.h"
 
 typedef struct {
     V3 center, axis;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/light/sample.h"
-#include "kernel/warp.h"
+#include "kernel/sampling/warp.h"
 
 // Its weight among the distant lights, which is none once it has set for the receiver.
 INLINE vfloat sun_weight(const Sun *sun, const Receiver *receiver) {

@@ -2,8 +2,8 @@
 // form of Peters 2021), and from afar, where that gains nothing, evenly in area.
 #pragma once
 
-#include "kernel/clearance.h"
 #include "kernel/light/sample.h"
+#include "kernel/surface/clearance.h"
 
 // Floats cannot resolve a spherical triangle that is smaller than this, in steradians, or that has
 // an edge whose 1 + cosine is smaller, which is nearly half a great circle.

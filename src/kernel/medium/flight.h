@@ -8,7 +8,7 @@
 
 #include <float.h>
 
-#include "kernel/wavelengths.h"
+#include "kernel/spectrum/wavelengths.h"
 
 typedef struct {
     Spectrum scattering, extinction; // For each unit of length.

@@ -7,10 +7,10 @@
 #pragma once
 
 #include "compile/material/media.h"
-#include "kernel/matrix.h"
+#include "kernel/lanes/matrix.h"
 #include "kernel/medium/flight.h"
-#include "kernel/ray_lanes.h"
-#include "kernel/sampler.h"
+#include "kernel/sampling/sampler.h"
+#include "kernel/trace/ray_lanes.h"
 
 #define FAINT_RAY 0.1f // A ray that is dimmed below this plays roulette.
 

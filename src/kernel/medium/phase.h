@@ -2,7 +2,7 @@
 // cosine is g. Both directions run the way that the path goes, so a positive g keeps it on course.
 #pragma once
 
-#include "kernel/vector.h"
+#include "kernel/lanes/vector.h"
 
 // The share of scattered light in each steradian, and the density of phase_sample.
 INLINE vfloat phase_value(vfloat g, V3 before, V3 after) {

@@ -6,7 +6,7 @@
 // as pbrt's do; then it need not be closed.
 #pragma once
 
-#include "kernel/solids.h"
+#include "kernel/surface/solids.h"
 
 INLINE vint medium_around(const Solids *surroundings) {
     return solids_filler(surroundings) & (MOST_MEDIA - 1);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compile/material/textures.h"
-#include "kernel/vector.h"
+#include "kernel/lanes/vector.h"
 
 enum { MOST_TAPS = 4 };
 

@@ -1,7 +1,7 @@
 // Fractal gradient noise (Perlin 2002), with hashed gradients in place of a table.
 #pragma once
 
-#include "kernel/sampler.h"
+#include "kernel/sampling/sampler.h"
 
 // Between about -1 and 1, and 0 at whole coordinates.
 static vfloat gradient_noise(V3 p) {

@@ -1,7 +1,7 @@
 // Walks the texture graph. Lanes may be at different nodes, of different types.
 #pragma once
 
-#include "kernel/surface.h"
+#include "kernel/surface/surface.h"
 #include "kernel/texture/image.h"
 #include "kernel/texture/noise.h"
 

@@ -3,9 +3,9 @@
 
 #include <float.h>
 
-#include "kernel/ray.h"
+#include "kernel/lanes/vector.h"
+#include "kernel/trace/ray.h"
 #include "kernel/trace/wide.h"
-#include "kernel/vector.h"
 
 // Primitives are tested in the ray's own axes, which are the scene's, turned so that z is the one
 // that the ray runs most along. There its direction is (slope x, slope y, 1) / t_per_z.

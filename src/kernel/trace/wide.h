@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bvh/bvh.h"
-#include "kernel/lanes.h"
+#include "kernel/lanes/lanes.h"
 
 enum { GROUPS = BVH_WIDTH / LANES, EVERY_LANE = (1 << LANES) - 1 };
 #define FOR_GROUPS(group) _Pragma("GCC unroll 2") for (int group = 0; (group) < GROUPS; (group)++)

@@ -1,0 +1,55 @@
+// From a point of the picture to a ray.
+#pragma once
+
+#include "compile/world.h"
+#include "kernel/lanes/matrix.h"
+#include "kernel/sampling/warp.h"
+#include "kernel/trace/ray_lanes.h"
+
+// Samples fall around a pixel's centre with the filter's density, so each has the same weight and
+// belongs to one pixel (Ernst, Stamminger and Greiner 2006).
+INLINE vfloat filter_offset(const Settings *settings, vfloat u) {
+    vfloat position = u * (float)FILTER_STEPS;
+    vint step = to_int(position);
+    return vlerp(gather_float(settings->filter, step), gather_float(settings->filter, step + 1),
+                 position - to_float(step));
+}
+
+// From 0 to 1 across the picture, and down it.
+INLINE V2 picture_point(const Settings *settings, vuint pixel, V2 u) {
+    vfloat x = to_float((vint)(pixel & 0xffff)) + 0.5f + filter_offset(settings, u.x);
+    vfloat y = to_float((vint)(pixel >> 16)) + 0.5f + filter_offset(settings, u.y);
+    return (V2){x / (float)settings->width, y / (float)settings->height};
+}
+
+// In camera space. Unless the camera is equirectangular, the direction's z is -1.
+INLINE void pinhole_ray(const Camera *camera, V2 point, V3 *origin, V3 *direction) {
+    vfloat x = vlerp(camera->left, camera->right, point.x);
+    vfloat y = vlerp(camera->top, camera->bottom, point.y);
+    *origin = camera->type == CAMERA_ORTHOGRAPHIC ? v3(x, y, 0) : v3(0, 0, 0);
+    *direction = camera->type == CAMERA_ORTHOGRAPHIC ? v3(0, 0, -1) : v3(x, y, -1);
+    if (camera->type == CAMERA_EQUIRECTANGULAR) {
+        SinCos longitude = sincos_turns(x / 2), latitude = sincos_turns(y / 4);
+        *direction = v3(longitude.sin * latitude.cos, latitude.sin, -longitude.cos * latitude.cos);
+    }
+}
+
+INLINE Rays camera_rays(const Camera *camera, V2 point, V2 u_lens, vfloat time) {
+    V3 origin, direction;
+    pinhole_ray(camera, point, &origin, &direction);
+    if (camera->lens_radius > 0) {
+        // Start anywhere on the lens, and meet the pinhole's ray in the plane of focus.
+        V2 disk = warp_to_disk(u_lens);
+        V3 on_lens = v3(disk.x * camera->lens_radius, disk.y * camera->lens_radius, 0);
+        origin = add(origin, on_lens);
+        direction = add_scaled(direction, on_lens, splat(-1 / camera->focus_distance));
+    }
+    if (camera->near > 0)
+        origin = add_scaled(origin, direction, splat(camera->near));
+    Matrix to_world = camera->key_count == 1
+                          ? matrix_splat(camera->keys)
+                          : matrix_at_time(camera->keys, splat_int(0),
+                                           splat_int((int32_t)camera->key_count), time);
+    return (Rays){matrix_point(&to_world, origin), normalize(matrix_vector(&to_world, direction)),
+                  splat(INFINITY), time};
+}

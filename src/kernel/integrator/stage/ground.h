@@ -1,0 +1,144 @@
+// The ground that the camera sees only as a shadow.
+//
+// A sample is black where the light that it picks is blocked, and shows the background where it is
+// not. Lights are picked in proportion to what they would bring, so the mean is the share of light
+// lost, and open ground has no noise at all. The environment has a table for that, which keeps its
+// samples stratified; other lights are resampled from a few (Talbot et al. 2005).
+#pragma once
+
+#include "kernel/integrator/camera.h"
+#include "kernel/integrator/stage/escape.h"
+#include "kernel/integrator/stage/shadow.h"
+
+enum { GROUND_CANDIDATES = 4 };
+
+// The shadow fades with the distance from the model, so that the backdrop around it is clean.
+INLINE vfloat shadow_strength(const World *scene, V3 point) {
+    const float reach = 0.45f; // Past the model's footprint, as a share of its size.
+    // A backdrop is laid in over encoded values, where the same cover looks far darker.
+    const float backdrop_darkness = 0.7f;
+    V3 outside = v3(0, 0, 0);
+    vfloat *axes[] = {&outside.x, &outside.y, &outside.z};
+    const vfloat coordinates[] = {point.x, point.y, point.z};
+    for (int i = 0; i < 3; i++)
+        *axes[i] = coordinates[i] - vclamp(coordinates[i], (float)scene->bounds.low.axis[i],
+                                           (float)scene->bounds.high.axis[i]);
+    vfloat left =
+        vmax(1 - length(outside) / (reach * (float)vec3_length(box_size(scene->bounds))), 0);
+    return (scene->settings.shows_environment ? 1 : backdrop_darkness) * left * left;
+}
+
+// Where the whole model is in view, the shadow also ends before the picture does, so that the
+// picture can sit on a page of the backdrop's colour.
+INLINE vfloat border_fade(const World *scene, vuint pixel) {
+    const float width = 0.12f; // As a share of the picture.
+    if (!scene->camera.is_framed || scene->settings.shows_environment)
+        return splat(1);
+    V2 point = picture_point(&scene->settings, pixel, (V2){splat(0.5f), splat(0.5f)});
+    vfloat x = vmin(vmin(point.x, 1 - point.x) / width, 1),
+           y = vmin(vmin(point.y, 1 - point.y) / width, 1);
+    return x * x * (3 - 2 * x) * y * y * (3 - 2 * y);
+}
+
+// The shadow ray that has been kept so far, and the worth of all that were offered.
+typedef struct {
+    Rays ray;
+    vfloat total;
+} Reservoir;
+
+static void offer_light_samples(const Wave *wave, const Lights *lights, Sampler sampler,
+                                const Receiver *receiver, vmask active, Reservoir *kept) {
+    vfloat u_keep = sample_1d(sampler, wave->first_slot + SLOT_MIX);
+    vuint first_number = sampler.reversed_number / GROUND_CANDIDATES;
+    for (uint32_t i = 0; i < GROUND_CANDIDATES; i++) {
+        // Candidates take consecutive numbers of one sequence, so they are stratified together.
+        sampler.reversed_number = first_number | reverse_bits(splat_uint(i));
+        LightSample light =
+            sample_light(wave->scene, lights, receiver,
+                         sample_choice(sampler, wave->first_slot + SLOT_DIRECTION),
+                         sample_2d(sampler, wave->first_slot + SLOT_DIRECTION), active);
+        vfloat worth = (light.radiance.rgb.x + light.radiance.rgb.y + light.radiance.rgb.z) *
+                       (1.f / 3) * dot(light.direction, receiver->normal) /
+                       (GROUND_CANDIDATES * light.pdf);
+        vmask counts = active & (light.pdf > 0) & (worth > 0);
+        kept->total += only_where(counts, worth);
+        vfloat share = only_where(counts, worth / kept->total);
+        vmask is_kept = u_keep < share;
+        u_keep = vmin(vselect(is_kept, u_keep / share, (u_keep - share) / (1 - share)), ALMOST_ONE);
+        Rays candidate = shadow_rays_to(&light, receiver->point, kept->ray.time);
+        kept->ray.direction = v3_select(is_kept, candidate.direction, kept->ray.direction);
+        kept->ray.t_max = vselect(is_kept, candidate.t_max, kept->ray.t_max);
+    }
+}
+
+INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiver *receiver,
+                                 vfloat time, vmask active) {
+    const Lights *lights = &wave->scene->lights;
+    const Environment *sky = &lights->environment;
+    Reservoir kept = {{receiver->point, receiver->normal, splat(INFINITY), time},
+                      only_where(active, splat(sky->ground_irradiance))};
+    if (lights->is_empty || !any(active))
+        return kept;
+    Lights others = *lights;
+    if (sky->ground_irradiance > 0) {
+        V2 u = sample_2d(sampler, wave->first_slot + SLOT_LIGHT);
+        kept.ray.direction = environment_sample_on_ground(sky, receiver, u);
+        if (has_only_environment(lights))
+            return kept;
+        others.environment.weight = 0;
+    }
+    offer_light_samples(wave, &others, sampler, receiver, active, &kept);
+    return kept;
+}
+
+INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
+    const World *scene = wave->scene;
+    Paths path = load_paths(wave, lanes.slot);
+    Rays rays;
+    Hits hits;
+    Contact contact;
+    load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
+    Receiver receiver = {surface_exit(&contact.surface, contact.side), contact.surface.face_normal};
+    vfloat strength = shadow_strength(scene, receiver.point) *
+                      border_fade(scene, (vuint)gather_int(&ids->pixel, 2 * lanes.slot));
+    Reservoir shadow = aim_from_ground(wave, path.sampler, &receiver, rays.time, strength > 0);
+
+    if (scene_has(wave, ABSORBS)) { // Glass that stands on the ground may end there.
+        Solids solids = load_solids(wave, lanes.slot);
+        path.throughput =
+            spectrum_mul(path.throughput, solid_transmittance(scene, &path.wavelengths,
+                                                              solids_filler(&solids), hits.t));
+    }
+
+    // Assume the shadow, and leave it to the ray to take it back.
+    strength = only_where(shadow.total > 0, strength);
+    Spectrum whole = backdrop_share(&path);
+    if (scene->settings.shows_environment) {
+        V3 sky = background_radiance(scene, &path.wavelengths, rays.direction);
+        whole = spectrum_mul(whole, unbounded_spectrum(&path.wavelengths, plain_color(sky)));
+        if (wave_segment(wave) > 0 || scene_has(wave, HAS_MEDIUM))
+            sky = spectrum_to_rgb(&path.wavelengths, whole);
+        V3 lit = sub(sky, spectrum_to_rgb(&path.wavelengths, spectrum_scale(whole, strength)));
+        V3 so_far = row_xyz(gather_row(wave->samples, lanes.slot, color));
+        scatter_row(wave->samples, lanes.slot, color, row_of(add(so_far, lit), splat(1)));
+    } else {
+        store_gains(wave->revealed, lanes.slot, spectrum_scale(whole, 1 - strength));
+    }
+    store_gains(wave->pending, lanes.slot, spectrum_scale(whole, strength));
+    store_rays(wave->shadow_rays, lanes.slot, shadow.ray);
+    store_shadow_solids(wave, lanes.slot, splat_int(0));
+    if (scene_has(wave, HAS_MEDIUM))
+        store_keys(wave->shadow_surroundings, lanes.slot,
+                   load_keys(wave->surroundings, lanes.slot));
+    queue_add(&wave->shadowed, lanes.slot, lanes.is_real & (strength > 0));
+}
+
+static void catch_shadows(Wave *wave, const SampleId *ids) {
+    if (wave->classes[CLASS_GROUND].count == 0)
+        return;
+    RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
+    // Alpha can only darken a page, so a shadow on a backdrop is grey.
+    bool is_on_backdrop = wave->dims_evenly = !wave->scene->settings.shows_environment;
+    trace_shadows(wave, is_on_backdrop ? wave->revealed : gain_sums(wave));
+    wave->dims_evenly = false;
+}

@@ -1,0 +1,39 @@
+// Where an index of refraction depends on the wavelength, a path's four would go four ways. Only
+// its hero goes on, and counts for them all. Each is the hero as often, so no light is lost.
+#pragma once
+
+#include "kernel/surface/solids.h"
+
+// What the curve makes of an index at the hero's wavelength.
+INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curve) {
+    Spectrum values = curve_values(wavelengths, curve);
+    vfloat value = values.c[0];
+    FOR_CHANNELS (i)
+        value = vselect(wavelengths->hero == i, values.c[i], value);
+    return value * (index / gather_row(wavelengths->spectra->curves, curve, color).x);
+}
+
+// Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.
+INLINE Spectrum disperse(const World *scene, MaterialType type, const Boundary *boundary,
+                         Shading *at, Wavelengths *wavelengths, Spectrum throughput) {
+    if (!SPECTRAL || !(scene->materials.all_flags & DISPERSES) ||
+        (type != MATERIAL_GLASS && type != MATERIAL_PRINCIPLED))
+        return throughput;
+    int input = type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR;
+    vint own = input_as_color(at, input).curve;
+    vint outside = (vint)gather_row(scene->materials.traits.items,
+                                    boundary->outside & (MOST_TRAITS - 1), absorption_distance)
+                       .z;
+    vmask parts = ((own | outside) != NO_CURVE) & ~boundary->is_false;
+    if (!any(parts))
+        return throughput;
+    at->inputs[input].x = hero_index(wavelengths, at->inputs[input].x, own);
+    at->outside_ior = hero_index(wavelengths, at->outside_ior, outside);
+
+    parts &= ~wavelengths->is_alone;
+    wavelengths->is_alone |= parts;
+    FOR_CHANNELS (i)
+        throughput.c[i] = vselect(
+            parts, only_where(wavelengths->hero == i, throughput.c[i] * CHANNELS), throughput.c[i]);
+    return throughput;
+}
