@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "camera_file.h"
+#include "series/camera_file.h"
 
 static const char *const command_names[] = {[RENDER] = "rendering",
                                             [INFO] = "info",

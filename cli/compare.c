@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "outputs.h"
+#include "output/outputs.h"
 
 // Keeps black pixels from dominating the relative error. The value is the customary one.
 #define DARKNESS_FLOOR 0.01

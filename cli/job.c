@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "batch.h"
-#include "clashes.h"
-#include "finished.h"
 #include "interrupt.h"
-#include "metadata.h"
-#include "save_cameras.h"
+#include "output/batch.h"
+#include "output/clashes.h"
+#include "output/finished.h"
+#include "output/metadata.h"
+#include "output/save_cameras.h"
 
 Outcome jobs_check(const Arguments *arguments, const Series *series, ir_context *context) {
     if (arguments->file_count == 0)

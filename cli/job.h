@@ -2,9 +2,9 @@
 #pragma once
 
 #include "checkpoint.h"
-#include "journal.h"
-#include "rig.h"
-#include "stats.h"
+#include "output/stats.h"
+#include "series/journal.h"
+#include "series/rig.h"
 
 // Takes a picture's samples in place of checkpoint_run, and with the same outcomes.
 typedef Outcome Tracer(void *user, Keeper *keeper);

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "metadata.h"
-#include "outputs.h"
+#include "output/metadata.h"
+#include "output/outputs.h"
 
 // The library looks at nothing else in the scene that holds the changes.
 static Outcome check_settings(const Arguments *arguments) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "camera_file.h"
+#include "series/camera_file.h"
 
 enum { MOST_NUMBERS = 4 }; // One more than any option takes, so that the library refuses them.
 

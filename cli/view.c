@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "outputs.h"
+#include "output/outputs.h"
 
 Outcome run_view(const Arguments *arguments, char **words) {
     if (arguments->file_count != 1)

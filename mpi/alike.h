@@ -2,7 +2,7 @@
 // and gets the same outcome. The first rank that differs from rank 0 says how.
 #pragma once
 
-#include "series.h"
+#include "series/series.h"
 
 // Only the options that say how a rank does its work may differ.
 Outcome check_same_options(const Arguments *arguments);

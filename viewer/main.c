@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "outputs.h"
+#include "output/outputs.h"
 #include "progress.h"
 #include "viewer.h"
 

@@ -1,7 +1,7 @@
 // The camera that the user steers. Drags are in heights of the picture, to the right and down.
 #pragma once
 
-#include "pose.h"
+#include "series/pose.h"
 
 typedef struct {
     Pose pose;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "rig.h"
+#include "series/rig.h"
 
 // Editors may write in place, or rename a new file over the old one.
 static json_t *state_of(const char *path) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "orbit.h"
-#include "series.h"
+#include "series/series.h"
 
 typedef struct {
     ir_scene *scene;

@@ -2,8 +2,8 @@
 // keys.
 #include "api/describe_render.h"
 
-#include "render/exposure.h"
-#include "render/passes.h"
+#include "render/develop/exposure.h"
+#include "render/develop/passes.h"
 
 static json_t *describe_matrix(const Transform *t) {
     json_t *rows = json_array();

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "api/picture.h"
-#include "render/passes.h"
+#include "render/develop/passes.h"
 
 typedef struct {
     uint64_t check; // Of the look and the library's version.

@@ -4,8 +4,8 @@
 #include "api/describe_render.h"
 #include "api/destination.h"
 #include "api/metadata.h"
-#include "render/exposure.h"
-#include "render/parts.h"
+#include "render/develop/exposure.h"
+#include "render/state/parts.h"
 
 // What `incident` comes to, as stops or "auto", since a merge has no scene to meter.
 static json_t *describe_incident(Render *render) {

@@ -4,8 +4,8 @@
 
 #include "api/destination.h"
 #include "api/metadata.h"
-#include "render/exposure.h"
-#include "render/passes.h"
+#include "render/develop/exposure.h"
+#include "render/develop/passes.h"
 
 #define PASS_MARK "{pass}"
 

@@ -1,6 +1,6 @@
 // Saving and resuming a render, and moving parts of it through memory.
 #include "api/destination.h"
-#include "render/checkpoint.h"
+#include "render/state/checkpoint.h"
 #include "render/sweep.h"
 
 ir_status ir_checkpoint_lock(ir_context *context, const char *path) {

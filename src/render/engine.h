@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "base/report.h"
 #include "kernel/kernel.h"
-#include "render/denoiser.h"
+#include "render/develop/denoiser.h"
 
 typedef struct {
     _Alignas(64) SampleId ids[LARGEST_BATCH];

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "render/engine.h"
 #include "render/film.h"
-#include "render/pilot.h"
+#include "render/prepare/pilot.h"
 #include "scene/identity.h"
 
 typedef void ProgressFunction(void *user, double fraction, uint64_t samples);

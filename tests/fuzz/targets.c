@@ -6,8 +6,8 @@
 #include <zlib.h>
 
 #include "api/render.h"
-#include "camera_file.h"
-#include "render/checkpoint.h"
+#include "render/state/checkpoint.h"
+#include "series/camera_file.h"
 
 // Unlike assert, it works in an optimised build.
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __LINE__))

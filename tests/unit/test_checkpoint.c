@@ -1,7 +1,7 @@
 // Files that were written long ago must stay readable. This one was saved by --checkpoint with
 // --size 18x3 --env 0.25,0.5,2 --noise 0.01 --spp 16, from a camera that saw only sky.
 #include "check.h"
-#include "render/checkpoint.h"
+#include "render/state/checkpoint.h"
 
 // The file is gzipped. Nothing is rendered here, so the test holds on any machine.
 static void a_version_1_file_gives_its_tiles(void **state) {

@@ -1,7 +1,7 @@
 // A denoised picture gets back the light that it lost, and none of the noise.
 #include "base/random.h"
 #include "check.h"
-#include "render/rebalance.h"
+#include "render/develop/rebalance.h"
 
 enum { WIDTH = 300, HEIGHT = 200, COUNT = WIDTH * HEIGHT };
 

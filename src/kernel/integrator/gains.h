@@ -34,7 +34,8 @@ INLINE void dim_pending(Wave *wave, vint slot, Spectrum share) {
 }
 
 // Firefly control: notes how much of a rare, very bright indirect light is above the clamp, with
-// the same hue. The sample keeps all of it, and the picture spreads that part (render/spread.h).
+// the same hue. The sample keeps all of it, and the picture spreads that part
+// (render/develop/spread.h).
 INLINE void note_excess(Wave *wave, vint slot, const Paths *path, Spectrum light) {
     SampleColor *excess = wave->job->excess;
     vmask is_over =

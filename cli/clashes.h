@@ -1,6 +1,0 @@
-#pragma once
-
-#include "outputs.h"
-
-// Refuses a command line that would write one file twice, however the names come to agree.
-Outcome clashes_check(const Arguments *arguments, const Series *series, ir_context *context);

@@ -1,0 +1,273 @@
+#include "output/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STEM_MARK "{stem}"
+#define PATH_MARK "{path}"
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *folder_of(const char *path) {
+    return formatted("%.*s.", (int)(file_name(path) - path), path);
+}
+
+// "bunny.ply" and "bunny.ply.gz" both have the stem "bunny".
+static size_t stem_length(const char *name) {
+    const char *dot = strrchr(name, '.');
+    if (dot && strcasecmp(dot, ".gz") == 0)
+        dot = memrchr(name, '.', (size_t)(dot - name));
+    return dot && dot != name ? (size_t)(dot - name) : strlen(name);
+}
+
+// Whoever names a scene's file must not steer the output. So the library finds no mark in
+// "{pass}.yaml",
+static void put_name(const char *name, size_t length, FILE *stream) {
+    for (size_t i = 0; i < length; i++)
+        fputc(strncmp(name + i, PASS_MARK, strlen(PASS_MARK)) == 0 ? '_' : name[i], stream);
+}
+
+// "...yaml" has no stem of "..",
+static void put_stem(const char *name, FILE *stream) {
+    size_t length = stem_length(name);
+    put_name(name, strspn(name, ".") >= length ? strlen(name) : length, stream);
+}
+
+// and a path neither starts at the root nor climbs.
+static void put_path(const char *path, FILE *stream) {
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
+        if (path + strspn(path, ".") < slash)
+            put_name(path, (size_t)(slash + 1 - path), stream);
+    put_stem(path, stream);
+}
+
+// NULL gives NULL.
+static char *fill_in(const char *pattern, const char *scene_path, long number) {
+    if (!pattern)
+        return NULL;
+    const char *name = file_name(scene_path);
+    char *path;
+    size_t size;
+    FILE *stream = required(open_memstream(&path, &size));
+    for (size_t used; *pattern; pattern += used) {
+        if ((used = strspn(pattern, "#")) > 1) {
+            fprintf(stream, "%0*ld", (int)used, number);
+        } else if (strncmp(pattern, STEM_MARK, used = strlen(STEM_MARK)) == 0) {
+            put_stem(name, stream);
+        } else if (strncmp(pattern, PATH_MARK, used = strlen(PATH_MARK)) == 0) {
+            put_path(scene_path, stream);
+        } else {
+            fputc(*pattern, stream);
+            used = 1;
+        }
+    }
+    return required(fclose(stream) == 0 ? path : NULL);
+}
+
+char *journal_path(const Arguments *arguments, const Series *series, const char *scene_path) {
+    const char *pattern = arguments_value(arguments, "--checkpoint");
+    return pattern && series_length(series) > 1 && !strstr(pattern, "##")
+               ? fill_in(pattern, scene_path, 0)
+               : NULL;
+}
+
+static char *checkpoint_path(const Arguments *arguments, const Series *series,
+                             const char *scene_path, long number) {
+    char *journal = journal_path(arguments, series, scene_path);
+    if (!journal)
+        return fill_in(arguments_value(arguments, "--checkpoint"), scene_path, number);
+    const char *name = file_name(journal), *extension = name + stem_length(name);
+    char *path = formatted("%.*s-%04ld%s", (int)(extension - journal), journal, number, extension);
+    free(journal);
+    return path;
+}
+
+Outputs outputs_of(const Arguments *arguments, const Series *series, const char *scene_path,
+                   long number) {
+    Outputs outputs = {required(calloc(arguments->given_count + 1, sizeof(char *)))};
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        Given given = arguments->given[i];
+        if (strcmp(given.option->name, "-o") == 0)
+            outputs.pictures[outputs.picture_count++] = fill_in(given.value, scene_path, number);
+    }
+    if (outputs.picture_count == 0)
+        outputs.pictures[outputs.picture_count++] =
+            fill_in(series_is_numbered(series) ? "{stem}-####.png" : "{stem}-render.png",
+                    scene_path, number);
+    outputs.checkpoint = checkpoint_path(arguments, series, scene_path, number);
+    long first = series_length(series) > 1 ? series_shot(series, 0).number : number;
+    outputs.stats = fill_in(arguments_value(arguments, "--stats"), scene_path, first);
+    outputs.cameras = fill_in(arguments_value(arguments, "--save-cameras"), scene_path, first);
+    return outputs;
+}
+
+void outputs_free(Outputs *outputs) {
+    for (size_t i = 0; i < outputs->picture_count; i++)
+        free(outputs->pictures[i]);
+    free(outputs->pictures);
+    free(outputs->stats);
+    free(outputs->checkpoint);
+    free(outputs->cameras);
+}
+
+// A series makes its folders later, so the steps that do not exist yet are resolved by their names.
+static char *real_folder(const char *path, size_t length) {
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    char *given = length > 0 ? formatted("%.*s", (int)length, path) : formatted(".");
+    char *real = realpath(given, NULL);
+    if (real || length == 0) {
+        free(given);
+        return real ? real : formatted(".");
+    }
+    const char *step = file_name(given);
+    real = real_folder(given, (size_t)(step - given));
+    char *slash = strrchr(real, '/');
+    if (strcmp(step, "..") == 0 && slash) {
+        slash[slash == real] = '\0';
+    } else if (strcmp(step, ".") != 0) {
+        char *longer = formatted("%s/%s", strcmp(real, "/") == 0 ? "" : real, step);
+        free(real);
+        real = longer;
+    }
+    free(given);
+    return real;
+}
+
+char *real_path(const char *path) {
+    char *folder = real_folder(path, (size_t)(file_name(path) - path));
+    char *whole = formatted("%s/%s", strcmp(folder, "/") == 0 ? "" : folder, file_name(path));
+    free(folder);
+    return whole;
+}
+
+bool holds_passes(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".exr") == 0 || strstr(path, PASS_MARK));
+}
+
+Outcome outputs_check_passes(const Arguments *arguments) {
+    if (!arguments_have(arguments, "--passes"))
+        return DONE;
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        Given given = arguments->given[i];
+        if (strcmp(given.option->name, "-o") == 0 && holds_passes(given.value))
+            return DONE;
+    }
+    return stop(WRONG_USAGE, "no output can hold the passes; add -o NAME.exr for layers, or "
+                             "-o 'NAME-{pass}.pfm' for a file each");
+}
+
+static const json_t *item_named(const json_t *owner, const char *list, const char *name) {
+    size_t i;
+    const json_t *item;
+    json_array_foreach(json_object_get(owner, list), i, item) {
+        if (strcmp(json_string_value(json_object_get(item, "name")), name) == 0)
+            return item;
+    }
+    return NULL;
+}
+
+char *possible_passes(const Arguments *arguments, ir_context *context) {
+    const char *asked = arguments_setting(arguments, "--passes", "image.passes"), *text;
+    json_t *tables =
+        required(ir_describe_types(context, &text) == IR_OK ? json_loads(text, 0, NULL) : NULL);
+    const json_t *image = item_named(item_named(tables, "kinds", "settings"), "types", "image");
+    const json_t *words = json_object_get(item_named(image, "parameters", "passes"), "words");
+    char *list = formatted("color");
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *pass = json_string_value(json_array_get(words, i));
+        if (strcmp(pass, "color") == 0 || (asked && !lists_pass(asked, pass, strlen(pass))))
+            continue;
+        char *longer = formatted("%s,%s", list, pass);
+        free(list);
+        list = longer;
+    }
+    json_decref(tables);
+    return list;
+}
+
+bool lists_pass(const char *list, const char *pass, size_t length) {
+    for (size_t other; (other = next_pass(&list)) > 0; list += other)
+        if (other == length && strncmp(list, pass, length) == 0)
+            return true;
+    return false;
+}
+
+size_t next_pass(const char **list) {
+    static const char between[] = ", []\"'"; // With --set, it is YAML.
+    *list += strspn(*list, between);
+    return strcspn(*list, between);
+}
+
+char *pass_path(const char *path, const char *pass, size_t length) {
+    const char *mark = strstr(path, PASS_MARK);
+    if (!mark)
+        return formatted("%s", path);
+    char *rest = pass_path(mark + strlen(PASS_MARK), pass, length);
+    char *whole = formatted("%.*s%.*s%s", (int)(mark - path), path, (int)length, pass, rest);
+    free(rest);
+    return whole;
+}
+
+char *color_path(const char *path) {
+    return pass_path(path, "color", strlen("color"));
+}
+
+bool outputs_get_folders(const Arguments *arguments, const Series *series) {
+    static const char *const marks[] = {STEM_MARK, PATH_MARK, PASS_MARK, "##"};
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        Given given = arguments->given[i];
+        for (size_t k = 0; given.value && k < sizeof marks / sizeof *marks; k++)
+            if (strstr(given.value, marks[k]))
+                return true;
+    }
+    return series_is_numbered(series);
+}
+
+// `path` may be NULL.
+static void make_folders(const char *path, const char *passes) {
+    for (size_t length; path && (length = next_pass(&passes)) > 0; passes += length) {
+        char *file = pass_path(path, passes, length);
+        for (char *slash = file; (slash = strchr(slash, '/')); *slash++ = '/') {
+            *slash = '\0';
+            mkdir(file, 0777);
+        }
+        free(file);
+    }
+}
+
+void outputs_make_folders(const Outputs *outputs, const char *other_passes) {
+    char *passes = formatted("color,%s", other_passes);
+    for (size_t i = 0; i < outputs->picture_count; i++)
+        make_folders(outputs->pictures[i], passes);
+    make_folders(outputs->stats, "color");
+    make_folders(outputs->cameras, "color");
+    make_folders(outputs->checkpoint, "color");
+    free(passes);
+}
+
+bool picture_exists(const char *path) {
+    char *color = color_path(path);
+    struct stat status;
+    bool exists = stat(color, &status) == 0 && status.st_size > 0 && !S_ISDIR(status.st_mode);
+    free(color);
+    return exists;
+}
+
+char *partial_path(const char *path) {
+    const char *name = file_name(path), *extension = name + stem_length(name);
+    return formatted("%.*s.partial%s", (int)(extension - path), path, extension);
+}
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -1,0 +1,120 @@
+#include "output/save_cameras.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "output/outputs.h"
+#include "output/stats.h"
+
+// The way to `path` from the folder of the file `beside`.
+static char *relative_path(const char *path, const char *beside) {
+    char *from = real_path(beside), *to = real_path(path);
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    char *way = formatted("%s", to + shared);
+    for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++) {
+        char *longer = formatted("../%s", way);
+        free(way);
+        way = longer;
+    }
+    free(from);
+    free(to);
+    return way;
+}
+
+// The first picture of the shot.
+static json_t *describe_picture(const Rig *rig, Shot shot, const char *cameras_path) {
+    Outputs outputs = outputs_of(rig->arguments, rig->series, rig->path, shot.number);
+    char *color = color_path(outputs.pictures[0]), *path = relative_path(color, cameras_path);
+    json_t *text = json_string(path);
+    free(path);
+    free(color);
+    outputs_free(&outputs);
+    return text;
+}
+
+// NeRF's readers look for one set of intrinsics at the top.
+static void copy_shared_keys(const json_t *frames, json_t *top) {
+    static const char *const keys[] = {"w", "h", "camera_angle_x", "fl_x", "fl_y", "cx", "cy", "K"};
+    for (size_t k = 0; k < sizeof keys / sizeof *keys; k++) {
+        json_t *value = json_object_get(json_array_get(frames, 0), keys[k]);
+        for (size_t i = 1; value && i < json_array_size(frames); i++)
+            if (!json_equal(value, json_object_get(json_array_get(frames, i), keys[k])))
+                value = NULL;
+        if (value)
+            json_object_set(top, keys[k], value);
+    }
+}
+
+static Outcome add_frame(Rig *rig, Shot shot, const char *path, json_t *top, json_t *frames) {
+    Outcome outcome = rig_aim(rig, shot);
+    if (outcome != DONE)
+        return outcome;
+    json_t *facts = description_of(rig->render);
+    if (!facts)
+        return stop(FAILED, "%s", ir_error(rig->context));
+    json_t *frame = required(json_object()), *picture = describe_picture(rig, shot, path);
+    json_object_set_new(frame, "file_path", picture);
+    if (rig->series->is_animated)
+        json_object_set_new(frame, "time", json_real(series_time(rig->series, shot.frame)));
+    json_object_update(frame, json_object_get(facts, "camera"));
+    json_array_append_new(frames, frame);
+    json_object_set(top, "normalization", json_object_get(facts, "normalization"));
+    json_decref(facts);
+    return picture ? DONE : stop(FAILED, "%s: JSON can only hold names that are UTF-8", path);
+}
+
+static bool see_alike(const json_t *a, const json_t *b) {
+    for (const char *const *key =
+             (const char *[]){"transform_matrix", "w", "h", "K", "size", "time", NULL};
+         *key; key++)
+        if (json_object_get(a, *key) &&
+            !json_equal(json_object_get(a, *key), json_object_get(b, *key)))
+            return false;
+    return true;
+}
+
+// Another count of views moves every camera. The pictures that are kept would then be described
+// wrongly, and nothing would show it.
+static Outcome check_kept_pictures(const char *path, const json_t *frames) {
+    struct stat status;
+    json_t *earlier =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? json_load_file(path, 0, NULL) : NULL;
+    json_t *by_picture = required(json_object()), *frame;
+    size_t i;
+    json_array_foreach(json_object_get(earlier, "frames"), i, frame)
+        json_object_set(by_picture, json_string_value(json_object_get(frame, "file_path")), frame);
+    Outcome outcome = DONE;
+    char *folder = folder_of(path);
+    for (i = 0; outcome == DONE && (frame = json_array_get(frames, i)); i++) {
+        const char *name = json_string_value(json_object_get(frame, "file_path"));
+        char *picture = formatted("%s/%s", folder, name);
+        if (!see_alike(json_object_get(by_picture, name), frame) && picture_exists(picture))
+            outcome = stop(FAILED,
+                           "%s: %s was taken with another camera than these options give; repeat "
+                           "the earlier ones, start afresh, or use other names",
+                           path, name);
+        free(picture);
+    }
+    free(folder);
+    json_decref(by_picture);
+    json_decref(earlier);
+    return outcome;
+}
+
+Outcome save_cameras(Rig *rig, const char *path, bool keeps_pictures) {
+    json_t *top = required(json_object()), *frames = required(json_array());
+    Outcome outcome = DONE;
+    for (long i = 0; i < series_length(rig->series) && outcome == DONE; i++)
+        outcome = add_frame(rig, series_shot(rig->series, i), path, top, frames);
+    if (outcome == DONE && keeps_pictures)
+        outcome = check_kept_pictures(path, frames);
+    copy_shared_keys(frames, top);
+    json_object_set_new(top, "frames", frames);
+    if (outcome == DONE)
+        outcome = json_file_write(path, top);
+    json_decref(top);
+    return outcome;
+}

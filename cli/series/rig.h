@@ -1,0 +1,34 @@
+// One scene, set up for each shot of a series in turn. It is read and built once for each frame.
+// Framing and exposure are settled first, from the whole series, so that they hold still and do not
+// depend on which pictures a run skips.
+#pragma once
+
+#include "series/series.h"
+
+typedef struct {
+    const Arguments *arguments;
+    const Series *series;
+    ir_context *context;
+    const char *path;
+    bool keeps_scene; // Even where there is only one shot.
+
+    // The rest starts as zeros.
+    ir_scene *scene; // NULL where no shot will change it.
+    ir_render *render;
+    char *passes; // That the scene and the options ask for.
+    long frame, builds;
+
+    double seconds;   // That the animation lasts.
+    Vector low, high; // Around all the frames.
+    Vector middle;    // Of the scene, in the camera's coordinates.
+    Pose pose;        // The scene's own.
+    bool is_framed;
+    double orbit[2];          // The scene's own.
+    double distance, size[2]; // That fit every view. Only an orthographic camera has a size.
+    bool locks_exposure;
+    double exposure;
+} Rig;
+
+// Makes `render` ready to take the shot.
+Outcome rig_aim(Rig *rig, Shot shot);
+void rig_free(Rig *rig);
