@@ -50,56 +50,58 @@ Outcome checkpoint_check_options(const Arguments *arguments) {
                : stop(WRONG_USAGE, "--checkpoint-every must be a number of seconds above 0");
 }
 
-Outcome checkpoint_open(const Keeper *keeper) {
-    if (!keeper->path)
+Outcome checkpoint_open(const Checkpointer *checkpointer) {
+    if (!checkpointer->path)
         return DONE;
-    ir_status status = ir_checkpoint_lock(keeper->context, keeper->path);
-    if (status == IR_OK && keeper->part.count > 0)
-        status = ir_render_set_part(keeper->render, keeper->part.number, keeper->part.count);
-    if (status == IR_OK && access(keeper->path, F_OK) == 0)
-        status = ir_render_load_state(keeper->render, keeper->path);
+    ir_status status = ir_checkpoint_lock(checkpointer->context, checkpointer->path);
+    if (status == IR_OK && checkpointer->part.count > 0)
+        status = ir_render_set_part(checkpointer->render, checkpointer->part.number,
+                                    checkpointer->part.count);
+    if (status == IR_OK && access(checkpointer->path, F_OK) == 0)
+        status = ir_render_load_state(checkpointer->render, checkpointer->path);
     if (status == IR_OK)
-        status = ir_render_save_state(keeper->render, keeper->path);
-    return outcome_of(keeper->context, status);
+        status = ir_render_save_state(checkpointer->render, checkpointer->path);
+    return outcome_of(checkpointer->context, status);
 }
 
-void checkpoint_close(const Keeper *keeper) {
-    if (keeper->path)
-        ir_checkpoint_unlock(keeper->context, keeper->path);
+void checkpoint_close(const Checkpointer *checkpointer) {
+    if (checkpointer->path)
+        ir_checkpoint_unlock(checkpointer->context, checkpointer->path);
 }
 
 // State can only be saved between runs, so the run is cancelled when a save is due.
 static void watch(void *user, double fraction, uint64_t samples) {
-    Keeper *keeper = user;
-    if (!keeper->has_started && keeper->path)
-        keeper->earlier_samples = samples;
-    keeper->has_started = true;
-    if (keeper->progress)
-        progress_draw(keeper->progress, fraction, samples - keeper->earlier_samples);
-    if (keeper->path && clock_seconds() >= keeper->due)
-        ir_render_cancel(keeper->render);
+    Checkpointer *checkpointer = user;
+    if (!checkpointer->has_started && checkpointer->path)
+        checkpointer->earlier_samples = samples;
+    checkpointer->has_started = true;
+    if (checkpointer->progress)
+        progress_draw(checkpointer->progress, fraction, samples - checkpointer->earlier_samples);
+    if (checkpointer->path && clock_seconds() >= checkpointer->due)
+        ir_render_cancel(checkpointer->render);
 }
 
 // A disk that fills during the night costs the checkpoints, but not the picture.
-void checkpoint_keep(Keeper *keeper) {
-    bool has_failed = keeper->path && ir_render_save_state(keeper->render, keeper->path) != IR_OK;
-    if (has_failed && !keeper->has_failed)
-        say("%s", ir_error(keeper->context));
-    keeper->has_failed = has_failed;
+void checkpoint_keep(Checkpointer *checkpointer) {
+    bool has_failed = checkpointer->path &&
+                      ir_render_save_state(checkpointer->render, checkpointer->path) != IR_OK;
+    if (has_failed && !checkpointer->has_failed)
+        say("%s", ir_error(checkpointer->context));
+    checkpointer->has_failed = has_failed;
 }
 
-Outcome checkpoint_run(Keeper *keeper) {
-    ir_render_on_progress(keeper->render, watch, keeper);
+Outcome checkpoint_run(Checkpointer *checkpointer) {
+    ir_render_on_progress(checkpointer->render, watch, checkpointer);
     ir_status status;
     do {
-        keeper->due = clock_seconds() + keeper->interval;
-        status = ir_render_run(keeper->render);
+        checkpointer->due = clock_seconds() + checkpointer->interval;
+        status = ir_render_run(checkpointer->render);
         if (status == IR_OK || status == IR_CANCELLED)
-            checkpoint_keep(keeper);
+            checkpoint_keep(checkpointer);
     } while (status == IR_CANCELLED && !interrupt_came());
-    ir_render_on_progress(keeper->render, NULL, NULL);
-    if (status == IR_OK && keeper->part.count > 0)
-        status =
-            interrupt_came() ? IR_CANCELLED : ir_render_save_part(keeper->render, keeper->path);
-    return status == IR_CANCELLED ? INTERRUPTED : outcome_of(keeper->context, status);
+    ir_render_on_progress(checkpointer->render, NULL, NULL);
+    if (status == IR_OK && checkpointer->part.count > 0)
+        status = interrupt_came() ? IR_CANCELLED
+                                  : ir_render_save_part(checkpointer->render, checkpointer->path);
+    return status == IR_CANCELLED ? INTERRUPTED : outcome_of(checkpointer->context, status);
 }

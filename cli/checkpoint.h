@@ -21,7 +21,7 @@ typedef struct {
     uint64_t earlier_samples; // A resumed render's, which are no part of its rate.
     bool has_started;
     bool has_failed; // The last save did. That has been said, and the render went on.
-} Keeper;
+} Checkpointer;
 
 Outcome checkpoint_check_options(const Arguments *arguments);
 
@@ -32,12 +32,12 @@ double checkpoint_interval(const Arguments *arguments);
 
 // Locks the file, and resumes from it if there is one. Then saves, to find out now whether that
 // will work. checkpoint_close is due whatever the outcome.
-Outcome checkpoint_open(const Keeper *keeper);
-void checkpoint_close(const Keeper *keeper);
+Outcome checkpoint_open(const Checkpointer *checkpointer);
+void checkpoint_close(const Checkpointer *checkpointer);
 
 // Saves the state, where one is kept. A failure is said, and noted in `has_failed`.
-void checkpoint_keep(Keeper *keeper);
+void checkpoint_keep(Checkpointer *checkpointer);
 
 // Runs the render: DONE, INTERRUPTED or FAILED. After the first two the state has been saved, and
 // a part that is DONE is ready to be merged.
-Outcome checkpoint_run(Keeper *keeper);
+Outcome checkpoint_run(Checkpointer *checkpointer);

@@ -82,15 +82,15 @@ static Outcome prepare(Job *job) {
     return outcome;
 }
 
-static Outcome trace(const Job *job, Keeper *keeper) {
+static Outcome trace(const Job *job, Checkpointer *checkpointer) {
     if (job->tracer)
-        return job->tracer(job->user, keeper);
+        return job->tracer(job->user, checkpointer);
     if (!job->shows_progress)
-        return checkpoint_run(keeper);
+        return checkpoint_run(checkpointer);
     Progress progress = progress_start();
-    keeper->progress = &progress;
-    Outcome outcome = checkpoint_run(keeper);
-    keeper->progress = NULL;
+    checkpointer->progress = &progress;
+    Outcome outcome = checkpoint_run(checkpointer);
+    checkpointer->progress = NULL;
     double seconds = progress_finish(&progress);
     const Series *series = job->rig.series;
     if (outcome == DONE && series_length(series) > 1)
@@ -136,12 +136,12 @@ static Outcome save_picture(const Job *job, const char *path, bool is_finished) 
 }
 
 // One file that cannot be written does not cost the user the others.
-static Outcome trace_and_save(Job *job, Keeper *keeper) {
+static Outcome trace_and_save(Job *job, Checkpointer *checkpointer) {
     journal_remove_spent(&job->journal);
-    Outcome tracing = trace(job, keeper);
+    Outcome tracing = trace(job, checkpointer);
     if (tracing != DONE && tracing != INTERRUPTED)
         return tracing;
-    Outcome outcome = keeper->has_failed ? FAILED : DONE;
+    Outcome outcome = checkpointer->has_failed ? FAILED : DONE;
     double start = clock_seconds();
     for (size_t i = 0; i < job->outputs.picture_count; i++) {
         const char *path = job->outputs.pictures[i];
@@ -189,11 +189,11 @@ Outcome job_take(Job *job) {
     if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE)
         return outcome;
     interrupt_watch(job->rig.render);
-    Keeper keeper = {job->context, job->rig.render, job->outputs.checkpoint,
-                     checkpoint_interval(job->arguments), job->part};
-    if ((outcome = checkpoint_open(&keeper)) == DONE)
-        outcome = trace_and_save(job, &keeper);
-    checkpoint_close(&keeper);
+    Checkpointer checkpointer = {job->context, job->rig.render, job->outputs.checkpoint,
+                                 checkpoint_interval(job->arguments), job->part};
+    if ((outcome = checkpoint_open(&checkpointer)) == DONE)
+        outcome = trace_and_save(job, &checkpointer);
+    checkpoint_close(&checkpointer);
     interrupt_watch(NULL);
     return outcome;
 }

@@ -7,7 +7,7 @@
 #include "series/rig.h"
 
 // Takes a picture's samples in place of checkpoint_run, and with the same outcomes.
-typedef Outcome Tracer(void *user, Keeper *keeper);
+typedef Outcome Tracer(void *user, Checkpointer *checkpointer);
 
 typedef struct {
     const Arguments *arguments;

@@ -9,7 +9,7 @@
 enum { TILE_SIDE = 16 };
 
 typedef struct {
-    Keeper *keeper;
+    Checkpointer *checkpointer;
     Dealer dealer;
     long tiles, parts;
     double time_limit, turn_seconds;
@@ -25,8 +25,8 @@ typedef struct {
 static void plan(Sharing *sharing) {
     const double tiles_for_a_thread = 4, most_tiles = 1 << 16, longest_turn = 1, least_turns = 8;
     int width, height;
-    ir_render_size(sharing->keeper->render, &width, &height);
-    json_t *stats = stats_of(sharing->keeper->render);
+    ir_render_size(sharing->checkpointer->render, &width, &height);
+    json_t *stats = stats_of(sharing->checkpointer->render);
     double threads = (double)ranks_largest(json_integer_value(json_object_get(stats, "threads")));
     double seconds = json_number_value(json_object_get(json_object_get(stats, "stop"), "time"));
     json_decref(stats);
@@ -37,12 +37,13 @@ static void plan(Sharing *sharing) {
     sharing->tiles = (long)tiles;
     sharing->parts = (long)fmin(fmax(ranks * for_a_rank, ceil(tiles / most_tiles)), tiles);
     sharing->time_limit = seconds > 0 ? seconds : INFINITY;
-    sharing->turn_seconds = fmin(fmin(longest_turn, sharing->keeper->interval),
+    sharing->turn_seconds = fmin(fmin(longest_turn, sharing->checkpointer->interval),
                                  sharing->time_limit / (for_a_rank * least_turns));
 }
 
 static ir_status choose_part(const Sharing *sharing, long number) {
-    return ir_render_set_part(sharing->keeper->render, (uint32_t)number, (uint32_t)sharing->parts);
+    return ir_render_set_part(sharing->checkpointer->render, (uint32_t)number,
+                              (uint32_t)sharing->parts);
 }
 
 static ir_status pack(ir_render *render, Parcel *state) {
@@ -68,12 +69,12 @@ static void watch(void *user, __attribute__((unused)) double fraction, uint64_t 
     Sharing *sharing = user;
     sharing->samples = samples;
     if (clock_seconds() >= sharing->turn_ends)
-        ir_render_cancel(sharing->keeper->render);
+        ir_render_cancel(sharing->checkpointer->render);
 }
 
 // A task's progress is its samples for each pixel, so that none is left black when time runs out.
 static Outcome take_turn(Sharing *sharing, Task *task) {
-    ir_render *render = sharing->keeper->render;
+    ir_render *render = sharing->checkpointer->render;
     long tiles = (sharing->tiles - task->number + sharing->parts - 1) / sharing->parts;
     sharing->turn_ends = clock_seconds() + sharing->turn_seconds;
     sharing->samples = 0;
@@ -87,7 +88,7 @@ static Outcome take_turn(Sharing *sharing, Task *task) {
         status = pack(render, &task->state);
     if (status != IR_OK || interrupt_came())
         task->verdict = TASK_STOPS_ALL;
-    return outcome_of(sharing->keeper->context, status);
+    return outcome_of(sharing->checkpointer->context, status);
 }
 
 // On rank 0.
@@ -96,26 +97,26 @@ static Outcome cut_up(const Sharing *sharing, Parcel *states) {
     ir_status status = IR_OK;
     for (long i = 0; i < sharing->parts && status == IR_OK; i++)
         if ((status = choose_part(sharing, i)) == IR_OK)
-            status = pack(sharing->keeper->render, &states[i]);
-    return outcome_of(sharing->keeper->context, status);
+            status = pack(sharing->checkpointer->render, &states[i]);
+    return outcome_of(sharing->checkpointer->context, status);
 }
 
 // Makes the render whole again, from the parts that have come back, and saves its state.
 static Outcome gather(Sharing *sharing) {
-    Keeper *keeper = sharing->keeper;
+    Checkpointer *checkpointer = sharing->checkpointer;
     ir_status status = choose_part(sharing, 0); // Then only that part is counted again each time.
     for (long i = 0; i < sharing->parts && status == IR_OK; i++) {
         Parcel state = dealer_collect(&sharing->dealer, i);
-        status = state.bytes ? unpack(keeper->render, &state) : IR_OK;
+        status = state.bytes ? unpack(checkpointer->render, &state) : IR_OK;
     }
-    if (status == IR_OK && (status = ir_render_set_part(keeper->render, 0, 1)) == IR_OK)
-        checkpoint_keep(keeper);
-    keeper->due = clock_seconds() + keeper->interval;
-    return outcome_of(keeper->context, status);
+    if (status == IR_OK && (status = ir_render_set_part(checkpointer->render, 0, 1)) == IR_OK)
+        checkpoint_keep(checkpointer);
+    checkpointer->due = clock_seconds() + checkpointer->interval;
+    return outcome_of(checkpointer->context, status);
 }
 
-static bool is_due(const Keeper *keeper) {
-    return keeper->path && clock_seconds() >= keeper->due;
+static bool is_due(const Checkpointer *checkpointer) {
+    return checkpointer->path && clock_seconds() >= checkpointer->due;
 }
 
 // A signal may mean that a rank has died and will never answer, so the state is saved at once.
@@ -126,7 +127,7 @@ static Outcome await_the_others(Sharing *sharing) {
         bool is_news = interrupt_came() && !knows_of_signal;
         if (is_news)
             sharing->dealer.is_stopped = knows_of_signal = true;
-        if (outcome == DONE && (is_news || is_due(sharing->keeper)))
+        if (outcome == DONE && (is_news || is_due(sharing->checkpointer)))
             outcome = gather(sharing);
     }
     return outcome == DONE ? gather(sharing) : outcome;
@@ -137,28 +138,28 @@ static Outcome await_the_others(Sharing *sharing) {
 static Outcome deal(Sharing *sharing, Parcel *states, double deadline) {
     Outcome outcome = DONE;
     dealer_start(&sharing->dealer, sharing->parts, states, deadline);
-    ir_render_on_progress(sharing->keeper->render, watch, sharing);
+    ir_render_on_progress(sharing->checkpointer->render, watch, sharing);
     for (Task task = {NO_TASK}; dealer_swap(&sharing->dealer, &task);) {
-        if (outcome == DONE && is_due(sharing->keeper) && (outcome = gather(sharing)) != DONE)
+        if (outcome == DONE && is_due(sharing->checkpointer) && (outcome = gather(sharing)) != DONE)
             sharing->dealer.is_stopped = true;
         if (take_turn(sharing, &task) != DONE)
             outcome = FAILED;
     }
-    ir_render_on_progress(sharing->keeper->render, NULL, NULL);
+    ir_render_on_progress(sharing->checkpointer->render, NULL, NULL);
     if (rank_leads() && await_the_others(sharing) != DONE)
         outcome = FAILED;
     dealer_finish(&sharing->dealer);
     return ranks_agree(outcome);
 }
 
-Outcome picture_share(Keeper *keeper, Cost *cost) {
-    Sharing sharing = {keeper};
-    Outcome outcome = check_same_render(keeper->context, keeper->render, false);
+Outcome picture_share(Checkpointer *checkpointer, Cost *cost) {
+    Sharing sharing = {checkpointer};
+    Outcome outcome = check_same_render(checkpointer->context, checkpointer->render, false);
     if (outcome != DONE)
         return outcome;
     plan(&sharing);
     double began = clock_seconds();
-    keeper->due = began + keeper->interval;
+    checkpointer->due = began + checkpointer->interval;
     Parcel *states = required(calloc((size_t)sharing.parts, sizeof *states));
     if ((outcome = ranks_agree(rank_leads() ? cut_up(&sharing, states) : DONE)) == DONE)
         outcome = deal(&sharing, states, began + sharing.time_limit);

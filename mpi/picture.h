@@ -10,6 +10,6 @@ typedef struct {
     Traffic traffic;
 } Cost;
 
-// As checkpoint_run, on every rank. Only rank 0's keeper may have a path, and only it learns that
-// the picture was INTERRUPTED. Adds to `cost`.
-Outcome picture_share(Keeper *keeper, Cost *cost);
+// As checkpoint_run, on every rank. Only rank 0's checkpointer may have a path, and only it learns
+// that the picture was INTERRUPTED. Adds to `cost`.
+Outcome picture_share(Checkpointer *checkpointer, Cost *cost);

@@ -26,11 +26,11 @@ typedef struct {
     bool was_called;
 } Lead;
 
-static Outcome lead(void *user, Keeper *keeper) {
+static Outcome lead(void *user, Checkpointer *checkpointer) {
     Lead *leading = user;
     leading->was_called = true;
     Outcome outcome = ranks_agree(DONE);
-    return outcome == DONE ? picture_share(keeper, &leading->cost) : outcome;
+    return outcome == DONE ? picture_share(checkpointer, &leading->cost) : outcome;
 }
 
 static Outcome lead_shot(Job *job, Lead *leading, bool has_pictures) {
@@ -43,9 +43,10 @@ static Outcome follow_shot(Job *job, long position) {
     Outcome outcome = ranks_agree(rig_aim(&job->rig, series_shot(job->rig.series, position)));
     if (outcome != DONE)
         return outcome;
-    Keeper keeper = {job->context, job->rig.render, NULL, checkpoint_interval(job->arguments)};
-    interrupt_watch(keeper.render);
-    outcome = picture_share(&keeper, &(Cost){0});
+    Checkpointer checkpointer = {job->context, job->rig.render, NULL,
+                                 checkpoint_interval(job->arguments)};
+    interrupt_watch(checkpointer.render);
+    outcome = picture_share(&checkpointer, &(Cost){0});
     interrupt_watch(NULL);
     return outcome;
 }

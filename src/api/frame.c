@@ -7,24 +7,24 @@
 #include "render/develop/passes.h"
 
 typedef struct {
-    uint64_t check; // Of the look and the library's version.
-    Look look;
+    uint64_t check; // Of the output settings and the library's version.
+    OutputSettings output;
     size_t input_bytes;
 } Header;
 
-static uint64_t check_of(const Look *look) {
+static uint64_t check_of(const OutputSettings *output) {
     uLong version = crc32(0, (const Bytef *)ir_version(), (uInt)strlen(ir_version()));
-    return crc32(version, (const Bytef *)look, sizeof *look);
+    return crc32(version, (const Bytef *)output, sizeof *output);
 }
 
 // Gives each pass its place in a frame, if there is one, and returns where the inputs start.
-static size_t lay_out(const Look *look, const void *frame, Image images[PASS_COUNT]) {
+static size_t lay_out(const OutputSettings *output, const void *frame, Image images[PASS_COUNT]) {
     size_t offset = sizeof(Header);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
-        if (!(look->passes & 1u << pass))
+        if (!(output->passes & 1u << pass))
             continue;
         images[pass] =
-            (Image){look->width, look->height, pass_channels(pass, look->has_transmitted),
+            (Image){output->width, output->height, pass_channels(pass, output->has_transmitted),
                     PIXEL_F32, frame ? (char *)frame + offset : NULL};
         offset += image_bytes(&images[pass]);
     }
@@ -42,17 +42,17 @@ static char *text_of(const ir_render *render, json_t *metadata) {
 }
 
 static void fill(Developed *picture, char *frame, size_t size) {
-    char *text = picture_develop(picture, picture->look.passes)
+    char *text = picture_develop(picture, picture->output.passes)
                      ? text_of(picture->render, json_incref(picture->metadata))
                      : NULL;
     if (!text)
         return;
-    const Look *look = &picture->look;
-    Header header = {.look = *look, .input_bytes = picture->inputs.count};
-    header.check = check_of(&header.look);
+    const OutputSettings *output = &picture->output;
+    Header header = {.output = *output, .input_bytes = picture->inputs.count};
+    header.check = check_of(&header.output);
     memcpy(frame, &header, sizeof header);
     Image places[PASS_COUNT] = {0};
-    size_t text_offset = lay_out(look, frame, places) + header.input_bytes;
+    size_t text_offset = lay_out(output, frame, places) + header.input_bytes;
     if (header.input_bytes > 0)
         memcpy(frame + text_offset - header.input_bytes, picture->inputs.items, header.input_bytes);
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
@@ -60,9 +60,9 @@ static void fill(Developed *picture, char *frame, size_t size) {
             memcpy(places[pass].pixels, picture->images[pass].pixels, image_bytes(&places[pass]));
     strncpy(frame + text_offset, text, size - text_offset);
     free(text);
-    if (look->denoising_error[0])
+    if (output->denoising_error[0])
         report_warning(&picture->context->report, NOWHERE, "%s, so the picture has its noise",
-                       look->denoising_error);
+                       output->denoising_error);
 }
 
 ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
@@ -72,8 +72,8 @@ ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
         render_prepare(&render->render) ? text_of(render, picture_metadata(render, false)) : NULL;
     if (!text)
         return picture_finish(&picture);
-    picture.look.has_transmitted = render->render.film.transmitted;
-    size_t needed = lay_out(&picture.look, NULL, (Image[PASS_COUNT]){0}) + render->inputs.count +
+    picture.output.has_transmitted = render->render.film.transmitted;
+    size_t needed = lay_out(&picture.output, NULL, (Image[PASS_COUNT]){0}) + render->inputs.count +
                     strlen(text) + 1;
     if (!frame)
         *size = needed;
@@ -94,9 +94,9 @@ static json_t *open_frame(ir_context *context, const void *frame, size_t size, D
     json_t *json = NULL;
     *picture = (Developed){context};
     if (frame && (uintptr_t)frame % alignof(Header) == 0 && size > sizeof *header &&
-        header->check == check_of(&header->look)) {
-        picture->look = header->look;
-        size_t offset = lay_out(&picture->look, frame, picture->images);
+        header->check == check_of(&header->output)) {
+        picture->output = header->output;
+        size_t offset = lay_out(&picture->output, frame, picture->images);
         if (offset < size && header->input_bytes < size - offset) {
             picture->inputs = (PathList){(char *)frame + offset, header->input_bytes};
             const char *text = picture->inputs.items + picture->inputs.count;

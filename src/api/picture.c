@@ -22,12 +22,12 @@ static bool is_light(Pass pass) {
 static bool show_color(const Developed *picture, const Image *film, bool as_floats,
                        bool may_keep_alpha, Image *shown) {
     Report *report = &picture->context->report;
-    Display display = picture->look.display;
+    Display display = picture->output.display;
     display.keep_alpha &= may_keep_alpha;
     if (as_floats)
         return display_to_floats(film, &display, shown, report);
-    if (picture->look.auto_exposure)
-        display.exposure = display_auto_exposure(film, picture->look.reflectance);
+    if (picture->output.auto_exposure)
+        display.exposure = display_auto_exposure(film, picture->output.reflectance);
     return display_to_bytes(film, &display, picture->context->engine.pool, shown, report);
 }
 
@@ -69,7 +69,7 @@ bool picture_check_read(const Developed *picture, const char *name, ir_format fo
     if (!pass_named(name, strlen(name), NOWHERE, pass, report))
         return false;
     bool is_whole = *pass == PASS_OBJECT || *pass == PASS_MATERIAL || *pass == PASS_SAMPLES;
-    size_t needed = (size_t)picture->look.width * picture->look.height * 4 *
+    size_t needed = (size_t)picture->output.width * picture->output.height * 4 *
                     (format == IR_UINT8 ? 1 : strlen(pass_table[*pass].channels));
     if (format != IR_UINT8 && format != IR_FLOAT32 && !(format == IR_UINT32 && is_whole))
         return report_error(report, NOWHERE, "%s can be read as IR_UINT8%s or IR_FLOAT32", name,
@@ -101,14 +101,14 @@ static const char *fill_in_pass(Arena *arena, const char *pattern, const char *n
 }
 
 static bool plan_files(const Developed *picture, const char *path, Files *files) {
-    const Look *look = &picture->look;
+    const OutputSettings *output = &picture->output;
     Report *report = &picture->context->report;
     if (!image_file_traits(path, &files->traits, report))
         return false;
     bool is_split = strstr(path, PASS_MARK);
     files->has_layers = files->traits.has_layers && !is_split;
-    files->passes = is_split || files->has_layers ? look->passes : 1u << PASS_COLOR;
-    uint64_t bytes = (uint64_t)look->width * look->height * files->traits.pixel_bytes;
+    files->passes = is_split || files->has_layers ? output->passes : 1u << PASS_COLOR;
+    uint64_t bytes = (uint64_t)output->width * output->height * files->traits.pixel_bytes;
     for (Pass pass = 0; pass < (is_split ? PASS_COUNT : 1); pass++) {
         if (!(files->passes & 1u << pass))
             continue;
@@ -126,7 +126,7 @@ static bool warn_of_losses(const Developed *picture, const char *path, const Fil
         1u << PASS_COLOR | 1u << PASS_NOISY | 1u << PASS_ALPHA | 1u << PASS_ALBEDO;
     const uint32_t fit_in_bytes = fit_in_rgbe | 1u << PASS_NORMAL;
     Report *report = &picture->context->report;
-    if (picture->look.display.keep_alpha && !files->traits.has_alpha)
+    if (picture->output.display.keep_alpha && !files->traits.has_alpha)
         report_warning(report, (Location){path, 0},
                        "this format has no alpha, so the background is white");
     if ((!files->traits.is_float && (files->passes & ~fit_in_bytes)) ||
@@ -210,7 +210,7 @@ static bool save_file(const Developed *picture, const Files *files, Pass pass) {
     char *metadata = metadata_of_file(picture->metadata, held, report);
     if (!metadata)
         return false;
-    ImageFileOptions options = picture->look.file_options;
+    ImageFileOptions options = picture->output.file_options;
     options.metadata = metadata;
     options.is_hurried = is_hurried;
     options.user = picture;
@@ -230,11 +230,11 @@ void picture_save(Developed *picture, const char *path) {
               (!picture->render || picture_develop(picture, files.passes));
     for (Pass pass = PASS_COUNT; ok && pass-- > 0;)
         ok = !files.paths[pass] || save_file(picture, &files, pass);
-    if (ok && picture->look.denoising_error[0])
+    if (ok && picture->output.denoising_error[0])
         report_set_error(&picture->context->report, (Location){files.paths[PASS_COLOR], 0},
                          "%s, so the picture was saved with its noise; try again with more memory, "
                          "or without denoising and with more samples",
-                         picture->look.denoising_error);
+                         picture->output.denoising_error);
     arena_free(&files.arena);
 }
 
@@ -266,14 +266,14 @@ bool picture_develop(Developed *picture, uint32_t passes) {
     if (!(picture->is_draft ? passes_draft : passes_develop)(render, passes, picture->images))
         return false;
     if (is_denoised && render->denoising_error[0]) {
-        memcpy(picture->look.denoising_error, render->denoising_error, DENOISING_ERROR_SIZE);
+        memcpy(picture->output.denoising_error, render->denoising_error, DENOISING_ERROR_SIZE);
         is_denoised = false;
     }
     Exposure exposure = exposure_of(render);
-    picture->look.auto_exposure = exposure.is_automatic;
-    picture->look.display.exposure = exposure.stops;
-    picture->look.reflectance = exposure.reflectance;
-    picture->look.has_transmitted = render->film.transmitted;
+    picture->output.auto_exposure = exposure.is_automatic;
+    picture->output.display.exposure = exposure.stops;
+    picture->output.reflectance = exposure.reflectance;
+    picture->output.has_transmitted = render->film.transmitted;
     picture->metadata = picture_metadata(picture->render, is_denoised);
     if (picture->is_draft)
         picture->metadata = json_with_member(picture->metadata, "interrupted", json_true());
@@ -293,9 +293,9 @@ ir_status ir_render_read(ir_render *render, const char *name, ir_format format, 
     if (picture_check_read(&picture, name, format, size, &pass) &&
         picture_develop(&picture, 1u << pass))
         picture_read(&picture, pass, format, pixels);
-    if (picture.look.denoising_error[0])
+    if (picture.output.denoising_error[0])
         report_set_error(&render->context->report, NOWHERE, "%s, so the pixels have their noise",
-                         picture.look.denoising_error);
+                         picture.output.denoising_error);
     return picture_finish(&picture);
 }
 
@@ -316,7 +316,7 @@ ir_status ir_render_save(ir_render *render, const char *path) {
 ir_status ir_render_save_draft(ir_render *render, const char *path) {
     Developed picture = picture_of_render(render);
     picture.is_draft = true;
-    picture.look.passes &= ~(uint32_t)TRACED_PASSES;
+    picture.output.passes &= ~(uint32_t)TRACED_PASSES;
     picture_save(&picture, path);
     return picture_finish(&picture);
 }

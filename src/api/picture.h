@@ -13,12 +13,12 @@ typedef struct {
     double reflectance;
     ImageFileOptions file_options;              // Without metadata.
     char denoising_error[DENOISING_ERROR_SIZE]; // Empty unless denoising failed.
-} Look;
+} OutputSettings;
 
 typedef struct {
     ir_context *context;
     ir_render *render; // NULL for a frame, whose passes are all there already.
-    Look look;
+    OutputSettings output;
     bool is_draft;   // It is not denoised, and has no passes that must be traced.
     PathList inputs; // The render's, or in the frame's bytes.
     json_t *metadata;

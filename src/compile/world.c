@@ -186,7 +186,7 @@ bool scene_compile(Scene *scene, Pool *pool, World *world) {
               compile_media(scene, &layout, world) && compile_view(scene, world) &&
               report_ok(report);
     layout_free(&layout);
-    album_tidy(&scene->album);
+    image_cache_tidy(&scene->image_cache);
     if (!ok)
         world_free(world);
     return ok;

@@ -55,7 +55,7 @@ static void warn_of_unused_choices(const Import *import) {
                            import_choices[i]);
 }
 
-// As impostor_kind, for what only one of the readers takes.
+// As bad_download_kind, for what only one of the readers takes.
 static const char *find_disguise(Bytes bytes, Reader *read) {
     if (read != assimp_read && bytes.size >= 4 && memcmp(bytes.data, "PK\3\4", 4) == 0)
         return "a zip archive; unpack it";

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/impostor.h"
+#include "base/bad_download.h"
 #include "image/image.h"
 
 Word import_extension(const char *path) {
@@ -22,8 +22,8 @@ bool import_check_text(Import *import, const char *path, Bytes *bytes) {
         return report_error(report, where, "the file is UTF-16 text; save it as UTF-8");
     if (starts_with(*bytes, "\xef\xbb\xbf"))
         *bytes = (Bytes){bytes->data + 3, bytes->size - 3};
-    const char *impostor = impostor_kind(*bytes);
-    return !impostor || report_error(report, where, "the file is %s", impostor);
+    const char *bad_download = bad_download_kind(*bytes);
+    return !bad_download || report_error(report, where, "the file is %s", bad_download);
 }
 
 bool import_refuse_unrecognised(Import *import, const char *format) {
@@ -115,18 +115,18 @@ bool import_can_show(Import *import, const char *path, Bytes embedded) {
     Scene *scene = import->scene;
     if (!path)
         return !image_warn_if_unsupported(embedded, NULL, scene->at, scene->report);
-    Photo *photo = album_find(&scene->album, scene->confinement, path, NULL);
-    if (!photo)
+    CachedImage *cached = image_cache_find(&scene->image_cache, scene->confinement, path, NULL);
+    if (!cached)
         return report_no_memory(scene->report);
     Bytes file = {0};
-    if (!photo->survey.is_supported && scene_read_file(scene, path, &file))
-        photo->survey.is_supported =
+    if (!cached->survey.is_supported && scene_read_file(scene, path, &file))
+        cached->survey.is_supported =
             !image_warn_if_unsupported(file, path, scene->at, scene->report);
-    if (file.data && photo->survey.is_supported && !photo->image.pixels)
-        photo->file = file;
+    if (file.data && cached->survey.is_supported && !cached->image.pixels)
+        cached->file = file;
     else
         free(file.data);
-    return photo->survey.is_supported;
+    return cached->survey.is_supported;
 }
 
 const char *import_find_texture(Import *import, const char *beside, const char *name) {

@@ -26,13 +26,14 @@ Survey survey_texture(const Object *texture) {
     const char *path = object_text(texture, "path");
     if (!path && data.count == 0)
         return (Survey){0};
-    Photo *photo = album_find(&scene->album, scene->confinement, path, data.data);
-    if (!photo) {
+    CachedImage *cached =
+        image_cache_find(&scene->image_cache, scene->confinement, path, data.data);
+    if (!cached) {
         report_set_no_memory(scene->report);
         return (Survey){0};
     }
-    if (photo->survey.is_surveyed)
-        return photo->survey;
+    if (cached->survey.is_surveyed)
+        return cached->survey;
 
     Report quiet;
     report_init(&quiet);
@@ -40,12 +41,12 @@ Survey survey_texture(const Object *texture) {
     Image image = {0};
     if ((!path || file_read_confined(scene->confinement, path, NOWHERE, &file, &quiet)) &&
         image_decode(path ? file : (Bytes){(char *)data.data, data.count}, "", &image, &quiet))
-        survey_image(&image, &photo->survey);
+        survey_image(&image, &cached->survey);
     image_free(&image);
     free(file.data);
-    photo->survey.is_surveyed = quiet.failure != FAILURE_MEMORY;
-    if (!photo->survey.is_surveyed)
+    cached->survey.is_surveyed = quiet.failure != FAILURE_MEMORY;
+    if (!cached->survey.is_surveyed)
         report_set_no_memory(scene->report);
     report_free(&quiet);
-    return photo->survey;
+    return cached->survey;
 }

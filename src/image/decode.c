@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/impostor.h"
+#include "base/bad_download.h"
 #include "base/list.h"
 #include "image/codec.h"
 
@@ -65,9 +65,9 @@ bool image_decode(Bytes bytes, const char *name, Image *image, Report *report) {
     Location where = {name, 0};
     if (bytes.size == 0)
         return report_error(report, where, "the file is empty");
-    const char *impostor = impostor_kind(bytes);
-    if (impostor)
-        return report_error(report, where, "the file is %s", impostor);
+    const char *bad_download = bad_download_kind(bytes);
+    if (bad_download)
+        return report_error(report, where, "the file is %s", bad_download);
     const Signature *signature = identify(bytes);
     if (!signature)
         return report_error(report, where,

@@ -11,9 +11,9 @@ enum { FIRST_MEASURE = 4, FIRST_TRUSTED = 16 };
 // Counts stay multiples of this, since Sobol points are best in such runs.
 enum { RUN_LENGTH = 4 };
 
-uint32_t adaptive_goal(const Gauge *gauge, int block, float target, uint32_t least) {
-    uint32_t samples = gauge->samples[block];
-    double ratio = (double)gauge->noise[block] / target;
+uint32_t adaptive_goal(const NoiseEstimate *estimate, int block, float target, uint32_t least) {
+    uint32_t samples = estimate->samples[block];
+    double ratio = (double)estimate->noise[block] / target;
     if (samples == 0 || (samples < FIRST_TRUSTED && ratio > 0))
         return UINT32_MAX;
     double goal = ceil(samples * pow(ratio, 2 / VARIANCE_DECAY) / RUN_LENGTH) * RUN_LENGTH;
@@ -71,11 +71,11 @@ static double pixel_variance(const Sample *then, double early, const Sample *now
     return squares * early * late / (all * all);
 }
 
-// Also brings the gauge's sums up to date.
+// Also brings the estimate's sums up to date.
 static Evidence examine(Film *film, size_t tile, int block, float white) {
     const uint32_t across = TILE_SIDE / BLOCK_SIDE;
-    Gauge *gauge = &film->gauges[tile];
-    double all = film->tiles[tile].samples[block], early = gauge->samples[block];
+    NoiseEstimate *estimate = &film->estimates[tile];
+    double all = film->tiles[tile].samples[block], early = estimate->samples[block];
     double sum = 0, highest[LUCKY_PIXELS + 1] = {0};
     Evidence evidence = {.pixel_count = film_block_size(film, tile, block)};
     for (uint32_t i = 0; i < BLOCK_SIDE * BLOCK_SIDE; i++) {
@@ -83,11 +83,11 @@ static Evidence examine(Film *film, size_t tile, int block, float white) {
                          block % across * BLOCK_SIDE + i % BLOCK_SIDE;
         Sample now = film_visible_sum(film, tile, place);
         double variance =
-            early > 0 ? pixel_variance(&gauge->sums[place], early, &now, all, white) : 0;
+            early > 0 ? pixel_variance(&estimate->sums[place], early, &now, all, white) : 0;
         sum += variance;
         keep_highest(highest, variance);
         evidence.has_cover |= film->tiles[tile].sums[place].alpha != 0;
-        gauge->sums[place] = now;
+        estimate->sums[place] = now;
     }
     evidence.mean = sum / evidence.pixel_count;
     for (int i = 0; i < LUCKY_PIXELS && evidence.pixel_count > 2 * LUCKY_PIXELS; i++)
@@ -108,7 +108,7 @@ static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
 }
 
 void adaptive_measure(Film *film, size_t tile, uint32_t blocks, float white) {
-    Gauge *gauge = &film->gauges[tile];
+    NoiseEstimate *estimate = &film->estimates[tile];
     Evidence evidence[TILE_BLOCKS] = {0};
     for (int block = 0; block < TILE_BLOCKS; block++)
         if (blocks >> block & 1)
@@ -116,14 +116,14 @@ void adaptive_measure(Film *film, size_t tile, uint32_t blocks, float white) {
     for (int block = 0; block < TILE_BLOCKS; block++) {
         if (!(blocks >> block & 1))
             continue;
-        double all = film->tiles[tile].samples[block], early = gauge->samples[block];
+        double all = film->tiles[tile].samples[block], early = estimate->samples[block];
         double variance = fmax(evidence[block].common, variance_around(evidence, block));
         // An estimate from so few samples is noisy itself, and the last one is independent of it.
-        double foreseen = pow(gauge->noise[block], 2) * pow(early / all, VARIANCE_DECAY);
+        double foreseen = pow(estimate->noise[block], 2) * pow(early / all, VARIANCE_DECAY);
         float noise = (float)sqrt(isfinite(foreseen) ? (variance + foreseen) / 2 : variance);
-        gauge->noise[block] = early == 0                  ? INFINITY
-                              : evidence[block].has_cover ? fmaxf(noise, FLT_MIN)
-                                                          : 0;
-        gauge->samples[block] = film->tiles[tile].samples[block];
+        estimate->noise[block] = early == 0                  ? INFINITY
+                                 : evidence[block].has_cover ? fmaxf(noise, FLT_MIN)
+                                                             : 0;
+        estimate->samples[block] = film->tiles[tile].samples[block];
     }
 }

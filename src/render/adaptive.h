@@ -14,7 +14,7 @@
 
 // The count at which the block is due to stop, if its noise falls as usual. It is `least` or more
 // unless the block has met nothing but the backdrop. UINT32_MAX where that is not known yet.
-uint32_t adaptive_goal(const Gauge *gauge, int block, float target, uint32_t least);
+uint32_t adaptive_goal(const NoiseEstimate *estimate, int block, float target, uint32_t least);
 
 // The count at which a block that has `samples` is next measured.
 uint32_t adaptive_next_measure(uint32_t samples);

@@ -13,10 +13,10 @@ bool film_create(Film *film, int width, int height) {
     return film->tiles;
 }
 
-bool film_add_gauges(Film *film) {
-    if (!film->gauges)
-        film->gauges = calloc(film->tile_count, sizeof(Gauge));
-    return film->gauges;
+bool film_add_estimates(Film *film) {
+    if (!film->estimates)
+        film->estimates = calloc(film->tile_count, sizeof(NoiseEstimate));
+    return film->estimates;
 }
 
 bool film_add_excess(Film *film) {
@@ -32,10 +32,10 @@ bool film_add_transmitted(Film *film) {
 }
 
 static void drop_optional_layers(Film *film) {
-    free(film->gauges);
+    free(film->estimates);
     free(film->excess);
     free(film->transmitted);
-    film->gauges = NULL;
+    film->estimates = NULL;
     film->excess = NULL;
     film->transmitted = NULL;
 }

@@ -38,7 +38,7 @@ typedef struct {
     Sample sums[TILE_PIXELS];      // As film_visible_sum gives them.
     uint32_t samples[TILE_BLOCKS]; // 0 before the first time.
     float noise[TILE_BLOCKS];      // Infinite until the second.
-} Gauge;
+} NoiseEstimate;
 
 typedef struct {
     int width, height;
@@ -46,7 +46,7 @@ typedef struct {
     Tile *tiles;
 
     // Each is NULL where the render has no use for it, or has an item for each tile.
-    Gauge *gauges;
+    NoiseEstimate *estimates;
     ExcessTile *excess;
     TransmittedTile *transmitted;
 } Film;
@@ -73,7 +73,7 @@ static inline uint32_t tiles_along(uint32_t pixels) {
 
 // These four are false when memory is out.
 bool film_create(Film *film, int width, int height);
-bool film_add_gauges(Film *film);
+bool film_add_estimates(Film *film);
 bool film_add_excess(Film *film);
 bool film_add_transmitted(Film *film);
 

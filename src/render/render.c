@@ -130,7 +130,7 @@ bool render_prepare(Render *render) {
     if (!engine_start(render->engine, render->report) || !choose_denoising(render))
         return false;
     choose_stopping_rules(render);
-    if (render->stop.noise > 0 && !film_add_gauges(&render->film))
+    if (render->stop.noise > 0 && !film_add_estimates(&render->film))
         return report_no_memory(render->report);
     if ((scene->materials.all_flags & NEEDS_ALBEDO) &&
         scene->settings.integrator != INTEGRATOR_SIMPLE &&

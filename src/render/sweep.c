@@ -35,7 +35,7 @@ static uint32_t block_goal(const Sweep *sweep, size_t tile, int block, uint32_t 
     if (sweep->has_default_cap)
         most = smaller(most, least > render->stop.samples ? least : render->stop.samples);
     return smaller(most,
-                   adaptive_goal(&render->film.gauges[tile], block, render->stop.noise, least));
+                   adaptive_goal(&render->film.estimates[tile], block, render->stop.noise, least));
 }
 
 static double time_used(const Sweep *sweep) {

@@ -49,7 +49,7 @@ void scene_destroy(Scene *scene) {
     if (scene->free_readings)
         scene->free_readings(scene);
     undo_free(scene);
-    album_free(&scene->album);
+    image_cache_free(&scene->image_cache);
     provenance_free(&scene->provenance);
     for (size_t i = 0; i < scene->own_arrays.count; i++)
         free(scene->own_arrays.items[i]);

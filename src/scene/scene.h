@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "scene/album.h"
+#include "scene/image_cache.h"
 #include "scene/object.h"
 #include "scene/provenance.h"
 #include "scene/undo.h"
@@ -56,7 +56,7 @@ struct ir_scene {
     PathList inputs; // All that were ever read or named, used or not. No output may replace one.
     Map known_inputs;
     Map spellings; // Of the names in folders, while files are read: see formats/companions.c.
-    Album album;
+    ImageCache image_cache;
     Provenance provenance;
     LIST(void *) own_arrays; // Those of object_replace_array,
     Map own_array_places;    // and their positions from 1, by object and parameter.

@@ -18,7 +18,7 @@ static bool push(Scene *scene, UndoRecord record) {
 }
 
 static void free_array(Scene *scene, void *array) {
-    album_forget(&scene->album, array);
+    image_cache_forget(&scene->image_cache, array);
     free(array);
 }
 

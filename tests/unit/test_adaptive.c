@@ -6,9 +6,9 @@ enum { SAMPLES = 16, BLOCK = 5, FIRST_PLACE = 4 * TILE_SIDE + 4 };
 
 // One tile of grey, measured at 8 and at 16 samples. In between, the first few of the block's
 // pixels each meet a bright path.
-static Gauge measure_with_luck(int lucky_pixels) {
+static NoiseEstimate measure_with_luck(int lucky_pixels) {
     Film film;
-    assert_true(film_create(&film, TILE_SIDE, TILE_SIDE) && film_add_gauges(&film));
+    assert_true(film_create(&film, TILE_SIDE, TILE_SIDE) && film_add_estimates(&film));
     for (uint32_t samples = SAMPLES / 2; samples <= SAMPLES; samples *= 2) {
         for (int place = 0; place < TILE_PIXELS; place++) {
             bool is_lucky =
@@ -20,14 +20,14 @@ static Gauge measure_with_luck(int lucky_pixels) {
             film.tiles->samples[block] = samples;
         adaptive_measure(&film, 0, (1 << TILE_BLOCKS) - 1, 1);
     }
-    Gauge gauge = *film.gauges;
+    NoiseEstimate estimate = *film.estimates;
     film_free(&film);
-    return gauge;
+    return estimate;
 }
 
 static void a_rare_path_keeps_the_other_blocks_going_and_not_its_own(void **state) {
     (void)state;
-    Gauge plain = measure_with_luck(0), lucky = measure_with_luck(2);
+    NoiseEstimate plain = measure_with_luck(0), lucky = measure_with_luck(2);
     for (int block = 0; block < TILE_BLOCKS; block++) {
         assert_true(adaptive_goal(&plain, block, 0.01f, 1) <= SAMPLES);
         assert_int_equal(adaptive_goal(&lucky, block, 0.01f, 1) > SAMPLES, block != BLOCK);
@@ -36,14 +36,15 @@ static void a_rare_path_keeps_the_other_blocks_going_and_not_its_own(void **stat
 
 static void noise_along_an_edge_keeps_its_own_block_going_longest(void **state) {
     (void)state;
-    Gauge gauge = measure_with_luck(BLOCK_SIDE);
-    assert_true(adaptive_goal(&gauge, BLOCK, 0.01f, 1) > 4 * adaptive_goal(&gauge, 0, 0.01f, 1));
+    NoiseEstimate estimate = measure_with_luck(BLOCK_SIDE);
+    assert_true(adaptive_goal(&estimate, BLOCK, 0.01f, 1) >
+                4 * adaptive_goal(&estimate, 0, 0.01f, 1));
 }
 
 static void a_clean_block_still_takes_what_the_pilot_asks(void **state) {
     (void)state;
-    Gauge gauge = measure_with_luck(0);
-    assert_int_equal(adaptive_goal(&gauge, BLOCK, 0.01f, 512), 512);
+    NoiseEstimate estimate = measure_with_luck(0);
+    assert_int_equal(adaptive_goal(&estimate, BLOCK, 0.01f, 512), 512);
 }
 
 int main(void) {

@@ -7,8 +7,8 @@
 #include <assimp/cimport.h>
 #include <dlfcn.h>
 
+#include "formats/assimp/child_process.h"
 #include "formats/assimp/lone_file.h"
-#include "formats/assimp/rehearsal.h"
 
 #define COLLADA(up, image)                                                                         \
     "<?xml version='1.0'?><COLLADA xmlns='http://www.collada.org/2005/11/COLLADASchema' "          \
@@ -73,10 +73,10 @@ static bool count(void *times) {
     return ++*(int *)times;
 }
 
-TEST(a_rehearsal_survives_a_crash_and_changes_nothing) {
+TEST(a_child_process_may_crash_and_changes_nothing) {
     int times = 0;
-    assert_int_equal(rehearse(crash, NULL, 10, 1 << 30), REHEARSAL_DIED);
-    assert_int_equal(rehearse(count, &times, 10, 1 << 30), REHEARSAL_RETURNED);
+    assert_int_equal(run_in_child(crash, NULL, 10, 1 << 30), CHILD_DIED);
+    assert_int_equal(run_in_child(count, &times, 10, 1 << 30), CHILD_RETURNED);
     assert_int_equal(times, 0);
 }
 
@@ -170,7 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(collada_keeps_its_hierarchy_coordinates_and_textures),
         cmocka_unit_test(fbx_gives_its_up_axis_and_embedded_texture),
-        cmocka_unit_test(a_rehearsal_survives_a_crash_and_changes_nothing),
+        cmocka_unit_test(a_child_process_may_crash_and_changes_nothing),
         cmocka_unit_test(assimp_can_open_the_model_and_no_other_file),
         cmocka_unit_test(exported_models_come_back),
         cmocka_unit_test(amf_is_black_only_where_it_says_so),

@@ -23,7 +23,8 @@ static void a_version_1_file_gives_its_tiles(void **state) {
         assert_int_equal(film_samples_at(&film, corners[i]), 8);
         assert_true(mean.color[0] == 0.25f && mean.color[2] == 2 && mean.alpha == 1);
     }
-    assert_true(film.gauges && film.gauges[1].samples[0] == 8 && film.gauges[1].noise[0] == 0);
+    assert_true(film.estimates && film.estimates[1].samples[0] == 8 &&
+                film.estimates[1].noise[0] == 0);
     film_free(&film);
     checkpoint_free(&checkpoint);
     report_free(&report);

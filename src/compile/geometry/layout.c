@@ -19,9 +19,9 @@ typedef struct {
 typedef struct {
     const Object *thing;
     Place place;
-} Leftover;
+} Uninstanced;
 
-typedef LIST(Leftover) Leftovers;
+typedef LIST(Uninstanced) UninstancedList;
 
 typedef struct {
     Scene *scene;
@@ -29,9 +29,9 @@ typedef struct {
     Layout *layout;
     Census census;
     Map prototype_of, mesh_of;
-    LIST(Leftovers) leftovers; // For each prototype.
-    uint32_t prototype;        // The one that is being gathered.
-    const Object *root;        // Its shape.
+    LIST(UninstancedList) uninstanced; // For each prototype.
+    uint32_t prototype;                // The one that is being gathered.
+    const Object *root;                // Its shape.
     double copied;
     uint32_t default_material;
 } Walk;
@@ -115,8 +115,8 @@ static bool is_lamp(int32_t flags) {
     return (flags & EMITS) && !(flags & IS_UNLIT);
 }
 
-static bool leave_over(Walk *walk, const Object *thing, Place place) {
-    return list_push(&walk->leftovers.items[walk->prototype], (Leftover){thing, place}) ||
+static bool keep_uninstanced(Walk *walk, const Object *thing, Place place) {
+    return list_push(&walk->uninstanced.items[walk->prototype], (Uninstanced){thing, place}) ||
            no_memory(walk);
 }
 
@@ -135,7 +135,7 @@ static bool gather_prototype(Walk *walk, const Object *shape, const Object *mate
     if (known->number == 0) {
         known->number = walk->layout->prototypes.count;
         if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
-            !list_push(&walk->leftovers, (Leftovers){0}))
+            !list_push(&walk->uninstanced, (UninstancedList){0}))
             return no_memory(walk);
         walk->prototype = (uint32_t)known->number;
         walk->root = shape;
@@ -156,10 +156,10 @@ static bool put_instance(Walk *walk, const Object *shape, Place place) {
     if (walk->layout->prototypes.items[instance.prototype].count > 0 &&
         !list_push(&walk->layout->instances, instance))
         return no_memory(walk);
-    for (size_t i = 0; i < walk->leftovers.items[instance.prototype].count; i++) {
-        Leftover leftover = walk->leftovers.items[instance.prototype].items[i];
+    for (size_t i = 0; i < walk->uninstanced.items[instance.prototype].count; i++) {
+        Uninstanced item = walk->uninstanced.items[instance.prototype].items[i];
         Place inside = place;
-        if (!nest(walk, &inside, leftover.place) || !put(walk, leftover.thing, inside))
+        if (!nest(walk, &inside, item.place) || !put(walk, item.thing, inside))
             return false;
     }
     return true;
@@ -181,7 +181,7 @@ static bool put_reference(Walk *walk, const Object *shape, Place place) {
     const Object *target = shape_target(shape);
     bool is_shared = is_worth_sharing(walk, target);
     if (is_shared && walk->prototype != 0)
-        return leave_over(walk, shape, place);
+        return keep_uninstanced(walk, shape, place);
     uint32_t material;
     int32_t flags;
     if (!enter(walk, target, &place) ||
@@ -260,7 +260,7 @@ static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     bool is_distorted = is_exact && !keeps_spheres(place.start, shows_turn);
     if (walk->prototype != 0 && shape != walk->root &&
         (is_lamp(flags) || (flags & FOLLOWS_FILE) || is_distorted || type == SHAPE_PLANE))
-        return leave_over(walk, shape, place);
+        return keep_uninstanced(walk, shape, place);
 
     if (type == SHAPE_PLANE)
         return !can_be_inverted(place.start) || list_push(&walk->layout->planes, piece) ||
@@ -294,7 +294,7 @@ static bool put_moving(Walk *walk, const Object *shape, Place place) {
 static bool put(Walk *walk, const Object *thing, Place place) {
     bool moves = place.start != place.end;
     if (walk->prototype != 0 && (moves || thing->kind == KIND_LIGHT))
-        return leave_over(walk, thing, place);
+        return keep_uninstanced(walk, thing, place);
     if (thing->kind == KIND_LIGHT) {
         PlacedLight light = {thing, transform_compose(*place.start, *place.carried)};
         return list_push(&walk->layout->lights, light) || no_memory(walk);
@@ -310,7 +310,7 @@ static bool put(Walk *walk, const Object *thing, Place place) {
 static bool walk_scene(Walk *walk) {
     const Scene *scene = walk->scene;
     if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
-        !list_push(&walk->leftovers, (Leftovers){0}))
+        !list_push(&walk->uninstanced, (UninstancedList){0}))
         return no_memory(walk);
     if (!census_take(scene, &walk->census) ||
         !materials_add_matte(walk->materials, vec3(0.7, 0.7, 0.7), 0, scene->report,
@@ -333,9 +333,9 @@ bool layout_build(Scene *scene, Materials *materials, Layout *layout) {
     *layout = (Layout){0};
     Walk walk = {scene, materials, layout};
     bool ok = walk_scene(&walk);
-    for (size_t i = 0; i < walk.leftovers.count; i++)
-        list_free(&walk.leftovers.items[i]);
-    list_free(&walk.leftovers);
+    for (size_t i = 0; i < walk.uninstanced.count; i++)
+        list_free(&walk.uninstanced.items[i]);
+    list_free(&walk.uninstanced);
     map_free(&walk.prototype_of);
     map_free(&walk.mesh_of);
     census_free(&walk.census);

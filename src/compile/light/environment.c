@@ -118,12 +118,12 @@ static bool decode_file(const Builder *builder, const char *path, Image *image) 
 }
 
 static bool compile_file(const Builder *builder, const char *path) {
-    Photo *photo = album_find(&builder->sources->scene->album, builder->sources->scene->confinement,
-                              path, NULL);
-    if (!photo)
+    CachedImage *cached = image_cache_find(&builder->sources->scene->image_cache,
+                                           builder->sources->scene->confinement, path, NULL);
+    if (!cached)
         return report_no_memory(builder->report);
-    const Image *image = &photo->image;
-    if (!image->pixels && !decode_file(builder, path, &photo->image))
+    const Image *image = &cached->image;
+    if (!image->pixels && !decode_file(builder, path, &cached->image))
         return false;
     if (image->type == PIXEL_F32 && image->channels >= 3)
         return compile_pixels(builder, image->pixels, image->width, image->height, image->channels);

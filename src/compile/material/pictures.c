@@ -33,11 +33,11 @@ static void free_encoded(Picture *picture) {
     picture->encoded = (Bytes){0};
 }
 
-static bool read_file(const Object *texture, Photo *photo, Picture *picture) {
+static bool read_file(const Object *texture, CachedImage *cached, Picture *picture) {
     Scene *scene = texture->scene;
     picture->owns_encoded = true;
-    picture->encoded = photo->file;
-    photo->file = (Bytes){0};
+    picture->encoded = cached->file;
+    cached->file = (Bytes){0};
     if (picture->encoded.data)
         return true;
     if (file_is_missing(scene->confinement, picture->name)) {
@@ -60,20 +60,21 @@ static bool read_source(const Object *texture, Picture *picture) {
         return copy_bytes(texture, data, picture);
     if (!path && data.count == 0)
         return report_error(scene->report, texture->location, "the image texture needs a 'path'");
-    Photo *photo = album_find(&scene->album, scene->confinement, path, data.data);
-    if (!photo)
+    CachedImage *cached =
+        image_cache_find(&scene->image_cache, scene->confinement, path, data.data);
+    if (!cached)
         return report_no_memory(scene->report);
-    if (!photo->image.pixels) {
+    if (!cached->image.pixels) {
         picture->name = path ? path : picture->name;
         picture->encoded = (Bytes){(char *)data.data, data.count};
-        if (path && !read_file(texture, photo, picture))
+        if (path && !read_file(texture, cached, picture))
             return false;
         if (image_warn_if_unsupported(picture->encoded, path, texture->location, scene->report)) {
             free_encoded(picture);
             return false;
         }
     }
-    picture->photo = photo_hold(photo);
+    picture->cached = cached_image_hold(cached);
     return true;
 }
 
@@ -108,9 +109,9 @@ static void decode_one(void *context, size_t item, int worker) {
     const Decoding *decoding = context;
     Picture *picture = &decoding->pictures[item];
     if (picture->encoded.data && report_ok(decoding->report))
-        image_decode(picture->encoded, picture->name, &picture->photo->image, decoding->report);
-    if (picture->photo)
-        picture->image = picture->photo->image;
+        image_decode(picture->encoded, picture->name, &picture->cached->image, decoding->report);
+    if (picture->cached)
+        picture->image = picture->cached->image;
     free_encoded(picture);
 }
 
@@ -183,8 +184,8 @@ void pictures_free(Textures *textures) {
     for (size_t i = 0; i < textures->pictures.count; i++) {
         Picture *picture = &textures->pictures.items[i];
         free_encoded(picture);
-        if (picture->photo)
-            photo_release(picture->photo);
+        if (picture->cached)
+            cached_image_release(picture->cached);
         else
             image_free(&picture->image);
     }

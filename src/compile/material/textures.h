@@ -54,7 +54,7 @@ typedef struct {
     Bytes encoded;
     bool owns_encoded;
     Image image;
-    Photo *photo; // Owns the pixels, unless it is NULL.
+    CachedImage *cached; // Owns the pixels, unless it is NULL.
 } Picture;
 
 // What a texture's value is taken for. Integer images are sRGB for colours and lights only.

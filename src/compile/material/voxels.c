@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/impostor.h"
+#include "base/bad_download.h"
 #include "base/limits.h"
 #include "base/number.h"
 
@@ -84,8 +84,8 @@ static double value_at(const char *values, size_t value_bytes, size_t i) {
 }
 
 static bool decode_voxels(Bytes file, Location where, Voxels *voxels, Report *report) {
-    if (impostor_kind(file))
-        return report_error(report, where, "the file is %s", impostor_kind(file));
+    if (bad_download_kind(file))
+        return report_error(report, where, "the file is %s", bad_download_kind(file));
     VoxelHeader header = {0};
     const char *fault = strncmp(file.data, "VOL", 3) == 0 ? read_vol_header(file, &header)
                         : strncmp(file.data, "\x93NUMPY", 6) == 0

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/impostor.h"
+#include "base/bad_download.h"
 #include "base/number.h"
 #include "scene/scene.h"
 #include "scene/texture_types.h"
@@ -21,8 +21,8 @@ static bool is_remark(const double *numbers, size_t count) {
 // Lines of words may stand before and after the numbers, and # starts a comment.
 static bool parse_columns(Bytes file, Location where, Numbers *numbers, Report *report) {
     static const char gaps[] = " \t,;\"", byte_order_mark[] = "\xef\xbb\xbf";
-    if (impostor_kind(file))
-        return report_error(report, where, "the file is %s", impostor_kind(file));
+    if (bad_download_kind(file))
+        return report_error(report, where, "the file is %s", bad_download_kind(file));
     if (memchr(file.data, '\0', file.size))
         return report_error(report, where, "the file is not plain text; save it as UTF-8");
     const char *text = file.data;

@@ -16,9 +16,9 @@ bool assimp_read(Import *import) {
 #include <limits.h>
 
 #include "base/limits.h"
+#include "formats/assimp/child_process.h"
 #include "formats/assimp/lone_file.h"
 #include "formats/assimp/model.h"
-#include "formats/assimp/rehearsal.h"
 #include "formats/polygons/builder.h"
 
 #define fail(model, ...)                                                                           \
@@ -209,15 +209,15 @@ static bool parse(AssimpModel *model) {
         return fail(model, "Assimp cannot read a file of 4 GB; convert the model to PLY or glTF");
     unsigned seconds = ASSIMP_SECONDS_ALLOWANCE + (unsigned)size / ASSIMP_BYTES_FOR_A_SECOND;
     size_t bytes = ASSIMP_MEMORY_ALLOWANCE + size * ASSIMP_MEMORY_FOR_A_BYTE;
-    Rehearsal rehearsal = rehearse(run_assimp, model, seconds, bytes);
-    if (rehearsal == REHEARSAL_NOT_STARTED)
+    ChildOutcome outcome = run_in_child(run_assimp, model, seconds, bytes);
+    if (outcome == CHILD_NOT_STARTED)
         return fail(model, "cannot start the process that tries the file: %s", strerror(errno));
-    if (rehearsal == REHEARSAL_DIED)
+    if (outcome == CHILD_DIED)
         return fail(model,
                     "Assimp crashes on the file, or passes its limit of %u seconds; export the "
                     "model as glTF",
                     seconds);
-    if (rehearsal == REHEARSAL_OUT_OF_MEMORY)
+    if (outcome == CHILD_OUT_OF_MEMORY)
         return fail(model,
                     "Assimp runs out of memory on the file, for which the limit is %zu MiB; is it "
                     "damaged?",

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/impostor.h"
+#include "base/bad_download.h"
 
 static bool decode_data_uri(Gltf *gltf, const json_t *owner, const char *uri, Arena *arena,
                             Bytes *bytes) {
@@ -85,8 +85,8 @@ static bool read_buffer_file(Gltf *gltf, const json_t *buffer, const char *name,
     if (!arena_adopt(&gltf->arena, bytes->data))
         return report_no_memory(gltf->scene->report);
     gltf->bytes_held += bytes->size;
-    return !impostor_kind(*bytes) ||
-           gltf_error(gltf, buffer, "%s is %s", path, impostor_kind(*bytes));
+    return !bad_download_kind(*bytes) ||
+           gltf_error(gltf, buffer, "%s is %s", path, bad_download_kind(*bytes));
 }
 
 // Read when first used, so that the uncompressed twin of a compressed buffer need not exist.

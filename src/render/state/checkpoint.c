@@ -7,8 +7,8 @@
 enum { LONGEST_SIDE = 1 << 15 };
 
 _Static_assert(sizeof(Extent) == 16 && sizeof(SavedRules) == 24 && sizeof(Sample) == 16 &&
-                   sizeof(Effort) == 32 && sizeof(Gauge) == 4224 && sizeof(ExcessTile) == 4096 &&
-                   sizeof(TransmittedTile) == 3072,
+                   sizeof(Effort) == 32 && sizeof(NoiseEstimate) == 4224 &&
+                   sizeof(ExcessTile) == 4096 && sizeof(TransmittedTile) == 3072,
                "A chunk's layout never changes. Another layout needs another name.");
 
 // A chunk that has one record for each tile: all or a part of an item in one of the film's arrays.
@@ -22,20 +22,20 @@ typedef struct {
 #define OF_TILE(field) offsetof(Tile, field), sizeof((Tile *)NULL)->field, sizeof(Tile), NULL
 #define WHOLE(type) 0, sizeof(type), sizeof(type)
 
-enum { LAYER_SUMS, LAYER_COUNTS, LAYER_EFFORTS, LAYER_GAUGES, LAYER_EXCESS, LAYER_TRANSMITTED };
+enum { LAYER_SUMS, LAYER_COUNTS, LAYER_EFFORTS, LAYER_ESTIMATES, LAYER_EXCESS, LAYER_TRANSMITTED };
 
 static const TileLayer layers[TILE_LAYERS] = {
     [LAYER_SUMS] = {"sums", OF_TILE(sums), true},
     [LAYER_COUNTS] = {"counts", OF_TILE(samples)},
     [LAYER_EFFORTS] = {"efforts", OF_TILE(effort)},
-    [LAYER_GAUGES] = {"gauges", WHOLE(Gauge), film_add_gauges},
+    [LAYER_ESTIMATES] = {"gauges", WHOLE(NoiseEstimate), film_add_estimates},
     [LAYER_EXCESS] = {"excess", WHOLE(ExcessTile), film_add_excess, true},
     [LAYER_TRANSMITTED] = {"transmitted", WHOLE(TransmittedTile), film_add_transmitted, true}};
 
 // NULL where the film does not have that layer.
 static char *record_of(const Film *film, size_t layer, size_t tile) {
-    void *const arrays[TILE_LAYERS] = {film->tiles,  film->tiles,  film->tiles,
-                                       film->gauges, film->excess, film->transmitted};
+    void *const arrays[TILE_LAYERS] = {film->tiles,     film->tiles,  film->tiles,
+                                       film->estimates, film->excess, film->transmitted};
     char *first = arrays[layer];
     return first ? first + tile * layers[layer].stride + layers[layer].offset : NULL;
 }
@@ -114,12 +114,12 @@ static void get_record(const Checkpoint *checkpoint, size_t layer, size_t index,
 
 static bool has_sound_counts(const Checkpoint *checkpoint, size_t index) {
     uint32_t counts[TILE_BLOCKS];
-    Gauge gauge;
+    NoiseEstimate estimate;
     get_record(checkpoint, LAYER_COUNTS, index, counts);
-    get_record(checkpoint, LAYER_GAUGES, index, &gauge);
+    get_record(checkpoint, LAYER_ESTIMATES, index, &estimate);
     bool is_sound = true;
     for (int block = 0; block < TILE_BLOCKS; block++)
-        is_sound &= counts[block] <= MOST_SAMPLES && gauge.samples[block] <= counts[block];
+        is_sound &= counts[block] <= MOST_SAMPLES && estimate.samples[block] <= counts[block];
     return is_sound;
 }
 

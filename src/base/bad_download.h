@@ -5,4 +5,4 @@
 
 // Words that follow "the file is " in a message and end with what to do, or NULL for a file that
 // may be what its name says.
-const char *impostor_kind(Bytes bytes);
+const char *bad_download_kind(Bytes bytes);

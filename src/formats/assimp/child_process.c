@@ -1,4 +1,4 @@
-#include "formats/assimp/rehearsal.h"
+#include "formats/assimp/child_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,10 +26,11 @@ static void isolate(unsigned cpu_seconds, size_t address_space) {
 }
 
 // The answer comes through a pipe, as a host that reaps children itself would take the status.
-Rehearsal rehearse(bool (*task)(void *context), void *context, unsigned cpu_seconds, size_t bytes) {
+ChildOutcome run_in_child(bool (*task)(void *context), void *context, unsigned cpu_seconds,
+                          size_t bytes) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
-        return REHEARSAL_NOT_STARTED;
+        return CHILD_NOT_STARTED;
     char outcome;
     size_t address_space = system_mapped_bytes() + bytes;
     pid_t child = fork();
@@ -37,16 +38,16 @@ Rehearsal rehearse(bool (*task)(void *context), void *context, unsigned cpu_seco
         int answer = fcntl(ends[1], F_DUPFD, STDERR_FILENO + 1);
         isolate(cpu_seconds, address_space);
         errno = 0;
-        outcome = !task(context) && errno == ENOMEM ? REHEARSAL_OUT_OF_MEMORY : REHEARSAL_RETURNED;
+        outcome = !task(context) && errno == ENOMEM ? CHILD_OUT_OF_MEMORY : CHILD_RETURNED;
         _exit(write(answer, &outcome, 1) != 1);
     }
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
         continue;
     if (child < 0)
-        outcome = REHEARSAL_NOT_STARTED;
+        outcome = CHILD_NOT_STARTED;
     else if (read(ends[0], &outcome, 1) != 1)
-        outcome = REHEARSAL_DIED;
+        outcome = CHILD_DIED;
     close(ends[0]);
     close(ends[1]);
-    return (Rehearsal)outcome;
+    return (ChildOutcome)outcome;
 }

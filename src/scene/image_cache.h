@@ -22,33 +22,33 @@ typedef struct {
     bool is_in_use;
     Survey survey;
     MapValue *entry;
-} Photo;
+} CachedImage;
 
 typedef struct {
-    LIST(Photo *) photos;
+    LIST(CachedImage *) images;
     Map by_source;
-} Album;
+} ImageCache;
 
-// The photo of a file, or else of encoded bytes, which go by their address. A file that has
-// changed gets a blank photo; one that has gone keeps its old one. NULL when memory is out.
-Photo *album_find(Album *album, const Confinement *confinement, const char *path,
-                  const void *encoded);
+// The image of a file, or else of encoded bytes, which go by their address. A file that has
+// changed gets a blank image; one that has gone keeps its old one. NULL when memory is out.
+CachedImage *image_cache_find(ImageCache *image_cache, const Confinement *confinement,
+                              const char *path, const void *encoded);
 
 // For encoded bytes that are about to be freed, since others may take their address.
-static inline void album_forget(Album *album, const void *encoded) {
+static inline void image_cache_forget(ImageCache *image_cache, const void *encoded) {
     const void *const address[] = {NULL, encoded};
-    MapValue *entry = map_find(&album->by_source, address, sizeof address);
+    MapValue *entry = map_find(&image_cache->by_source, address, sizeof address);
     if (entry)
         entry->pointer = NULL;
 }
 
-// Lets go of the photos that have not been asked for since the last time.
-void album_tidy(Album *album);
-void album_free(Album *album);
+// Lets go of the images that have not been asked for since the last time.
+void image_cache_tidy(ImageCache *image_cache);
+void image_cache_free(ImageCache *image_cache);
 
-static inline Photo *photo_hold(Photo *photo) {
-    photo->holders++;
-    return photo;
+static inline CachedImage *cached_image_hold(CachedImage *cached) {
+    cached->holders++;
+    return cached;
 }
 
-void photo_release(Photo *photo);
+void cached_image_release(CachedImage *cached);

@@ -1,4 +1,4 @@
-#include "base/impostor.h"
+#include "base/bad_download.h"
 
 #include <string.h>
 #include <strings.h>
@@ -12,7 +12,7 @@ static bool take(Bytes *bytes, const char *prefix) {
     return true;
 }
 
-const char *impostor_kind(Bytes bytes) {
+const char *bad_download_kind(Bytes bytes) {
     take(&bytes, "\xef\xbb\xbf");
     while (take(&bytes, " ") || take(&bytes, "\t") || take(&bytes, "\r") || take(&bytes, "\n"))
         continue;
