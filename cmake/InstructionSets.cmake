@@ -23,8 +23,8 @@ set(IRRADIA_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
 set(IRRADIA_FLAGS_avx512 ${IRRADIA_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
 set(IRRADIA_FLAGS_sse41 -msse4.1)
 
-# Makes `target` see src/kernel/lanes/lanes.h as it is for one instruction set. Traversal has at most eight
-# lanes, so with TRAVERSAL it gets AVX2's from AVX-512, which still lends it more registers.
+# Makes `target` see src/kernel/lanes/lanes.h as it is for one instruction set. Traversal has at most
+# eight lanes, so with TRAVERSAL it gets AVX2's from AVX-512, which still lends it more registers.
 function(irradia_use_isa target isa)
   string(TOUPPER ${isa} lanes)
   if(TRAVERSAL IN_LIST ARGN AND lanes STREQUAL AVX512)

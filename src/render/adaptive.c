@@ -47,6 +47,9 @@ typedef struct {
 
 enum { LUCKY_PIXELS = 2 };
 
+// By luck alone, a block's variance may pass that of its like by this many times theirs.
+#define LUCK 2
+
 // `highest` is in falling order.
 static void keep_highest(double highest[LUCKY_PIXELS + 1], double value) {
     for (int i = 0; i <= LUCKY_PIXELS; i++) {
@@ -96,15 +99,23 @@ static Evidence examine(Film *film, size_t tile, int block, float white) {
     return evidence;
 }
 
+static int by_size(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// What the other blocks lead one to expect. The median leaves out the few that lie on an edge, and
+// the mean of what lucky pixels add brings back the paths that only a few have met.
 static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
-    double sum = 0, pixel_count = 0;
+    double common[TILE_BLOCKS], lucky = 0;
+    size_t count = 0;
     for (int other = 0; other < TILE_BLOCKS; other++) {
         if (other != block && evidence[other].has_cover) {
-            sum += evidence[other].mean * evidence[other].pixel_count;
-            pixel_count += evidence[other].pixel_count;
+            common[count++] = evidence[other].common;
+            lucky += evidence[other].mean - evidence[other].common;
         }
     }
-    return pixel_count > 0 ? sum / pixel_count : 0;
+    qsort(common, count, sizeof *common, by_size);
+    return count > 0 ? common[count / 2] + lucky / (double)count : 0;
 }
 
 void adaptive_measure(Film *film, size_t tile, uint32_t blocks, float white) {
@@ -117,7 +128,8 @@ void adaptive_measure(Film *film, size_t tile, uint32_t blocks, float white) {
         if (!(blocks >> block & 1))
             continue;
         double all = film->tiles[tile].samples[block], early = estimate->samples[block];
-        double variance = fmax(evidence[block].common, variance_around(evidence, block));
+        double around = variance_around(evidence, block);
+        double variance = fmax(around, evidence[block].common - LUCK * around);
         // An estimate from so few samples is noisy itself, and the last one is independent of it.
         double foreseen = pow(estimate->noise[block], 2) * pow(early / all, VARIANCE_DECAY);
         float noise = (float)sqrt(isfinite(foreseen) ? (variance + foreseen) / 2 : variance);

@@ -2,9 +2,8 @@
 //
 // A block that stopped because it had not yet met a rare, bright path, or went on because it had,
 // would come out too dark: only the lucky blocks' light would be watered down. So no block is
-// judged by its own luck. Its noise is that of the other blocks of its tile, or what most of its
-// own pixels show if that is more. Light too rare even for a tile is found by the pilot
-// (pilot.h).
+// judged by its own luck. Its noise is that of the other blocks of its tile, unless several of its
+// own pixels show far more. Light too rare even for a tile is found by the pilot (pilot.h).
 //
 // Blocks are measured whenever their count reaches a power of two, and from their tile alone, so
 // where they stop does not depend on threads, sweeps, interruptions or parts.
