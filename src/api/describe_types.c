@@ -24,7 +24,7 @@ static json_t *describe_words(const char *words) {
 }
 
 static json_t *describe_default(const Param *param) {
-    if (!param_has_default(param))
+    if (param->is_optional)
         return json_null();
     if (param->type == PARAM_WORD || param->word_by_default)
         return json_stringn(param->words, strcspn(param->words, "|"));

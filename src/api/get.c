@@ -39,7 +39,7 @@ static json_t *describe_parameter(const Object *object, const Param *param) {
     const char *name = param->name;
     size_t count;
     Object *const *links = object_links(object, name, &count);
-    if (!object_has(object, name) && !param_has_default(param))
+    if (!object_has(object, name) && param->is_optional)
         return json_null();
     if (param->type == PARAM_OBJECTS) {
         json_t *list = json_array();

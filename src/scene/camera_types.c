@@ -3,20 +3,23 @@
 #include "scene/types.h"
 
 static const Param pose[] = {
-    {"from", PARAM_VECTOR, "Where the camera is. If unset, it frames the scene from orbit."},
-    {"at", PARAM_VECTOR, "The point that it looks at. If unset, the middle of the scene."},
-    {"up", PARAM_VECTOR, "Up in the picture. If unset, the stage's up.", DEFAULT(0, 1, 0)},
+    {"from", PARAM_VECTOR, "Where the camera is. If unset, it frames the scene from orbit.",
+     OPTIONAL},
+    {"at", PARAM_VECTOR, "The point that it looks at. If unset, the middle of the scene.",
+     OPTIONAL},
+    {"up", PARAM_VECTOR, "Up in the picture. If unset, the stage's up.", DEFAULT(0, 1, 0),
+     OPTIONAL},
     {"orbit", PARAM_PAIR, "For framing: azimuth from the front toward +x, and elevation.",
      DEFAULT(35, 20)},
     {"margin", PARAM_NUMBER, "For framing: the share of the picture left clear on each side.",
      DEFAULT(0.08), RANGE(-4, 0.49)},
     {"distance", PARAM_NUMBER, "For framing: how far from at. If unset, as near as margin allows.",
-     DEFAULT(1), POSITIVE},
+     DEFAULT(1), POSITIVE, OPTIONAL},
     {"mirror", PARAM_FLAG, "Swaps left and right, for scenes in left-handed coordinates."},
     {"near", PARAM_NUMBER, "The camera sees nothing closer than this.", NOT_NEGATIVE},
-    {"from_end", PARAM_VECTOR, "If set, from when the shutter closes, for motion blur."},
-    {"at_end", PARAM_VECTOR, "If set, at when the shutter closes."},
-    {"up_end", PARAM_VECTOR, "If set, up when the shutter closes.", DEFAULT(0, 1, 0)},
+    {"from_end", PARAM_VECTOR, "If set, from when the shutter closes, for motion blur.", OPTIONAL},
+    {"at_end", PARAM_VECTOR, "If set, at when the shutter closes.", OPTIONAL},
+    {"up_end", PARAM_VECTOR, "If set, up when the shutter closes.", DEFAULT(0, 1, 0), OPTIONAL},
 };
 
 static const Param lens[] = {
@@ -25,7 +28,7 @@ static const Param lens[] = {
     {"shift", PARAM_PAIR, "Slides the picture right and up, in its widths and heights."},
     {"aperture", PARAM_NUMBER, "The lens diameter, for depth of field.", NOT_NEGATIVE},
     {"focus_distance", PARAM_NUMBER, "Along the view axis. If unset, as far as at.", DEFAULT(1),
-     POSITIVE},
+     POSITIVE, OPTIONAL},
 };
 
 static const Param perspective[] = {
@@ -35,7 +38,7 @@ static const Param perspective[] = {
 
 static const Param orthographic[] = {
     {"size", PARAM_PAIR, "The extent of the view: one, or width and height. If unset, the scene's.",
-     DEFAULT(1, 1), POSITIVE},
+     DEFAULT(1, 1), POSITIVE, OPTIONAL},
 };
 
 static const ObjectType types[] = {

@@ -115,8 +115,7 @@ static Text text_of_value(const Taking *taking, const Object *object, const Para
     int count = param_number_count(param);
     bool is_short = count > 0 && count <= 3 && !object_link(object, name);
     if (!object_has(object, name))
-        return is_short && param_has_default(param) ? text_of_numbers(object, param)
-                                                    : TEXT("not set");
+        return is_short && !param->is_optional ? text_of_numbers(object, param) : TEXT("not set");
     return is_short ? text_of_numbers(object, param)
                     : text_of_digest(edits_digest_value(&taking->edits, object, param));
 }

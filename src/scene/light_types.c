@@ -4,7 +4,7 @@ static const Param common[] = {
     {"color", PARAM_COLOR, "Multiplies its strength.", DEFAULT(1, 1, 1), NOT_NEGATIVE, SPECTRUM,
      LIGHT},
     {"temperature", PARAM_NUMBER, "If set, tints it as a black body, in kelvin.", DEFAULT(6500),
-     RANGE(500, 100000)},
+     RANGE(500, 100000), OPTIONAL},
     {"from", PARAM_VECTOR, "Where the light comes from.", DEFAULT(0, 1, 0)},
 };
 
@@ -30,7 +30,7 @@ static const Param spot[] = {
     {"angle", PARAM_NUMBER, "From its axis to its edge, in degrees.", DEFAULT(30),
      RANGE(0.001, 180)},
     {"inner_angle", PARAM_NUMBER, "Where it starts to fade. If unset, 0.8 of angle.", DEFAULT(24),
-     RANGE(0, 180)},
+     RANGE(0, 180), OPTIONAL},
     {"falloff", PARAM_WORD, "The fade, over the cosine: as in pbrt, or as in glTF.",
      .words = "smoothstep|squared"},
 };

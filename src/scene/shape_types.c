@@ -5,7 +5,7 @@
 static const Param common[] = {
     {"material", PARAM_OBJECT,
      "Light grey if unset. On a group, instance or file it replaces the materials inside.",
-     .kind = KIND_MATERIAL},
+     .kind = KIND_MATERIAL, OPTIONAL},
     {"transform", PARAM_TRANSFORM, "Moves the shape into place."},
     {"transform_end", PARAM_TRANSFORM, "Its transform when the shutter closes, for motion blur."},
 };
@@ -18,8 +18,9 @@ static const Param mesh[] = {
     {"positions", PARAM_POINTS, "The vertices."},
     {"indices", PARAM_INDICES,
      "Three vertices for each triangle, anticlockwise from its front. In order if unset.",
-     .width = 3},
-    {"normals", PARAM_FLOATS, "One for each vertex. Faces are flat if unset.", .width = 3},
+     .width = 3, OPTIONAL},
+    {"normals", PARAM_FLOATS, "One for each vertex. Faces are flat if unset.", .width = 3,
+     OPTIONAL},
     {"uvs", PARAM_FLOATS, "Texture coordinates, with v running up the image.", .width = 2},
     {"uvs2", PARAM_FLOATS, "A second set of texture coordinates.", .width = 2},
     {"colors", PARAM_FLOATS, "Linear RGB, for the vertex_color texture.", .width = 3},
@@ -27,7 +28,7 @@ static const Param mesh[] = {
     {"tangents", PARAM_FLOATS,
      "The direction of u, and the sign that makes normal x tangent the direction of v. Made as "
      "MikkTSpace does if unset.",
-     .width = 4},
+     .width = 4, OPTIONAL},
 };
 
 static const Param sphere[] = {

@@ -30,12 +30,12 @@ static const Param image[] = {
      DEFAULT(1), RANGE(1, 32768)},
     {"channels", PARAM_INTEGER,
      "If set, data is not a file but rows of 8-bit pixels: grey, grey and alpha, RGB or RGBA.",
-     DEFAULT(3), RANGE(1, 4)},
+     DEFAULT(3), RANGE(1, 4), OPTIONAL},
     {"encoding", PARAM_WORD, "Of an integer image. auto is sRGB for colours, else linear.",
      .words = "auto|srgb|linear"},
     {"filter", PARAM_WORD, "How texels are blended.", .words = "bilinear|nearest|bicubic"},
     {"wrap", PARAM_WORD, "What lies outside the image.", .words = WRAPS},
-    {"wrap_v", PARAM_WORD, "The same in v. If unset, as wrap.", .words = WRAPS},
+    {"wrap_v", PARAM_WORD, "The same in v. If unset, as wrap.", .words = WRAPS, OPTIONAL},
 };
 
 static const Param checker[] = {
@@ -69,17 +69,17 @@ static const Param spectrum[] = {
      .width = 2},
     {"path", PARAM_PATH, "A text file with such a pair on each line, in place of values."},
     {"illuminant", PARAM_WORD, "If set, one of the CIE's, in place of values.",
-     .words = ILLUMINANT_WORDS},
+     .words = ILLUMINANT_WORDS, OPTIONAL},
     {"temperature", PARAM_NUMBER, "If set, a black body at this many kelvin, in place of values.",
-     DEFAULT(6500), RANGE(500, 100000)},
+     DEFAULT(6500), RANGE(500, 100000), OPTIONAL},
     {"wavelength", PARAM_NUMBER,
      "If set, a single line at this many nanometres, in place of values.", DEFAULT(550),
-     RANGE(SHORTEST_WAVELENGTH, LONGEST_WAVELENGTH)},
+     RANGE(SHORTEST_WAVELENGTH, LONGEST_WAVELENGTH), OPTIONAL},
     {"normalize", PARAM_FLAG,
      "As a light, it is scaled to the luminance of white. If false, an even 1 has that.",
      DEFAULT(1)},
     {"rgb", PARAM_COLOR, "If set, what an RGB render takes it for, in place of its own colour.",
-     NOT_NEGATIVE},
+     NOT_NEGATIVE, OPTIONAL},
     {"factor", PARAM_COLOR, "Then multiplies it.", DEFAULT(1, 1, 1), NOT_NEGATIVE},
 };
 

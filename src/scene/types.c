@@ -29,10 +29,6 @@ const Param *type_find_param(const ObjectType *type, const char *name) {
     return param;
 }
 
-bool param_has_default(const Param *param) {
-    return !strcasestr(param->description, "if unset") && !strstr(param->description, "If set");
-}
-
 int param_number_count(const Param *param) {
     switch (param->type) {
     case PARAM_FLAG:

@@ -55,6 +55,7 @@ typedef struct {
     bool is_light : 1;      // A spectrum that stands in for it is of a light, not of a ratio.
     bool only_spectrum : 1; // No other type of texture can.
     bool word_by_default : 1;
+    bool is_optional : 1; // Being unset differs from having any value, so it has no default.
     unsigned char width;
 } Param;
 
@@ -65,6 +66,7 @@ typedef struct {
 #define POSITIVE RANGE(FLT_MIN, FLT_MAX)
 #define TEXTURED .kind = KIND_TEXTURE
 #define SPECTRUM TEXTURED, .only_spectrum = true
+#define OPTIONAL .is_optional = true
 #define LIGHT .is_light = true
 
 typedef struct {
@@ -100,9 +102,6 @@ const KindTable *kind_table(Kind kind);
 // A type's parameters, its own first. NULL past the last.
 const Param *type_param(const ObjectType *type, size_t position);
 const Param *type_find_param(const ObjectType *type, const char *name);
-
-// False where its description says that being unset differs from having any value.
-bool param_has_default(const Param *param);
 
 // How many numbers a parameter holds; 0 if it is not numeric.
 int param_number_count(const Param *param);
