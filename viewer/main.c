@@ -174,8 +174,6 @@ static Outcome view(const Arguments *arguments, ir_context *context) {
         viewer.orbit = viewer.subject.home;
         outcome = run(&viewer);
     }
-    window_close(&viewer.window);
-    SDL_Quit();
     subject_free(&viewer.subject);
     series_free(&series);
     free(viewer.error);

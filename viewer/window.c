@@ -29,13 +29,6 @@ Outcome window_open(Window *window, double width, double height) {
     return window->renderer ? DONE : stop(FAILED, "cannot open a window: %s", SDL_GetError());
 }
 
-void window_close(Window *window) {
-    if (window->renderer)
-        SDL_DestroyRenderer(window->renderer); // And its texture.
-    if (window->window)
-        SDL_DestroyWindow(window->window);
-}
-
 Outcome window_take(Window *window, ir_context *context, ir_render *render, const char *pass) {
     int width, height;
     ir_render_size(render, &width, &height);

@@ -15,9 +15,11 @@ typedef struct {
 // Finds the display. SDL_Quit is due whatever the outcome.
 Outcome window_connect(void);
 
-// As large as the picture, if the screen has room. window_close is due whatever the outcome.
+// As large as the picture, if the screen has room.
+//
+// It lasts until the process ends. SDL wakes its own event loop over a second connection to X, and
+// if the window is closed before that message arrives, Xlib exits with an error.
 Outcome window_open(Window *window, double width, double height);
-void window_close(Window *window);
 
 // Takes a copy of one of the render's passes.
 Outcome window_take(Window *window, ir_context *context, ir_render *render, const char *pass);
