@@ -107,11 +107,14 @@ def test_a_fixed_count_can_go_on_to_a_noise_target(irradia):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_saves_the_picture_and_the_state(irradia, number):
-    process = start(irradia, "--spp", 1 << 24, "-o", "cut.pfm")
+    plain = ("--set", "render.clamp=0")  # An interrupted picture keeps its fireflies.
+    process = start(irradia, *plain, "--spp", 1 << 24, "-o", "cut.pfm")
     process.send_signal(number)
     assert process.wait(TIMEOUT_SECONDS) == 130
     cut = read_pfm(irradia.folder / "cut.pfm")
-    resumed = irradia.render_file(*KEPT, "--spp", 1)  # Fills only the tiles that had nothing.
+    resumed = irradia.render_file(
+        *KEPT, *plain, "--spp", 1
+    )  # Fills only the tiles that had nothing.
     assert cut.any()
     assert np.array_equal(resumed[cut > 0], cut[cut > 0])
 

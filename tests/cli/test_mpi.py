@@ -195,7 +195,8 @@ def test_a_job_that_lost_ranks_resumes_to_the_same_bits(
 
 @pytest.mark.parametrize("target", ["mpirun", 0, 1])
 def test_sigterm_saves_the_state(irradia, cluster, target):
-    options = ("a.yaml", "--spp", 1 << 24, "--checkpoint", "a.state", "-o", "cut.pfm")
+    scene = ("a.yaml", "--set", "render.clamp=0")  # An interrupted picture keeps its fireflies.
+    options = (*scene, "--spp", 1 << 24, "--checkpoint", "a.state", "-o", "cut.pfm")
     with cluster.start(*cluster.ranks(2, *options), grace=2 * (target == "mpirun")) as process:
         cluster.wait_for(process, "a.state")
         let_work(pid_of_rank(process, 1), 0.15)
@@ -205,7 +206,7 @@ def test_sigterm_saves_the_state(irradia, cluster, target):
     if target != "mpirun":
         assert process.returncode == 130
         cut = read_pfm(cluster.folder / "cut.pfm")
-        resumed = irradia.render_file("a.yaml", "--spp", 1, "--checkpoint", "a.state")
+        resumed = irradia.render_file(*scene, "--spp", 1, "--checkpoint", "a.state")
         assert (resumed[cut > 0] == cut[cut > 0]).all()
 
 
