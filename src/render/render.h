@@ -40,14 +40,13 @@ typedef struct {
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_meter.
-    bool is_metered; // Whether job.clamp and the pilot have been measured.
     Pilot pilot;
+    bool is_metered;             // Whether job.clamp and the pilot have been measured.
     PilotSamples *pilot_samples; // Of a pilot that was cancelled. Else NULL.
 
     // Set by render_prepare.
-    bool denoises;
     StoppingRules stop; // With the defaults filled in.
-    bool stops_by_default;
+    bool stops_by_default, denoises;
 
     // For exposure.h.
     bool has_incident_stops;
