@@ -107,8 +107,8 @@ typedef struct {
     uint32_t count;
 } Batch;
 
-// A sample that is not finite adds no light, and is counted as bad.
-void film_add(Film *film, size_t tile, const Batch *batch);
+// `number` is the tile's. A sample that is not finite adds no light, and is counted as bad.
+void film_add(Film *film, size_t number, const Batch *batch);
 
 // All that film_add changes, so that a tile can give up its work half way.
 typedef struct {

@@ -83,7 +83,7 @@ static Cell *cell_at(const Grid *grid, int x, int y) {
 bool rebalance(const Denoising *work, float *result, const uint8_t *marks, uint8_t counts) {
     int side = (int)ceil(fmax(work->width, work->height) / MOST_CELLS_ACROSS);
     Grid grid = {NULL, side, (work->width + side - 1) / side, (work->height + side - 1) / side};
-    if (!(grid.cells = malloc((size_t)grid.across * (size_t)grid.down * sizeof(Cell))))
+    if (!(grid.cells = calloc((size_t)grid.across * (size_t)grid.down, sizeof(Cell))))
         return false;
     for (int i = 0; i < grid.across * grid.down; i++)
         grid.cells[i] = (Cell){.gain = {1, 1, 1}};
