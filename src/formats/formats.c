@@ -269,6 +269,7 @@ static bool place_files(Placer *placer, size_t first, const Host *host) {
             return false;
         shape->contents = ((const Reading *)reading->pointer)->contents;
         scene->poses++;
+        scene->revisions[KIND_SHAPE] = ++scene->revision;
     }
     return true;
 }

@@ -47,8 +47,13 @@ static bool note_change(const Object *object, bool is_link) {
     return !provenance->is_reading;
 }
 
+static void count_change(const Object *object) {
+    object->scene->revisions[object->kind] = ++object->scene->revision;
+}
+
 static bool take_type(Object *object, const ObjectType *type) {
     Scene *scene = object->scene;
+    count_change(object);
     if (type == &shape_table.types[SHAPE_FILE] &&
         !(undo_record(scene, scene->file_shapes.count) && list_push(&scene->file_shapes, object)))
         return report_no_memory(scene->report);
@@ -145,6 +150,8 @@ static bool store(Object *object, const Param *param, Holds holds, const void *d
     bool is_users = note_change(object, holds == HOLDS_OBJECTS);
     if (is_users && param->type == PARAM_PATH && !provenance_note_named(object->scene, data))
         return false;
+    if (!value || memcmp(value->data, data, count * item_size) != 0)
+        count_change(object);
     if (value && !undo_record_bytes(object->scene, value, size))
         return false;
     if (!value)
@@ -269,7 +276,10 @@ static const Param *array_param(const Object *object, const char *name) {
 
 bool object_share_array(Object *object, const char *name, Array array) {
     const Param *param = array_param(object, name);
-    return param && store(object, param, HOLDS_ARRAY, &array, 1, sizeof array);
+    if (!param)
+        return false;
+    array.revision = ++object->scene->revision;
+    return store(object, param, HOLDS_ARRAY, &array, 1, sizeof array);
 }
 
 static bool fill_array(Object *object, const Param *param, Source source, void *copy) {
@@ -320,6 +330,8 @@ bool object_unset(Object *object, const char *name) {
         value = value->next;
     if ((value && !undo_record(object->scene, *value)) || !forget(object, param))
         return false;
+    if (value && value->holds != HOLDS_NOTHING)
+        count_change(object);
     if (value && note_change(object, false) && object->authorship < REPLACED_BY_USER) {
         *value = (Value){object->values, param, HOLDS_NOTHING};
         object->values = value;

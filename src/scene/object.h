@@ -52,6 +52,7 @@ typedef struct {
     const void *data;
     size_t count; // Of elements.
     Vec3 offset;
+    uint64_t revision; // Given as it is set. No other contents in the scene ever have the same.
 } Array;
 
 // An object that is in none of the scene's sections. A NULL type is the kind's first.

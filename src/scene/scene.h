@@ -44,7 +44,7 @@ struct ir_scene {
     Arena arena; // Owns the objects, their values and arrays, and the texts in these lists.
     Report *report;
     const Confinement *confinement; // NULL for none.
-    void *owner;                    // For the public API.
+    void *owner, *compiler;         // For the public API.
     Location at; // Where the reader is. New objects and setters' errors take this place.
     Object *slots[SLOT_COUNT];
     ObjectList sections[SECTION_COUNT];
@@ -62,6 +62,10 @@ struct ir_scene {
     Map own_array_places;    // and their positions from 1, by object and parameter.
     Undo undo;
     double load_seconds;
+
+    // A counter that goes up with every change, and its value at the last change to an object of
+    // each kind. Taking a change back leaves them as they are. Sections are not counted.
+    uint64_t revision, revisions[KIND_COUNT];
 
     // What the readers keep of the files, to pose them again. See formats/reading.h.
     struct Reading *readings;
