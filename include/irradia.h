@@ -77,13 +77,18 @@ IR_API void ir_on_warning(ir_context *context, ir_warning_function *function, vo
  * Like all JSON from the library, it belongs to the context and is valid until the next call. */
 IR_API ir_status ir_describe_types(ir_context *context, const char **json);
 
+/* The names of a file's material variants, as a JSON list, without loading it. The list is empty
+ * for all but glTF. */
+IR_API ir_status ir_describe_variants(ir_context *context, const char *path, const char **json);
+
 /* ---- Scenes ---- */
 
 IR_API ir_status ir_scene_create(ir_context *context, ir_scene **scene);
 IR_API void ir_scene_destroy(ir_scene *scene);
 
 /* Adds a file's contents to the scene. A bare model also brings a studio to light it. The scene's
- * "import" settings choose the pose and variant. After a failure the scene may hold a part.
+ * "import" settings choose the pose and variant; "time" and "variant" may also be set afterwards,
+ * and the file is not read again. After a failure the scene may hold a part.
  * A model's textures are read now, but the pictures, grids and spectra that a scene file or a
  * parameter names are read when a render is made. */
 IR_API ir_status ir_scene_load(ir_scene *scene, const char *path);

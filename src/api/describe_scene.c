@@ -50,3 +50,15 @@ ir_status ir_scene_describe(ir_scene *scene, const char **json) {
     world_free(&world);
     return context_give_json(context, description, json);
 }
+
+ir_status ir_describe_variants(ir_context *context, const char *path, const char **json) {
+    Scene *scene = scene_create(context_begin(context));
+    *json = NULL;
+    if (scene) {
+        scene->confinement = &context->confinement;
+        if (formats_list_variants(scene, path) && report_ok(scene->report))
+            context_give_json(context, list_of_texts(&scene->variants), json);
+    }
+    scene_destroy(scene);
+    return context_status(context);
+}

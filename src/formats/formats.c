@@ -23,7 +23,7 @@ typedef struct {
     Reader *read;
     bool is_scene;    // It brings its own light and backdrop, so it gets no studio.
     bool is_raw;      // It may start with any bytes, so they are not checked as text.
-    bool has_choices; // Of animation, variant and scene.
+    bool has_choices; // Of animation and scene.
 } FileFormat;
 
 static const FileFormat file_formats[] = {
@@ -49,9 +49,7 @@ static const FileFormat *find_format(const char *path) {
 static void warn_of_unused_choices(const Import *import) {
     for (int i = 0; i < CHOICE_COUNT; i++)
         if (object_has(import->options, import_choices[i]))
-            report_warning(import->scene->report, import->scene->at,
-                           "'%s' is ignored; it applies to a glTF file, or to the 'file' shape "
-                           "that places one",
+            report_warning(import->scene->report, import->scene->at, IGNORED_CHOICE,
                            import_choices[i]);
 }
 
@@ -102,6 +100,21 @@ static Reading *read_file(Import *import, const char *path) {
     return reading_end(reading, import, file) && ok ? reading : NULL;
 }
 
+bool formats_list_variants(Scene *scene, const char *path) {
+    const FileFormat *format = find_format(path);
+    Bytes file;
+    if (!format || format->read != gltf_read)
+        return true;
+    if (!scene_read_file(scene, path, &file))
+        return false;
+    Import import = {scene, .path = path, .bytes = file};
+    scene->at = (Location){path};
+    bool ok = import_check_text(&import, path, &import.bytes) && gltf_read_variant_names(&import);
+    scene->at = NOWHERE;
+    free(file.data);
+    return ok;
+}
+
 // Placing files.
 
 // A file whose own `file` shapes are being read.
@@ -131,7 +144,7 @@ static bool key_add(Key *key, const void *data, size_t size) {
 
 // Where the reading is kept for all shapes that would read the same. NULL when memory is out.
 static MapValue *shared_reading(Placer *placer, const Object *shape, const Host *host) {
-    static const char *const texts[] = {"path", "animation", "variant", "scene"};
+    static const char *const texts[] = {"path", "animation", "scene"};
     double numbers[] = {object_has(shape, "time"), object_number(shape, "time"), host->z_is_up,
                         !host->outer};
     size_t count;
@@ -282,7 +295,8 @@ bool formats_refresh(Scene *scene, Pool *pool) {
     Host stage = {.z_is_up = object_word(scene->slots[SLOT_STAGE], "up") == UP_Z};
     bool ok = formats_pose(scene);
     scene->provenance.is_reading = true;
-    ok = ok && readings_pose_placed(scene, stage.z_is_up) && place_files(&placer, 0, &stage);
+    ok = ok && readings_pose_placed(scene, stage.z_is_up) && place_files(&placer, 0, &stage) &&
+         readings_show_variants(scene);
     scene->provenance.is_reading = false;
     map_free(&placer.readings);
     map_free(&scene->spellings);

@@ -17,7 +17,8 @@ typedef struct Import {
 
     ObjectList shapes, lights; // What the reader found. A shape's name is its `name` field.
     bool z_is_up;
-    struct Gltf *animated; // A document that can take other poses. It points into `bytes`.
+    struct Gltf *animated;     // A document that can take other poses. It points into `bytes`.
+    struct Variants *variants; // Of any glTF file, even if it has none.
 
     Map replacements;                // The `file` shape's materials, by name.
     Object *default_materials[2][2]; // Made on demand: by vertex colours, and then by vertex alpha.

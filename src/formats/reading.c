@@ -3,13 +3,16 @@
 #include <string.h>
 
 #include "formats/formats.h"
+#include "formats/gltf/choice.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/variants.h"
 #include "scene/shape_types.h"
 
-const char *const import_choices[CHOICE_COUNT] = {"animation", "variant", "scene"};
+const char *const import_choices[CHOICE_COUNT] = {"animation", "scene"};
 
 static void free_reading(Reading *reading) {
     gltf_free(reading->animated);
+    variants_free(reading->variants);
     free(reading->file.data);
     list_free(&reading->listed);
 }
@@ -24,7 +27,7 @@ Reading *reading_begin(Scene *scene, bool is_placed) {
     if (!reading)
         return NULL;
     *reading =
-        (Reading){scene->readings, is_placed,
+        (Reading){scene->readings, .is_placed = is_placed,
                   .first = {scene->sections[SECTION_MATERIALS].count, scene->file_shapes.count,
                             scene->animations.count, scene->variants.count}};
     scene->free_readings = free_readings;
@@ -45,6 +48,8 @@ static bool note_texts(Reading *reading, const TextList *list, size_t first) {
 
 bool reading_end(Reading *reading, const Import *import, Bytes file) {
     const Scene *scene = import->scene;
+    reading->path = import->path;
+    reading->variants = import->variants;
     reading->z_is_up = import->z_is_up;
     reading->time = import->time;
     reading->animated = import->animated;
@@ -131,16 +136,25 @@ bool reading_stand(const Reading *reading, bool host_z_is_up) {
         transform_from_axes(vec3(1, 0, 0), vec3(0, 0, turn), vec3(0, -turn, 0), vec3(0, 0, 0)));
 }
 
-// Maps contents to their readings, and marks all as unused.
-static bool index_readings(Scene *scene, Map *index) {
-    for (Reading *reading = scene->readings; reading; reading = reading->next) {
-        MapValue *entry = map_insert(index, &reading->contents, sizeof(Object *));
-        if (!entry)
-            return report_no_memory(scene->report);
+static bool index_contents(Map *index, Object *contents, Reading *reading) {
+    MapValue *entry = map_insert(index, &contents, sizeof(Object *));
+    if (entry)
         entry->pointer = reading;
+    return entry;
+}
+
+// Maps contents, and their copies for other variants, to their readings. Marks all as unused.
+static bool index_readings(Scene *scene, Map *index) {
+    bool ok = true;
+    for (Reading *reading = scene->readings; ok && reading; reading = reading->next) {
+        ok = index_contents(index, reading->contents, reading);
+        const Variants *variants = reading->variants;
+        for (size_t i = 0; ok && variants && i < variants->copies.count; i++)
+            if (variants->copies.items[i].original == reading->contents)
+                ok = index_contents(index, variants->copies.items[i].copy, reading);
         reading->is_in_use = false;
     }
-    return true;
+    return ok || report_no_memory(scene->report);
 }
 
 static Reading *reading_of(const Map *index, Object *shape) {
@@ -163,6 +177,85 @@ bool readings_pose_placed(Scene *scene, bool z_is_up) {
             shape->contents = NULL;
         }
     }
+    map_free(&index);
+    return ok;
+}
+
+// Variants.
+
+// The variant of the file that `options` ask for.
+static bool choose_variant(const Reading *reading, const Object *options, size_t *variant) {
+    Scene *scene = options->scene;
+    scene->at = (Location){reading->path};
+    *variant = NO_VARIANT;
+    if (reading->variants)
+        return gltf_choose(reading->variants->list, options, "variant", variant);
+    if (object_has(options, "variant"))
+        report_warning(scene->report, scene->at, IGNORED_CHOICE, "variant");
+    return report_ok(scene->report);
+}
+
+static bool show_loaded_variant(Scene *scene) {
+    Reading *latest = scene->readings;
+    while (latest && (latest->is_placed || !latest->path)) // Or it could not be opened.
+        latest = latest->next;
+    size_t variant;
+    if (!latest)
+        return true;
+    if (!choose_variant(latest, scene->slots[SLOT_IMPORT], &variant) ||
+        (latest->variants && !variants_show(latest->variants, variant)))
+        return false;
+    provenance_note_variant(scene);
+    return true;
+}
+
+static bool find_wanted_variants(const Scene *scene, const Map *index) {
+    for (size_t i = 0; i < scene->file_shapes.count; i++) {
+        Object *shape = scene->file_shapes.items[i];
+        Reading *reading = reading_of(index, shape);
+        size_t variant;
+        if (!reading)
+            continue;
+        if (!choose_variant(reading, shape, &variant))
+            return false;
+        if (!reading->is_in_use)
+            reading->variant = variant;
+        reading->has_mixed_variants =
+            reading->is_in_use && (reading->has_mixed_variants || variant != reading->variant);
+        reading->is_in_use = true;
+    }
+    return true;
+}
+
+// Where the shapes of one reading disagree, all get copies, so that the result does not depend on
+// which of them changed.
+static bool show_placed_variant(const Reading *reading, Object *shape) {
+    size_t variant;
+    if (!choose_variant(reading, shape, &variant))
+        return false;
+    Object *contents = reading->contents;
+    if (!(reading->has_mixed_variants
+              ? (contents = variants_copy(reading->variants, contents, variant)) != NULL
+              : variants_show(reading->variants, variant)))
+        return false;
+    if (shape->contents != contents)
+        shape->scene->revisions[KIND_SHAPE] = ++shape->scene->revision;
+    shape->contents = contents;
+    return true;
+}
+
+bool readings_show_variants(Scene *scene) {
+    Map index = {0};
+    bool ok = show_loaded_variant(scene) && index_readings(scene, &index) &&
+              find_wanted_variants(scene, &index);
+    for (size_t i = 0; ok && i < scene->file_shapes.count; i++) {
+        const Reading *reading = reading_of(&index, scene->file_shapes.items[i]);
+        if (reading && reading->variants)
+            ok = show_placed_variant(reading, scene->file_shapes.items[i]);
+    }
+    for (const Reading *reading = scene->readings; ok && reading; reading = reading->next)
+        ok = !reading->variants || (variants_move_copies(reading->variants) &&
+                                    variants_restore_images(reading->variants));
     map_free(&index);
     return ok;
 }

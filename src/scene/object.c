@@ -129,9 +129,10 @@ static bool forget(Object *object, const Param *param) {
         link = &(*link)->next;
     if (!undo_record(object->scene, *object) || !undo_record(object->scene, *link))
         return false;
-    // A file is read again after a change, but not for being moved, painted over or posed.
+    // A file is read again after a change, but not for being moved, painted over, posed or given
+    // another variant.
     if (param->type != PARAM_TRANSFORM && strcmp(param->name, "material") != 0 &&
-        strcmp(param->name, "time") != 0)
+        strcmp(param->name, "time") != 0 && strcmp(param->name, "variant") != 0)
         object->contents = NULL;
     if (*link)
         *link = (*link)->next;

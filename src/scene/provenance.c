@@ -21,17 +21,29 @@ Digest provenance_of_file(const Scene *scene, const char *path) {
     return entry ? entry->number : 0;
 }
 
+static Digest digest_choice(const Scene *scene, const char *name) {
+    const Object *import = scene->slots[SLOT_IMPORT];
+    return object_origin(import, name) == ORIGIN_USER
+               ? digest_text(digest_text(0, name), object_text(import, name))
+               : 0;
+}
+
+void provenance_note_variant(Scene *scene) {
+    Provenance *provenance = &scene->provenance;
+    if (provenance->first_file)
+        provenance->choices =
+            digest_number(provenance->earlier_choices,
+                          provenance->fixed_choices + digest_choice(scene, "variant"));
+}
+
 bool provenance_note_load(Scene *scene, const char *path) {
     Provenance *provenance = &scene->provenance;
-    const Object *import = scene->slots[SLOT_IMPORT];
     provenance->loaded = digest_number(provenance->loaded, provenance_of_file(scene, path));
-    Digest choices = 0;
-    for (const Param *param = import_params; param < import_params + IMPORT_PARAM_COUNT; param++)
-        if (param->type == PARAM_TEXT && object_origin(import, param->name) == ORIGIN_USER)
-            choices += digest_text(digest_text(0, param->name), object_text(import, param->name));
-    provenance->choices = digest_number(provenance->choices, choices);
+    provenance->earlier_choices = provenance->choices;
+    provenance->fixed_choices = digest_choice(scene, "animation") + digest_choice(scene, "scene");
     if (!provenance->first_file)
         provenance->first_file = scene_text(scene, path, strlen(path));
+    provenance_note_variant(scene);
     return provenance->first_file && provenance_note_named(scene, path);
 }
 

@@ -113,7 +113,8 @@ static const ObjectType types[] = {
     {"image", "The picture and how it is shown.", PARAMS(image)},
     {"render", "How light is traced.", PARAMS(render)},
     {"stage", "What a model stands on, and in.", PARAMS(stage)},
-    {"import", "How a model is read. Set all but time before loading it.", PARAMS(import_params)},
+    {"import", "How a model is read. Set animation and scene before loading it.",
+     PARAMS(import_params)},
 };
 
 const KindTable settings_table = {"settings", types, COUNT_OF(types)};

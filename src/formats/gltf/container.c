@@ -152,6 +152,9 @@ bool gltf_open(Gltf *gltf) {
         return false;
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         gltf_objects(gltf, gltf->root, lists[i]);
-    return check_extensions(gltf, "extensionsRequired", true) &&
-           check_extensions(gltf, "extensionsUsed", false);
+    return check_extensions(gltf, "extensionsRequired", true);
+}
+
+bool gltf_warn_of_ignored_extensions(Gltf *gltf) {
+    return check_extensions(gltf, "extensionsUsed", false);
 }

@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 
+#include "formats/gltf/variants.h"
 #include "formats/import.h"
 
 typedef struct Wire Wire;
@@ -16,11 +17,11 @@ typedef struct Gltf {
     const char *path;
     Scene *scene;
     json_t *root;
-    Bytes binary;      // The second chunk of a .glb.
-    size_t bytes_held; // Read or unpacked so far. A count with no data of its own may not pass it.
-    json_t *variant;   // NULL for the primitives' own materials.
-    json_t *stage;     // The item of "scenes" that is shown, or NULL.
-    Box bounds;        // Around the meshes that have been placed.
+    Bytes binary;       // The second chunk of a .glb.
+    size_t bytes_held;  // Read or unpacked so far. A count with no data of its own may not pass it.
+    Variants *variants; // The import's. NULL once the file has been read.
+    json_t *stage;      // The item of "scenes" that is shown, or NULL.
+    Box bounds;         // Around the meshes that have been placed.
 
     Arena arena;                   // For what the scene does not keep.
     Map notes;                     // See gltf_note.
@@ -36,8 +37,9 @@ typedef struct Gltf {
     bool has_moved;      // In this pose: anything but a camera.
 } Gltf;
 
-// Splits a .glb into its chunks, parses the JSON, and checks the version and the extensions.
+// Splits a .glb into its chunks, parses the JSON, and checks the version and required extensions.
 bool gltf_open(Gltf *gltf);
+bool gltf_warn_of_ignored_extensions(Gltf *gltf);
 
 static inline bool gltf_ok(const Gltf *gltf) {
     return report_ok(gltf->scene->report);

@@ -1,61 +1,21 @@
 #include "formats/gltf/gltf.h"
 
-#include <string.h>
-
-#include "base/number.h"
 #include "formats/gltf/buffer.h"
+#include "formats/gltf/choice.h"
 #include "formats/gltf/geometry.h"
 #include "formats/gltf/node.h"
 
-// An item goes by its name, or else by its position. NULL when memory is out.
-static const char *item_name(Gltf *gltf, const json_t *list, size_t position) {
-    char number[24];
-    snprintf(number, sizeof number, "%zu", position);
-    const char *name = gltf_text(gltf, json_array_get(list, position), "name", "");
-    name = *name ? name : number;
-    return scene_text(gltf->scene, name, strlen(name));
-}
-
-static bool offer_names(Gltf *gltf, const json_t *list, TextList *names) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *name = item_name(gltf, list, i);
-        if (!name || !list_push(names, name))
-            return report_no_memory(gltf->scene->report);
-    }
-    return true;
-}
-
-static void report_unknown(Gltf *gltf, const json_t *list, const char *option, const char *wanted) {
-    char known[600] = "none";
-    for (size_t i = 0, length = 0; i < json_array_size(list); i++, length = strlen(known)) {
-        const char *name = item_name(gltf, list, i);
-        snprintf(known + length, sizeof known - length, "%s'%s'", i > 0 ? ", " : "",
-                 name ? name : "");
-    }
-    gltf_set_error(gltf, NULL, "there is no %s '%.100s'; the file has %s", option, wanted, known);
-}
-
-// The item that an import option names, by name or else by position. NULL where it is unset.
+// The item that an import option names. NULL where it is unset, and after an error.
 static json_t *choose(Gltf *gltf, const json_t *list, const char *option) {
-    const char *wanted = object_text(gltf->import->options, option);
-    if (!wanted)
-        return NULL;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (strcmp(wanted, gltf_text(gltf, json_array_get(list, i), "name", "")) == 0)
-            return json_array_get(list, i);
-    int64_t position;
-    const char *end = parse_integer(wanted, &position);
-    json_t *item = end && !*end ? json_array_get(list, (size_t)position) : NULL;
-    if (!item)
-        report_unknown(gltf, list, option, wanted);
-    return item;
+    size_t position = SIZE_MAX;
+    gltf_choose(list, gltf->import->options, option, &position);
+    return json_array_get(list, position);
 }
 
-static bool choose_variant(Gltf *gltf) {
-    const json_t *variants =
-        gltf_objects(gltf, gltf_extension(gltf, gltf->root, "KHR_materials_variants"), "variants");
-    gltf->variant = choose(gltf, variants, "variant");
-    return offer_names(gltf, variants, &gltf->scene->variants) && gltf_ok(gltf);
+static bool read_variants(Gltf *gltf) {
+    json_t *list = gltf_variant_list(gltf);
+    gltf->variants = gltf->import->variants = variants_create(gltf->scene, list);
+    return gltf_ok(gltf) && gltf_list_names(gltf->scene, list, &gltf->scene->variants);
 }
 
 static bool choose_animation_and_scene(Gltf *gltf) {
@@ -69,7 +29,7 @@ static bool choose_animation_and_scene(Gltf *gltf) {
     if (!(gltf->stage = choose(gltf, scenes, "scene")))
         gltf->stage = gltf_get(gltf->root, "scene") ? gltf_link(gltf, gltf->root, "scene", "scenes")
                                                     : json_array_get(scenes, 0);
-    return gltf_ok(gltf) && offer_names(gltf, animations, &gltf->scene->animations);
+    return gltf_ok(gltf) && gltf_list_names(gltf->scene, animations, &gltf->scene->animations);
 }
 
 static bool pose_nodes(Gltf *gltf, double time) {
@@ -93,11 +53,14 @@ static bool place_meshes_and_lights(Gltf *gltf) {
 }
 
 static bool read_document(Gltf *gltf) {
-    if (!gltf_open(gltf) || !gltf_note_files(gltf, "buffers") || !gltf_note_files(gltf, "images") ||
-        !choose_variant(gltf) || !choose_animation_and_scene(gltf) || !gltf_link_nodes(gltf))
+    if (!gltf_open(gltf) || !gltf_warn_of_ignored_extensions(gltf) ||
+        !gltf_note_files(gltf, "buffers") || !gltf_note_files(gltf, "images") ||
+        !read_variants(gltf) || !choose_animation_and_scene(gltf) || !gltf_link_nodes(gltf))
         return false;
     gltf_find_morphing_nodes(gltf);
-    return pose_nodes(gltf, gltf->import->time) && place_meshes_and_lights(gltf) &&
+    return pose_nodes(gltf, gltf->import->time) &&
+           (!gltf->variants->list || gltf_read_own_materials(gltf)) &&
+           place_meshes_and_lights(gltf) &&
            (!gltf->import->is_whole_scene || gltf_place_cameras(gltf));
 }
 
@@ -109,11 +72,20 @@ bool gltf_read(Import *import) {
     import->scene->at = (Location){import->path};
     bool ok = gltf->is_posed = read_document(gltf);
     gltf->import = NULL;
+    gltf->variants = NULL;
     list_free(&gltf->vertex_numbers);
     if (ok && gltf->animation)
         import->animated = gltf;
     else
         gltf_free(gltf);
+    return ok;
+}
+
+bool gltf_read_variant_names(Import *import) {
+    Gltf gltf = {import, import->path, import->scene};
+    bool ok = gltf_open(&gltf) &&
+              gltf_list_names(gltf.scene, gltf_variant_list(&gltf), &gltf.scene->variants);
+    json_decref(gltf.root);
     return ok;
 }
 

@@ -305,27 +305,9 @@ static void multiply_by_vertex_color(Object *material, const char *param, const 
     object_set_object(material, param, product);
 }
 
-// The object whose "material" applies: one of the primitive's mappings, or else the primitive.
-static const json_t *find_mapping(Gltf *gltf, const json_t *primitive) {
-    if (!gltf->variant)
-        return primitive;
-    const char *extension = "KHR_materials_variants";
-    const json_t *all = gltf_get(gltf_extension(gltf, gltf->root, extension), "variants");
-    json_t *mappings = gltf_objects(gltf, gltf_extension(gltf, primitive, extension), "mappings");
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        const json_t *mapping = json_array_get(mappings, i);
-        const json_t *variants = gltf_array(gltf, mapping, "variants");
-        for (size_t j = 0; j < json_array_size(variants); j++)
-            if (gltf_pick(gltf, mapping, "variants", json_array_get(variants, j), all) ==
-                gltf->variant)
-                return mapping;
-    }
-    return primitive;
-}
-
-bool gltf_material(Gltf *gltf, const json_t *primitive, Material *material) {
+bool gltf_material(Gltf *gltf, const json_t *primitive, const json_t *owner, Material *material) {
     bool has_colors = gltf_get(gltf_get(primitive, "attributes"), "COLOR_0");
-    const json_t *json = gltf_link(gltf, find_mapping(gltf, primitive), "material", "materials");
+    const json_t *json = gltf_link(gltf, owner, "material", "materials");
     if (!json) {
         *material = (Material){import_default_material(gltf->import, has_colors)};
         return gltf_ok(gltf);

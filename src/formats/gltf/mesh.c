@@ -7,6 +7,7 @@
 typedef struct {
     Object *shape; // NULL where there is nothing to draw.
     Box bounds;
+    Mappings materials; // Those of the shape, if it is one primitive.
     bool is_read;
 } Part;
 
@@ -40,13 +41,13 @@ static bool bend(Gltf *gltf, Limb *limb, const Deformation *deformation, Box *bo
     return true;
 }
 
-static bool read_primitive(Gltf *gltf, const json_t *primitive, const Material *material,
+static bool read_primitive(Gltf *gltf, const json_t *primitive, UvSets uv_sets, Mappings materials,
                            Figure *figure, Part *part) {
-    *part = (Part){.bounds = box_empty(), .is_read = true};
+    *part = (Part){.bounds = box_empty(), .materials = materials, .is_read = true};
     Limb *limb = gltf_alloc(gltf, 1, sizeof *limb);
     if (!limb)
         return false;
-    *limb = (Limb){figure->limbs, primitive, material->uv_sets};
+    *limb = (Limb){figure->limbs, primitive, uv_sets};
     const Geometry *geometry = &limb->geometry;
     if (!gltf_read_faces(gltf, primitive, &limb->geometry) || geometry->face_count == 0 ||
         !bend(gltf, limb, &figure->deformation, &part->bounds))
@@ -57,7 +58,7 @@ static bool read_primitive(Gltf *gltf, const json_t *primitive, const Material *
         geometry_share(geometry, part->shape = object_create(gltf->scene, KIND_SHAPE, "mesh"));
     else
         part->shape = gltf_wire(gltf, geometry, &figure->frame);
-    return object_set_object(part->shape, "material", material->object) && gltf_ok(gltf);
+    return variants_link(gltf->variants, (VariantLinks){part->shape, materials}) && gltf_ok(gltf);
 }
 
 // Exporters repeat a primitive for each material that it is seen in. This finds the part that all
@@ -85,22 +86,78 @@ static Object *instance_of(Gltf *gltf, Object *shape) {
     return object_set_object(instance, "of", shape) ? instance : NULL;
 }
 
-static bool get_primitive(Gltf *gltf, const json_t *primitive, Figure *figure, Part *part) {
-    Material material;
-    if (!gltf_material(gltf, primitive, &material))
-        return false;
+static bool get_part(Gltf *gltf, const json_t *primitive, UvSets uv_sets, Mappings materials,
+                     Figure *figure, Part *part) {
     if (figure->is_pliable || figure->deformation.weights ||
         gltf_extension(gltf, primitive, "KHR_draco_mesh_compression"))
-        return read_primitive(gltf, primitive, &material, figure, part);
-    Part *shared = shared_part(gltf, primitive, material.uv_sets);
+        return read_primitive(gltf, primitive, uv_sets, materials, figure, part);
+    Part *shared = shared_part(gltf, primitive, uv_sets);
     if (!shared ||
-        (!shared->is_read && !read_primitive(gltf, primitive, &material, figure, shared)))
+        (!shared->is_read && !read_primitive(gltf, primitive, uv_sets, materials, figure, shared)))
         return false;
     *part = *shared;
-    if (!part->shape || object_link(part->shape, "material") == material.object)
+    if (!part->shape || mappings_equal(part->materials, materials))
         return true;
     part->shape = instance_of(gltf, part->shape);
-    return object_set_object(part->shape, "material", material.object);
+    return variants_link(gltf->variants, (VariantLinks){part->shape, materials});
+}
+
+// The sets of texture coordinates that a primitive's variants need, with as few meshes as will do.
+enum { MOST_UV_LAYOUTS = 8 };
+typedef struct {
+    UvSets items[MOST_UV_LAYOUTS];
+    size_t count;
+} UvLayouts;
+
+// The position of the layout that serves a material, which is added or extended if need be.
+static size_t find_uv_layout(Gltf *gltf, UvLayouts *layouts, UvSets wanted) {
+    for (size_t i = 0; i < layouts->count; i++) {
+        UvSets *known = &layouts->items[i];
+        if (known->numbers[0] == wanted.numbers[0] &&
+            (known->count < 2 || wanted.count < 2 || known->numbers[1] == wanted.numbers[1])) {
+            *known = wanted.count > known->count ? wanted : *known;
+            return i;
+        }
+    }
+    if (layouts->count == MOST_UV_LAYOUTS) {
+        gltf_warning(gltf,
+                     "a primitive's variants choose their texture coordinates in more than %d "
+                     "ways; the rest use those of its own material",
+                     MOST_UV_LAYOUTS);
+        return 0;
+    }
+    layouts->items[layouts->count] = wanted;
+    return layouts->count++;
+}
+
+// Nearly always, one mesh serves all variants. Otherwise an instance switches between several.
+static bool get_primitive(Gltf *gltf, const json_t *primitive, Figure *figure, Part *part) {
+    const PrimitiveMaterials *read = gltf_primitive_materials(gltf, primitive);
+    if (!read)
+        return false;
+    Mappings materials = read->mappings;
+    UvLayouts layouts = {0};
+    for (size_t i = 0; i < materials.count; i++)
+        find_uv_layout(gltf, &layouts, read->uv_sets[i]);
+    if (layouts.count == 1)
+        return get_part(gltf, primitive, layouts.items[0], materials, figure, part);
+
+    Object *meshes[MOST_UV_LAYOUTS] = {0};
+    for (size_t i = 0; i < layouts.count; i++) {
+        if (!get_part(gltf, primitive, layouts.items[i], (Mappings){materials.items, 1}, figure,
+                      part) ||
+            !(meshes[i] = part->shape))
+            return gltf_ok(gltf);
+    }
+    Mapping *of = gltf_new_mappings(gltf, materials.count);
+    if (!of)
+        return false;
+    for (size_t i = 0; i < materials.count; i++)
+        of[i] = (Mapping){materials.items[i].variant,
+                          meshes[find_uv_layout(gltf, &layouts, read->uv_sets[i])]};
+    part->shape = instance_of(gltf, meshes[0]);
+    return variants_link(gltf->variants,
+                         (VariantLinks){part->shape, materials, {of, materials.count}});
 }
 
 static bool read_mesh(Gltf *gltf, const json_t *json, Figure *figure, Part *mesh) {

@@ -36,7 +36,8 @@ static const Resource *find_image(Gltf *gltf, const json_t *texture) {
                                   : gltf_resolve_uri(gltf, image, &gltf->scene->arena, resource);
         if (resource->path)
             resource->path = import_find_file(gltf->import, gltf->path, resource->path);
-        if (!import_can_show(gltf->import, resource->path, resource->bytes))
+        if (!import_can_show(gltf->import, resource->path, resource->bytes) ||
+            (resource->path && !variants_keep_image(gltf->variants, resource->path)))
             *resource = (Resource){0};
     }
     return resource->path || resource->bytes.data ? resource : NULL;
