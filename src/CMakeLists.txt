@@ -4,7 +4,7 @@ add_library(irradia_library STATIC)
 target_include_directories(irradia_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 
 # Each folder lists what it links with; data flows down this list.
-foreach(folder api formats render kernel compile scene bvh image base)
+foreach(folder api formats render compile scene kernel world bvh image base)
   if(NOT folder STREQUAL kernel)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
     target_sources(irradia_library PRIVATE ${sources})

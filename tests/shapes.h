@@ -95,18 +95,16 @@ static inline void add_instance(Shapes *shapes, uint32_t prototype, const Transf
 
 static inline Geometry geometry_of(const Shapes *shapes) {
     static bool part_is_filtered[] = {[PART_SOLID] = false, [PART_FILTERED] = true};
-    return (Geometry){.vertices = shapes->vertices.items,
-                      .triangles = shapes->triangles.items,
-                      .spheres = shapes->spheres.items,
-                      .sphere_parts = shapes->sphere_parts.items,
-                      .part_is_filtered = part_is_filtered,
-                      .prototypes = shapes->prototypes.items,
-                      .instances = shapes->instances.items,
-                      .keys = shapes->keys.items,
-                      .triangle_count = shapes->triangles.count,
-                      .sphere_count = shapes->spheres.count,
-                      .prototype_count = shapes->prototypes.count,
-                      .instance_count = shapes->instances.count};
+#define VIEW(list) .list = { shapes->list.items, shapes->list.count }
+    return (Geometry){VIEW(vertices),
+                      VIEW(triangles),
+                      VIEW(spheres),
+                      VIEW(sphere_parts),
+                      .part_is_filtered = {part_is_filtered, COUNT_OF(part_is_filtered)},
+                      VIEW(prototypes),
+                      VIEW(instances),
+                      VIEW(keys)};
+#undef VIEW
 }
 
 static inline void shapes_free(Shapes *shapes) {

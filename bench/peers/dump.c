@@ -43,33 +43,28 @@ static json_t *json_input(Input input) {
 
 static void dump_geometry(const Dump *dump) {
     const Geometry *geometry = &dump->scene->geometry;
-    size_t vertex_count = 0;
-    for (uint32_t i = 0; i < geometry->triangle_count; i++)
-        for (int corner = 0; corner < 3; corner++)
-            if (geometry->triangles[i].vertex[corner] >= vertex_count)
-                vertex_count = (size_t)geometry->triangles[i].vertex[corner] + 1;
-    dump_array(dump, "vertices", geometry->vertices, vertex_count);
-    dump_array(dump, "triangles", geometry->triangles, geometry->triangle_count);
-    dump_array(dump, "spheres", geometry->spheres, geometry->sphere_count);
-    dump_array(dump, "sphere_parts", geometry->sphere_parts, geometry->sphere_count);
-    dump_array(dump, "prototypes", geometry->prototypes, geometry->prototype_count);
+    dump_array(dump, "vertices", geometry->vertices.items, geometry->vertices.count);
+    dump_array(dump, "triangles", geometry->triangles.items, geometry->triangles.count);
+    dump_array(dump, "spheres", geometry->spheres.items, geometry->spheres.count);
+    dump_array(dump, "sphere_parts", geometry->sphere_parts.items, geometry->spheres.count);
+    dump_array(dump, "prototypes", geometry->prototypes.items, geometry->prototypes.count);
 }
 
 static json_t *describe_parts(const World *scene) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < scene->part_count; i++)
-        json_array_append_new(list, json_integer(scene->parts[i].material));
+    for (uint32_t i = 0; i < scene->parts.count; i++)
+        json_array_append_new(list, json_integer(scene->parts.items[i].material));
     return list;
 }
 
 static json_t *describe_instances(const World *scene) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < scene->geometry.instance_count; i++) {
-        Instance instance = scene->geometry.instances[i];
+    for (uint32_t i = 0; i < scene->geometry.instances.count; i++) {
+        Instance instance = scene->geometry.instances.items[i];
         json_array_append_new(
             list, json_pack("{si si so sb}", "prototype", instance.prototype, "material",
-                            (int32_t)scene->placements[instance.placement].material, "matrix",
-                            json_rows(&scene->geometry.keys[instance.first_key]), "is_still",
+                            (int32_t)scene->placements.items[instance.placement].material, "matrix",
+                            json_rows(&scene->geometry.keys.items[instance.first_key]), "is_still",
                             instance.key_count == 1));
     }
     return list;
@@ -106,7 +101,7 @@ static void dump_texels(const Dump *dump, const Texture *node, size_t number) {
     }
     for (size_t i = 0; i < count; i++)
         values[i] =
-            texel_value(texels, texels->type,
+            texel_value(texel_source(&dump->scene->textures, texels), texels->type,
                         i / 3 / width * texels->row_step + i / 3 % width * texels->pixel_step +
                             i % 3 * texels->channel_step);
     char name[32];
@@ -116,7 +111,7 @@ static void dump_texels(const Dump *dump, const Texture *node, size_t number) {
 }
 
 static json_t *dump_textures(const Dump *dump) {
-    const Textures *textures = &dump->scene->materials.textures;
+    const Textures *textures = &dump->scene->textures;
     json_t *list = json_array();
     for (size_t i = 0; i < textures->nodes.count; i++) {
         const Texture *node = &textures->nodes.items[i];
@@ -142,7 +137,8 @@ static json_t *dump_environment(const Dump *dump) {
     if (sky->form == ENVIRONMENT_GRADIENT)
         report_set_error(dump->report, NOWHERE, "a gradient cannot be exported; use an image");
     else
-        dump_array(dump, "panorama", map->texels, (size_t)(map->width + 2) * (map->height + 2));
+        dump_array(dump, "panorama", map->texels.items,
+                   (size_t)(map->width + 2) * (map->height + 2));
     return json_pack("{si sb s[ooo]}", "width", map->width, "is_equal_area",
                      map->mapping == MAPPING_EQUAL_AREA, "axes", json_floats(sky->axes[0], 3),
                      json_floats(sky->axes[1], 3), json_floats(sky->axes[2], 3));
@@ -150,8 +146,8 @@ static json_t *dump_environment(const Dump *dump) {
 
 static json_t *describe_suns(const Lights *lights) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < lights->sun_count; i++) {
-        const Sun *sun = &lights->suns[i];
+    for (uint32_t i = 0; i < lights->suns.count; i++) {
+        const Sun *sun = &lights->suns.items[i];
         json_array_append_new(list, json_pack("{so so sf}", "direction",
                                               json_floats(sun->direction, 3), "radiance",
                                               json_floats(sun->radiance, 3), "depth", sun->depth));

@@ -53,10 +53,10 @@ static RTCScene make_scene(const Peer *peer, const Prototype *prototype) {
     const Geometry *geometry = peer->geometry;
     RTCScene scene = rtcNewScene(peer->device);
     if (prototype->triangle_count > 0) {
-        const Triangle *triangles = geometry->triangles + prototype->first_triangle;
+        const Triangle *triangles = geometry->triangles.items + prototype->first_triangle;
         RTCGeometry mesh = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
         rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                                   geometry->vertices, 0, sizeof(Vertex), peer->vertex_count);
+                                   geometry->vertices.items, 0, sizeof(Vertex), peer->vertex_count);
         rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles, 0,
                                    sizeof(Triangle), prototype->triangle_count);
         attach(scene, mesh, ID_TRIANGLES);
@@ -64,8 +64,8 @@ static RTCScene make_scene(const Peer *peer, const Prototype *prototype) {
     if (prototype->sphere_count > 0) {
         RTCGeometry points = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
         rtcSetSharedGeometryBuffer(points, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT4,
-                                   geometry->spheres + prototype->first_sphere, 0, sizeof(Sphere),
-                                   prototype->sphere_count);
+                                   geometry->spheres.items + prototype->first_sphere, 0,
+                                   sizeof(Sphere), prototype->sphere_count);
         attach(scene, points, ID_SPHERES);
     }
     return scene;
@@ -75,19 +75,19 @@ static void build(void *self, const Geometry *geometry, size_t vertex_count) {
     Peer *peer = self;
     peer->vertex_count = vertex_count;
     peer->geometry = geometry;
-    for (uint32_t i = 0; i < geometry->prototype_count; i++) {
-        must_push(&peer->scenes, make_scene(peer, &geometry->prototypes[i]));
+    for (uint32_t i = 0; i < geometry->prototypes.count; i++) {
+        must_push(&peer->scenes, make_scene(peer, &geometry->prototypes.items[i]));
         if (i > 0)
             rtcCommitScene(peer->scenes.items[i]);
     }
     if (peer->scenes.count == 0)
         abort();
-    for (uint32_t i = 0; i < geometry->instance_count; i++) {
-        const Instance *instance = &geometry->instances[i];
+    for (uint32_t i = 0; i < geometry->instances.count; i++) {
+        const Instance *instance = &geometry->instances.items[i];
         RTCGeometry placed = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_INSTANCE);
         rtcSetGeometryInstancedScene(placed, peer->scenes.items[instance->prototype]);
         rtcSetGeometryTransform(placed, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR,
-                                &geometry->keys[instance->first_key]);
+                                &geometry->keys.items[instance->first_key]);
         attach(peer->scenes.items[0], placed, ID_FIRST_INSTANCE + i);
     }
     rtcCommitScene(peer->scenes.items[0]);
@@ -101,14 +101,14 @@ static Hit convert_hit(const Geometry *geometry, const struct RTCRayHit *query) 
     Hit hit = {query->ray.tfar, query->hit.u, query->hit.v, NO_PRIMITIVE, NO_INSTANCE};
     if (query->hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return hit;
-    const Prototype *prototype = geometry->prototypes;
+    const Prototype *prototype = geometry->prototypes.items;
     if (query->hit.instID[0] != RTC_INVALID_GEOMETRY_ID) {
         hit.instance = query->hit.instID[0] - ID_FIRST_INSTANCE;
-        prototype += geometry->instances[hit.instance].prototype;
+        prototype += geometry->instances.items[hit.instance].prototype;
     }
     hit.primitive = query->hit.primID + (query->hit.geomID == ID_TRIANGLES
                                              ? prototype->first_triangle
-                                             : geometry->triangle_count + prototype->first_sphere);
+                                             : geometry->triangles.count + prototype->first_sphere);
     return hit;
 }
 

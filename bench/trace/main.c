@@ -125,7 +125,7 @@ static int compete(Contest contest, const char *name, const Stage *stage) {
         for (int side = 0; side < SIDES; side++)
             time_tracing(&contest, &workload, side, run);
 
-    size_t items = geometry.triangle_count + geometry.sphere_count + geometry.instance_count;
+    size_t items = geometry.triangles.count + geometry.spheres.count + geometry.instances.count;
     printf("%s: %.1f bytes a shape (Embree %.1f)\n", name,
            (double)contenders[OWN]->bytes(contest.selves[OWN]) / (double)items,
            (double)contenders[PEER]->bytes(contest.selves[PEER]) / (double)items);

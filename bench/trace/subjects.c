@@ -9,10 +9,11 @@
 // Leaves out the ground that a bare model is given, and keeps the file's coordinates.
 static void add_compiled(Shapes *shapes, const World *world) {
     const Geometry *geometry = &world->geometry;
-    for (uint32_t i = 0; i < world->vertices_of[0].count; i++)
-        add_vertex(shapes, vec3_add(vec3_load(geometry->vertices[i].position), world->origin));
-    for (uint32_t i = 0; i < geometry->triangle_count - world->plane_triangles; i++) {
-        const uint32_t *vertex = geometry->triangles[i].vertex;
+    for (uint32_t i = 0; i < world->vertices_of.items[0].count; i++)
+        add_vertex(shapes,
+                   vec3_add(vec3_load(geometry->vertices.items[i].position), world->origin));
+    for (uint32_t i = 0; i < geometry->triangles.count - world->plane_triangles; i++) {
+        const uint32_t *vertex = geometry->triangles.items[i].vertex;
         add_face(shapes, vertex[0], vertex[1], vertex[2]);
     }
 }
@@ -29,7 +30,7 @@ static bool add_model(Shapes *shapes, const char *name) {
     bool ok = scene && formats_load(scene, path, NULL) && scene_compile(scene, NULL, &world);
     if (ok) {
         add_compiled(shapes, &world);
-        world_free(&world);
+        world_release(&world);
     } else {
         printf("Skipped: %s\n", report.message);
     }

@@ -1,4 +1,5 @@
 #include "api/metadata.h"
+#include "compile/world.h"
 #include "formats/formats.h"
 #include "formats/reading.h"
 
@@ -11,19 +12,20 @@ static json_t *list_of_texts(const TextList *texts) {
 
 static json_t *describe(const Scene *scene, const World *world) {
     const Geometry *geometry = &world->geometry;
-    json_int_t triangles = geometry->prototypes[0].triangle_count - world->plane_triangles;
-    json_int_t spheres = geometry->prototypes[0].sphere_count;
-    for (uint32_t i = 0; i < geometry->instance_count; i++) {
-        triangles += geometry->prototypes[geometry->instances[i].prototype].triangle_count;
-        spheres += geometry->prototypes[geometry->instances[i].prototype].sphere_count;
+    json_int_t triangles = geometry->prototypes.items[0].triangle_count - world->plane_triangles;
+    json_int_t spheres = geometry->prototypes.items[0].sphere_count;
+    for (uint32_t i = 0; i < geometry->instances.count; i++) {
+        triangles +=
+            geometry->prototypes.items[geometry->instances.items[i].prototype].triangle_count;
+        spheres += geometry->prototypes.items[geometry->instances.items[i].prototype].sphere_count;
     }
     const ObjectList *sections = scene->sections;
-    size_t bytes = world->geometry_bytes + textures_bytes(&world->materials.textures);
+    size_t bytes = world_bytes(world);
     return json_pack("{sI sI sI sI sI sI sI sI s{so so} so so so so sI s{so so}}", "objects",
                      (json_int_t)sections[SECTION_OBJECTS].count, "triangles", triangles, "spheres",
-                     spheres, "instances", (json_int_t)geometry->instance_count, "materials",
+                     spheres, "instances", (json_int_t)geometry->instances.count, "materials",
                      (json_int_t)world->materials.object_count, "textures",
-                     (json_int_t)world->materials.textures.pictures.count, "lights",
+                     (json_int_t)world->textures.images.count, "lights",
                      (json_int_t)world->light_count, "lamps", (json_int_t)world->emitter_count,
                      "bounds", "low", json_vec3(vec3_add(world->bounds.low, world->origin)), "high",
                      json_vec3(vec3_add(world->bounds.high, world->origin)), "cameras",
@@ -31,7 +33,7 @@ static json_t *describe(const Scene *scene, const World *world) {
                      list_of_texts(&scene->animations), "variants", list_of_texts(&scene->variants),
                      "files", list_of_texts(&scene->files), "memory_bytes", (json_int_t)bytes,
                      "names", "objects", describe_names(&sections[SECTION_OBJECTS], 0), "materials",
-                     describe_names(&sections[SECTION_MATERIALS], world->material_id_count));
+                     describe_names(&sections[SECTION_MATERIALS], world->materials.id_count));
 }
 
 ir_status ir_scene_describe(ir_scene *scene, const char **json) {
@@ -47,7 +49,7 @@ ir_status ir_scene_describe(ir_scene *scene, const char **json) {
         json_decref(description);
         description = NULL;
     }
-    world_free(&world);
+    world_release(&world);
     return context_give_json(context, description, json);
 }
 

@@ -53,7 +53,7 @@ bool metadata_update(ir_render *render, const Scene *scene) {
         return report_no_memory(scene->report);
     if ((passes & 1u << PASS_MATERIAL) && !render->material_names &&
         !(render->material_names =
-              describe_names(&scene->sections[SECTION_MATERIALS], world->material_id_count)))
+              describe_names(&scene->sections[SECTION_MATERIALS], world->materials.id_count)))
         return report_no_memory(scene->report);
     return true;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/metadata.h"
+#include "compile/camera.h"
 #include "formats/formats.h"
 
 // What the scene's "image" decides, laid over the render's other settings.
@@ -57,7 +58,7 @@ static bool update(Render *render, const Scene *scene) {
     bool keeps_samples =
         camera_equal(&camera, &world->camera) && take_the_same_samples(&settings, &world->settings);
     world->settings = settings;
-    world_set_camera(world, &camera);
+    camera_install(&camera, world);
     if (!keeps_samples)
         render_restart(render);
     return true;

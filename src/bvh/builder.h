@@ -57,11 +57,11 @@ static inline uint32_t longest_job(const Builder *builder) {
 }
 
 static inline uint32_t first_instance_number(const Geometry *geometry) {
-    return geometry->triangle_count + geometry->sphere_count;
+    return geometry->triangles.count + geometry->spheres.count;
 }
 
 static inline LinkKind kind_of(const Geometry *geometry, uint32_t number) {
-    return number < geometry->triangle_count          ? LINK_TRIANGLES
+    return number < geometry->triangles.count         ? LINK_TRIANGLES
            : number < first_instance_number(geometry) ? LINK_SPHERES
                                                       : LINK_INSTANCE;
 }
@@ -76,9 +76,10 @@ static inline uint32_t leaf_lines(LinkKind kind) {
 }
 
 static inline Bounds triangle_bounds(const Geometry *geometry, uint32_t triangle) {
-    const uint32_t *vertex = geometry->triangles[triangle].vertex;
-    Float4 a = load4(&geometry->vertices[vertex[0]]), b = load4(&geometry->vertices[vertex[1]]),
-           c = load4(&geometry->vertices[vertex[2]]);
+    const uint32_t *vertex = geometry->triangles.items[triangle].vertex;
+    Float4 a = load4(&geometry->vertices.items[vertex[0]]),
+           b = load4(&geometry->vertices.items[vertex[1]]),
+           c = load4(&geometry->vertices.items[vertex[2]]);
     return (Bounds){min4(a, min4(b, c)), max4(a, max4(b, c))};
 }
 

@@ -24,7 +24,7 @@ Bounds instance_bounds(const Builder *builder, const Instance *instance) {
     Bounds outer = bounds_empty();
     // Between two keys each point moves in a straight line, so the keys' boxes suffice.
     for (uint32_t k = 0; k < instance->key_count; k++) {
-        const Affine *key = &builder->geometry->keys[instance->first_key + k];
+        const Affine *key = &builder->geometry->keys.items[instance->first_key + k];
         Float4 center = {key->m[0][3], key->m[1][3], key->m[2][3]}, reach = {0}, squares = {0};
         for (int axis = 0; axis < 3; axis++) {
             Float4 column = {key->m[0][axis], key->m[1][axis], key->m[2][axis]};
@@ -80,14 +80,14 @@ static void box_batch(void *context, size_t item, int worker) {
         Bounds bounds;
         if (kind == LINK_TRIANGLES) {
             bounds = triangle_bounds(geometry, number);
-            has_filters |= geometry->part_is_filtered[geometry->triangles[number].part];
+            has_filters |= geometry->part_is_filtered.items[geometry->triangles.items[number].part];
         } else if (kind == LINK_SPHERES) {
-            uint32_t sphere = number - geometry->triangle_count;
-            bounds = sphere_bounds(&geometry->spheres[sphere]);
-            has_filters |= geometry->part_is_filtered[geometry->sphere_parts[sphere]];
+            uint32_t sphere = number - geometry->triangles.count;
+            bounds = sphere_bounds(&geometry->spheres.items[sphere]);
+            has_filters |= geometry->part_is_filtered.items[geometry->sphere_parts.items[sphere]];
         } else {
             uint32_t instance = number - first_instance_number(geometry);
-            bounds = instance_bounds(boxer->builder, &geometry->instances[instance]);
+            bounds = instance_bounds(boxer->builder, &geometry->instances.items[instance]);
         }
         items[i] = item_make(bounds, number);
     }
@@ -136,18 +136,18 @@ static bool box_primitives(Boxer *boxer) {
     Builder *builder = boxer->builder;
     const Geometry *geometry = builder->geometry;
     // The world comes last, so that its instances can follow.
-    for (uint32_t tree = geometry->prototype_count; tree-- > 0;) {
-        const Prototype *prototype = &geometry->prototypes[tree];
+    for (uint32_t tree = geometry->prototypes.count; tree-- > 0;) {
+        const Prototype *prototype = &geometry->prototypes.items[tree];
         builder->trees[tree].run = run_measure(NULL, builder->item_count, builder->item_count);
         if (!add_items(boxer, tree, prototype->first_triangle, prototype->triangle_count) ||
-            !add_items(boxer, tree, geometry->triangle_count + prototype->first_sphere,
+            !add_items(boxer, tree, geometry->triangles.count + prototype->first_sphere,
                        prototype->sphere_count))
             return false;
         builder->item_count = builder->trees[tree].run.end;
     }
     box_batches(boxer);
     measure_bulges(boxer);
-    for (uint32_t tree = 0; tree < geometry->prototype_count; tree++)
+    for (uint32_t tree = 0; tree < geometry->prototypes.count; tree++)
         if (!drop_copies(builder, &builder->trees[tree].run))
             return false;
     return true;
@@ -157,10 +157,10 @@ static bool box_instances(Boxer *boxer) {
     Builder *builder = boxer->builder;
     const Geometry *geometry = builder->geometry;
     boxer->batches.count = 0;
-    for (uint32_t first = 0, i = 0; i <= geometry->instance_count; i++) {
+    for (uint32_t first = 0, i = 0; i <= geometry->instances.count; i++) {
         // Instances of nothing have no box, and are left out.
-        if (i < geometry->instance_count &&
-            run_length(&builder->trees[geometry->instances[i].prototype].run) > 0)
+        if (i < geometry->instances.count &&
+            run_length(&builder->trees[geometry->instances.items[i].prototype].run) > 0)
             continue;
         if (!add_items(boxer, 0, first_instance_number(geometry) + first, i - first))
             return false;
@@ -173,9 +173,10 @@ static bool box_instances(Boxer *boxer) {
 
 static bool make_items(Builder *builder, Bvh *bvh) {
     const Geometry *geometry = builder->geometry;
-    uint64_t most = geometry->instance_count;
-    for (uint32_t i = 0; i < geometry->prototype_count; i++)
-        most += geometry->prototypes[i].triangle_count + geometry->prototypes[i].sphere_count;
+    uint64_t most = geometry->instances.count;
+    for (uint32_t i = 0; i < geometry->prototypes.count; i++)
+        most += geometry->prototypes.items[i].triangle_count +
+                geometry->prototypes.items[i].sphere_count;
     if (most > INT32_MAX)
         return false;
     builder->items = system_alloc_large(most * sizeof(Item));
@@ -213,21 +214,19 @@ static bool place_trees(const Builder *builder, Bvh *bvh) {
     if (line_count > UINT32_MAX >> LINK_KIND_BITS)
         return false;
     bvh->root = builder->trees[0].root;
-    bvh->line_count = line_count;
-    bvh->lines = system_alloc_large(bvh_bytes(bvh));
-    return bvh->lines;
+    return buffer_allocate(&bvh->lines, line_count * BVH_LINE);
 }
 
 bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
-    *bvh = (Bvh){.has_spheres = geometry->sphere_count > 0,
-                 .has_instances = geometry->instance_count > 0};
+    *bvh = (Bvh){.has_spheres = geometry->spheres.count > 0,
+                 .has_instances = geometry->instances.count > 0};
     Builder builder = {geometry, pool};
-    builder.tree_count = geometry->prototype_count > 0 ? geometry->prototype_count : 1;
+    builder.tree_count = geometry->prototypes.count > 0 ? geometry->prototypes.count : 1;
     builder.trees = calloc(builder.tree_count, sizeof(Tree));
     builder.forks = calloc((size_t)pool_threads(pool), sizeof(Arena));
     bool ok = builder.trees && builder.forks && make_items(&builder, bvh) &&
               outline_trees(&builder) && reduce_items_to_numbers(&builder) &&
-              place_trees(&builder, bvh) && pack_trees(&builder, bvh->lines);
+              place_trees(&builder, bvh) && pack_trees(&builder, bvh->lines.items);
     for (int worker = 0; builder.forks && worker < pool_threads(pool); worker++)
         arena_free(&builder.forks[worker]);
     free(builder.forks);
@@ -240,10 +239,10 @@ bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
 }
 
 void bvh_free(Bvh *bvh) {
-    free(bvh->lines);
+    buffer_release(&bvh->lines);
     *bvh = (Bvh){0};
 }
 
 size_t bvh_bytes(const Bvh *bvh) {
-    return bvh->line_count * BVH_LINE;
+    return bvh->lines.count;
 }

@@ -65,8 +65,7 @@ typedef struct {
 } InstanceLeaf;
 
 typedef struct {
-    char *lines;
-    size_t line_count;
+    BUFFER(char) lines;
     Link root; // Always a node.
     bool has_spheres, has_instances, has_filters;
 } Bvh;

@@ -14,16 +14,16 @@ typedef struct {
 } Likeness;
 
 static Likeness likeness_of(const Geometry *geometry, uint32_t number) {
-    Likeness likeness = {.is_sphere = number >= geometry->triangle_count};
+    Likeness likeness = {.is_sphere = number >= geometry->triangles.count};
     if (likeness.is_sphere) {
-        memcpy(likeness.shape, &geometry->spheres[number - geometry->triangle_count],
+        memcpy(likeness.shape, &geometry->spheres.items[number - geometry->triangles.count],
                sizeof(Sphere));
-        likeness.part = geometry->sphere_parts[number - geometry->triangle_count];
+        likeness.part = geometry->sphere_parts.items[number - geometry->triangles.count];
         return likeness;
     }
-    const Triangle *triangle = &geometry->triangles[number];
+    const Triangle *triangle = &geometry->triangles.items[number];
     for (int k = 0; k < 3; k++)
-        memcpy(likeness.shape[k], geometry->vertices[triangle->vertex[k]].position,
+        memcpy(likeness.shape[k], geometry->vertices.items[triangle->vertex[k]].position,
                sizeof likeness.shape[k]);
     likeness.part = triangle->part;
     return likeness;
@@ -42,7 +42,7 @@ static uint32_t *match_picks(const Builder *builder, const Run *run, uint32_t co
     }
     uint32_t *firsts = weld_keys(picks, sizeof *picks / sizeof(uint32_t), count);
     for (uint32_t i = 0; firsts && i < count; i++)
-        if (builder->geometry->part_is_filtered[picks[i].part])
+        if (builder->geometry->part_is_filtered.items[picks[i].part])
             firsts[i] = i;
     free(picks);
     return firsts;

@@ -2,15 +2,14 @@
 // Records are made of 16-byte rows, which the kernel loads and transposes into lanes.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/buffer.h"
 
 typedef struct {
     float position[3], u;
     float normal[3], v; // A zero normal stands for the triangle's own.
 } Vertex;
 
-// A part is a run of primitives with one material: see compile/world.h.
+// A part is a run of primitives with one material: see world/parts.h.
 typedef struct {
     uint32_t vertex[3], part;
 } Triangle;
@@ -29,24 +28,25 @@ typedef struct {
     uint32_t first_triangle, triangle_count, first_sphere, sphere_count;
 } Prototype;
 
+enum { MOST_MOTION_KEYS = 33 };
+
 // A still instance has one key. A moving one has more, spread evenly over the times 0 to 1, and its
 // matrix is blended linearly between them. Keys take the prototype to the world, and can be
 // inverted.
 typedef struct {
     uint32_t prototype, first_key, key_count;
-    uint32_t placement; // For shading: see compile/world.h.
+    uint32_t placement; // For shading: see world/parts.h.
 } Instance;
 
-// Primitives are numbered with the triangles first: sphere i is primitive triangle_count + i.
+// Primitives are numbered with the triangles first: sphere i is primitive triangles.count + i.
 // There are fewer than 2^31, their coordinates are finite, and triangles may be degenerate.
 typedef struct {
-    Vertex *vertices;
-    Triangle *triangles;
-    Sphere *spheres;
-    uint32_t *sphere_parts;
-    bool *part_is_filtered; // Whether a hit on the part may be refused, as alpha does.
-    Prototype *prototypes;
-    Instance *instances;
-    Affine *keys;
-    uint32_t triangle_count, sphere_count, prototype_count, instance_count;
+    BUFFER(Vertex) vertices;
+    BUFFER(Triangle) triangles;
+    BUFFER(Sphere) spheres;
+    BUFFER(uint32_t) sphere_parts;
+    BUFFER(bool) part_is_filtered; // Whether a hit on the part may be refused, as alpha does.
+    BUFFER(Prototype) prototypes;
+    BUFFER(Instance) instances;
+    BUFFER(Affine) keys;
 } Geometry;

@@ -15,14 +15,14 @@ static Contents pack_triangles(const Geometry *geometry, const uint32_t *numbers
     Contents contents = {bounds_empty()};
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
         uint32_t number = numbers[lane < count ? lane : 0];
-        const Triangle *triangle = &geometry->triangles[number];
-        bool filtered = geometry->part_is_filtered[triangle->part];
+        const Triangle *triangle = &geometry->triangles.items[number];
+        bool filtered = geometry->part_is_filtered.items[triangle->part];
         leaf->primitives[lane] = number | (filtered ? PRIMITIVE_FILTERED : 0);
         Int4 unused = (Int4){0} - (lane >= count); // All ones is a NaN.
         Float4 corners[3];
 #pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++) {
-            corners[corner] = load4(&geometry->vertices[triangle->vertex[corner]]);
+            corners[corner] = load4(&geometry->vertices.items[triangle->vertex[corner]]);
             contents.bounds = bounds_grow(contents.bounds, corners[corner]);
             Float4 position = (Float4)((Int4)corners[corner] | unused);
 #pragma GCC unroll 3
@@ -40,9 +40,9 @@ static Contents pack_spheres(const Geometry *geometry, const uint32_t *numbers, 
     memset(leaf, 0, sizeof *leaf);
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
         uint32_t number = numbers[lane < count ? lane : 0];
-        uint32_t index = number - geometry->triangle_count;
-        const Sphere *sphere = &geometry->spheres[index];
-        bool filtered = geometry->part_is_filtered[geometry->sphere_parts[index]];
+        uint32_t index = number - geometry->triangles.count;
+        const Sphere *sphere = &geometry->spheres.items[index];
+        bool filtered = geometry->part_is_filtered.items[geometry->sphere_parts.items[index]];
         leaf->primitives[lane] = number | (filtered ? PRIMITIVE_FILTERED : 0);
         for (int axis = 0; axis < 3; axis++)
             leaf->centers[axis][lane] = sphere->center[axis];
@@ -54,8 +54,8 @@ static Contents pack_spheres(const Geometry *geometry, const uint32_t *numbers, 
 }
 
 static Contents pack_instance(const Builder *builder, uint32_t index, InstanceLeaf *leaf) {
-    const Instance *instance = &builder->geometry->instances[index];
-    const Affine *key = &builder->geometry->keys[instance->first_key];
+    const Instance *instance = &builder->geometry->instances.items[index];
+    const Affine *key = &builder->geometry->keys.items[instance->first_key];
     Transform linear = {0};
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "compile/geometry/affine.h"
 #include "compile/geometry/outline.h"
+#include "scene/scene.h"
 
 enum { AXIS_VERTICAL, AXIS_HORIZONTAL, AXIS_SHORTER };
 
@@ -208,4 +210,17 @@ bool camera_equal(const Camera *a, const Camera *b) {
            a->focus_distance == b->focus_distance && a->near == b->near &&
            a->is_framed == b->is_framed && a->key_count == b->key_count &&
            memcmp(a->keys, b->keys, a->key_count * sizeof *a->keys) == 0;
+}
+
+void camera_install(const Camera *camera, World *world) {
+    world->camera = *camera;
+    Lights *lights = &world->lights;
+    if (!lights->follows_camera)
+        return;
+    Vec3 back = vec3_sub(camera->from, camera->at);
+    double azimuth = atan2(vec3_dot(back, transform_column(&world->stage, 0)),
+                           vec3_dot(back, transform_column(&world->stage, 2)));
+    Transform turn = transform_rotate(transform_column(&world->stage, 1), azimuth / radians(1));
+    for (int i = 0; i < 3; i++)
+        vec3_store(lights->environment.axes[i], transform_vector(&turn, lights->front_axes[i]));
 }

@@ -1,18 +1,20 @@
 #include "compile/world.h"
 
+#include "compile/camera.h"
 #include "compile/geometry/flatten.h"
 #include "compile/light/emitters.h"
+#include "compile/settings.h"
 #include "compile/spectrum/bands.h"
 
-static bool add_ground(const Scene *scene, Layout *layout, World *world) {
+static bool add_ground(const Scene *scene, Layout *layout, MaterialBuilder *materials) {
     const Object *stage = scene->slots[SLOT_STAGE];
     Ground ground = object_word(stage, "ground");
     if (ground == GROUND_NONE)
         return true;
     Piece plane = {0};
     int32_t flags = ground == GROUND_SHADOW ? IS_GROUND | HIDES_BACK : HIDES_BACK;
-    return materials_add_matte(&world->materials, object_vec3(stage, "ground_color"), flags,
-                               scene->report, &plane.material) &&
+    return materials_add_matte(materials, object_vec3(stage, "ground_color"), flags, scene->report,
+                               &plane.material) &&
            (list_push(&layout->planes, plane) || report_no_memory(scene->report));
 }
 
@@ -56,26 +58,8 @@ static bool check_not_empty(const Scene *scene, const Layout *layout) {
         "there is nothing to render%s", has_shapes ? ": the triangles have no area" : "");
 }
 
-static bool number_materials(const Scene *scene, World *world) {
-    const Materials *materials = &world->materials;
-    const ObjectList *listed = &scene->sections[SECTION_MATERIALS];
-    uint32_t *ids = ARENA_NEW(&world->arena, uint32_t, materials->records.count + 1);
-    if (!ids)
-        return report_no_memory(scene->report);
-    for (size_t i = listed->count; i-- > 0;) {
-        const MapValue *known = map_find(&materials->known, &listed->items[i], sizeof(Object *));
-        if (known)
-            ids[known->number - 1] = (uint32_t)i + 1;
-    }
-    world->material_ids = ids;
-    world->material_id_count = (uint32_t)listed->count;
-    for (size_t i = 0; i < materials->records.count; i++)
-        if (ids[i] == 0 && !(materials->records.items[i].flags & (IS_GROUND | IS_UNDERSIDE)))
-            ids[i] = ++world->material_id_count;
-    return true;
-}
-
-static bool compile_lights(Scene *scene, Layout *layout, Pool *pool, World *world) {
+static bool compile_lights(Scene *scene, MaterialBuilder *materials, Layout *layout, Pool *pool,
+                           World *world) {
     const Emitter *emitters = emitters_list(world, &layout->arena);
     if (!emitters)
         return report_no_memory(scene->report);
@@ -87,7 +71,7 @@ static bool compile_lights(Scene *scene, Layout *layout, Pool *pool, World *worl
     LightSources sources = {
         .scene = scene,
         .geometry = &world->geometry,
-        .curves = &world->materials.textures.curves,
+        .curves = &materials->textures.curves,
         .emitters = emitters,
         .emitter_count = world->emitter_count,
         .placed = layout->lights.items,
@@ -101,24 +85,10 @@ static bool compile_lights(Scene *scene, Layout *layout, Pool *pool, World *worl
     return lights_build(&sources, pool, &world->lights);
 }
 
-static bool compile_spectra(World *world, Pool *pool, Report *report) {
-    Curves *curves = &world->materials.textures.curves;
-    bool ok = !curves->is_spectral || spectra_build(curves, pool, &world->arena, &world->spectra);
-    curves_free(curves);
+static bool compile_spectra(MaterialBuilder *materials, World *world, Pool *pool, Report *report) {
+    Curves *curves = &materials->textures.curves;
+    bool ok = !curves->is_spectral || spectra_build(curves, pool, &world->spectra);
     return ok || report_no_memory(report);
-}
-
-void world_set_camera(World *world, const Camera *camera) {
-    world->camera = *camera;
-    Lights *lights = &world->lights;
-    if (!lights->follows_camera)
-        return;
-    Vec3 back = vec3_sub(camera->from, camera->at);
-    double azimuth = atan2(vec3_dot(back, transform_column(&world->stage, 0)),
-                           vec3_dot(back, transform_column(&world->stage, 2)));
-    Transform turn = transform_rotate(transform_column(&world->stage, 1), azimuth / radians(1));
-    for (int i = 0; i < 3; i++)
-        vec3_store(lights->environment.axes[i], transform_vector(&turn, lights->front_axes[i]));
 }
 
 static bool compile_view(const Scene *scene, World *world) {
@@ -128,7 +98,7 @@ static bool compile_view(const Scene *scene, World *world) {
     Camera camera;
     if (!camera_compile(scene->slots[SLOT_CAMERA], world, &world->settings, &camera))
         return false;
-    world_set_camera(world, &camera);
+    camera_install(&camera, world);
     return true;
 }
 
@@ -148,10 +118,11 @@ static Vec3 find_way_out(const Layout *layout, const World *world) {
     return vec3_normalize(vec3_add(way, vec3(0.0137, 0.0213, 0.0291)));
 }
 
-static bool compile_media(const Scene *scene, const Layout *layout, World *world) {
+static bool compile_media(const Scene *scene, MaterialBuilder *materials, const Layout *layout,
+                          World *world) {
     world->way_out = find_way_out(layout, world);
-    media_finish(&world->materials.media, scene->slots[SLOT_STAGE], world->origin, world->bounds,
-                 world->lights.distant_count + world->lights.sun_count > 0);
+    if (!media_finish(&materials->media, scene->slots[SLOT_STAGE], world))
+        return false;
     return world->settings.integrator != INTEGRATOR_REFERENCE ||
            !(world->materials.all_flags & HAS_SUBSURFACE) ||
            report_error(scene->report, scene->slots[SLOT_RENDER]->location,
@@ -177,25 +148,20 @@ bool scene_compile(Scene *scene, Pool *pool, World *world) {
 
     Report *report = scene->report;
     Layout layout = {0};
-    bool ok = materials_init(&world->materials, world->settings.is_spectral, scene) &&
-              layout_build(scene, &world->materials, &layout) && check_not_empty(scene, &layout) &&
-              add_ground(scene, &layout, world) && flatten(&layout, pool, report, world) &&
-              number_materials(scene, world) &&
-              materials_finish(&world->materials, world->origin, pool, report) &&
-              compile_lights(scene, &layout, pool, world) && compile_spectra(world, pool, report) &&
-              compile_media(scene, &layout, world) && compile_view(scene, world) &&
+    MaterialBuilder builder, *materials = &builder;
+    bool ok = materials_init(materials, world->settings.is_spectral, scene) &&
+              layout_build(scene, materials, &layout) && check_not_empty(scene, &layout) &&
+              add_ground(scene, &layout, materials) && flatten(&layout, pool, report, world) &&
+
+              materials_finish(materials, scene, pool, world) &&
+              compile_lights(scene, materials, &layout, pool, world) &&
+              compile_spectra(materials, world, pool, report) &&
+              compile_media(scene, materials, &layout, world) && compile_view(scene, world) &&
               report_ok(report);
     layout_free(&layout);
+    materials_free(materials);
     image_cache_tidy(&scene->image_cache);
     if (!ok)
-        world_free(world);
+        world_release(world);
     return ok;
-}
-
-void world_free(World *world) {
-    bvh_free(&world->bvh);
-    lights_free(&world->lights);
-    materials_free(&world->materials);
-    arena_free(&world->arena);
-    *world = (World){0};
 }

@@ -1,8 +1,8 @@
 // The kernel as the rest of the library sees it: one table of functions for each instruction set.
 #pragma once
 
-#include "compile/world.h"
 #include "kernel/trace/ray.h"
+#include "world/world.h"
 
 enum { LARGEST_BATCH = 4096 };
 

@@ -1,5 +1,7 @@
 #include "render/adaptive.h"
 
+#include <float.h>
+
 // The first comparison is at twice this, and only a block that is all backdrop stops there. Others
 // go on until they have seen 256 samples among their pixels.
 enum { FIRST_MEASURE = 4, FIRST_TRUSTED = 16 };

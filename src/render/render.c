@@ -1,6 +1,7 @@
 #include "render/render.h"
 
 #include "base/system.h"
+#include "compile/world.h"
 #include "render/sweep.h"
 
 bool render_create(Render *render, Scene *scene, Engine *engine) {
@@ -52,7 +53,7 @@ void render_free(Render *render) {
     image_free(&render->denoised);
     identity_free(&render->identity);
     film_free(&render->film);
-    world_free(&render->scene);
+    world_release(&render->scene);
 }
 
 bool render_has_scene(const Render *render) {

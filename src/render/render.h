@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/file.h"
+#include "compile/settings.h"
 #include "render/engine.h"
 #include "render/film.h"
 #include "render/prepare/pilot.h"

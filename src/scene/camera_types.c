@@ -1,4 +1,4 @@
-#include "scene/camera_types.h"
+#include "world/camera_types.h"
 
 #include "scene/types.h"
 

@@ -3,10 +3,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
-void cached_image_release(CachedImage *cached) {
-    if (--cached->holders > 0)
-        return;
-    image_free(&cached->image);
+bool cached_image_share(CachedImage *cached, Buffer *bytes) {
+    Image *image = &cached->image;
+    if (!cached->shared.storage &&
+        !untyped_adopt(&cached->shared, image->pixels, image_bytes(image), 1)) {
+        *image = (Image){0};
+        return false;
+    }
+    buffer_share(bytes, &cached->shared);
+    return true;
+}
+
+static void cached_image_free(CachedImage *cached) {
+    if (cached->shared.storage)
+        buffer_release(&cached->shared);
+    else
+        image_free(&cached->image);
     free(cached->file.data);
     free(cached);
 }
@@ -28,7 +40,7 @@ CachedImage *image_cache_find(ImageCache *image_cache, const Confinement *confin
                            : map_insert(&image_cache->by_source, address, sizeof address);
     if (!entry)
         return NULL;
-    CachedImage blank = {.holders = 1, .entry = entry}, *cached = entry->pointer;
+    CachedImage blank = {.entry = entry}, *cached = entry->pointer;
     bool is_stamped = read_stamp(confinement, path, blank.stamp);
     if (!cached || (is_stamped && memcmp(blank.stamp, cached->stamp, sizeof blank.stamp) != 0)) {
         if (!list_reserve(&image_cache->images, 1) || !(cached = malloc(sizeof *cached)))
@@ -51,14 +63,14 @@ void image_cache_tidy(ImageCache *image_cache) {
         }
         if (cached->entry->pointer == cached)
             cached->entry->pointer = NULL;
-        cached_image_release(cached);
+        cached_image_free(cached);
     }
     image_cache->images.count = kept;
 }
 
 void image_cache_free(ImageCache *image_cache) {
     for (size_t i = 0; i < image_cache->images.count; i++)
-        cached_image_release(image_cache->images.items[i]);
+        cached_image_free(image_cache->images.items[i]);
     list_free(&image_cache->images);
     map_free(&image_cache->by_source);
 }

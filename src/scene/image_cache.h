@@ -1,9 +1,8 @@
-// The images that a scene's last snapshot used, kept decoded for the next. The scene and its
-// snapshots share them, and the last to let go of one frees it.
+// The images that a scene's last snapshot used, kept decoded for the next. Worlds share their
+// pixels.
 #pragma once
 
-#include <stdatomic.h>
-
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/list.h"
 #include "image/image.h"
@@ -15,10 +14,10 @@ typedef struct {
 } Survey;
 
 typedef struct {
-    Image image;           // Has no pixels until its first user has decoded it.
-    Bytes file;            // Until then, if a reader has looked at it: the file may not stay.
-    atomic_size_t holders; // A render may be destroyed while its scene is in use.
-    int64_t stamp[4];      // Tells when its file has been replaced.
+    Image image;      // Has no pixels until its first user has decoded it.
+    Bytes file;       // Until then, if a reader has looked at it: the file may not stay.
+    Buffer shared;    // Owns the pixels, once a world has asked for them.
+    int64_t stamp[4]; // Tells when its file has been replaced.
     bool is_in_use;
     Survey survey;
     MapValue *entry;
@@ -46,9 +45,5 @@ static inline void image_cache_forget(ImageCache *image_cache, const void *encod
 void image_cache_tidy(ImageCache *image_cache);
 void image_cache_free(ImageCache *image_cache);
 
-static inline CachedImage *cached_image_hold(CachedImage *cached) {
-    cached->holders++;
-    return cached;
-}
-
-void cached_image_release(CachedImage *cached);
+// Makes `bytes` an owner of a decoded image's pixels. False when memory is out.
+bool cached_image_share(CachedImage *cached, Buffer *bytes);

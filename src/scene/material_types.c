@@ -1,4 +1,4 @@
-#include "scene/material_types.h"
+#include "world/material_types.h"
 
 #include "scene/types.h"
 

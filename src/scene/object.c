@@ -8,7 +8,7 @@
 #include "scene/array.h"
 #include "scene/scene.h"
 #include "scene/shape_types.h"
-#include "scene/texture_types.h"
+#include "world/texture_types.h"
 
 // HOLDS_NOTHING stands where the user unset a value.
 typedef enum { HOLDS_NUMBERS, HOLDS_TEXT, HOLDS_OBJECTS, HOLDS_ARRAY, HOLDS_NOTHING } Holds;

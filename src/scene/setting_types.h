@@ -1,9 +1,7 @@
 // The choices among a scene's settings, in the order of their words.
 #pragma once
 
-typedef enum { INTEGRATOR_PATH, INTEGRATOR_SIMPLE, INTEGRATOR_REFERENCE } Integrator;
-
-typedef enum { ESTIMATOR_MIS, ESTIMATOR_LIGHT, ESTIMATOR_BSDF } Estimator;
+#include "world/settings.h"
 
 typedef enum {
     FILTER_BLACKMAN_HARRIS,

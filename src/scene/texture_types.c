@@ -1,4 +1,4 @@
-#include "scene/texture_types.h"
+#include "world/texture_types.h"
 
 #include "image/spd.h"
 #include "scene/types.h"

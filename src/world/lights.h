@@ -2,8 +2,8 @@
 // rows.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/buffer.h"
+#include "base/vec.h"
 
 enum {
     LAMP_TRIANGLE = 1 << 0,
@@ -65,12 +65,22 @@ typedef struct {
 // Rows of `count` weights each, ready for drawing from. A row's sums rise from 0 to 1; guide[i] is
 // the item in which i / count falls (Chen and Asau 1974).
 typedef struct {
-    float *sums;    // count + SUMS_PADDING to a row
-    int32_t *guide; // count to a row
+    BUFFER(float) sums;    // count + SUMS_PADDING to a row
+    BUFFER(int32_t) guide; // count to a row
     int32_t count;
 } Distribution;
 
 enum { SUMS_PADDING = 3 }; // So that four sums can be loaded from any item.
+
+// The lights that have a place.
+typedef struct {
+    BUFFER(Lamp) records;       // In the order of the tree's leaves.
+    BUFFER(int32_t) of_emitter; // -1 for an emitter that is never sampled.
+    BUFFER(LampNode) nodes;
+    LampCluster cluster; // Of them all, with its slack and peak as a LampNode has them.
+    float slack, peak;
+    Distribution by_power; // Empty, unless it takes the place of the tree.
+} Lamps;
 
 // A disk in the sky or, with no depth, parallel light.
 typedef struct {
@@ -99,7 +109,8 @@ typedef struct {
     Mapping mapping;
     int32_t width, height, cell_shift;
     int32_t curve;
-    PanoramaTexel *texels; // With a border of one texel, which continues it across its edges.
+    BUFFER(PanoramaTexel)
+    texels; // With a border of one texel, which continues it across its edges.
     CellTable by_brightness;
     CellTable on_ground; // By what each cell gives to level ground. May be empty.
 } Panorama;
@@ -115,3 +126,14 @@ typedef struct {
     float weight;            // Its share of samples, among the distant lights.
     float ground_irradiance; // 0 unless it can be sampled exactly for the stage's ground.
 } Environment;
+
+typedef struct {
+    bool is_empty;          // There is nothing to sample.
+    uint32_t distant_count; // The environment and the suns: what a ray that escapes can see.
+    Lamps lamps;
+    Environment environment;
+    bool follows_camera;    // The environment turns with the camera's azimuth,
+    Vec3 front_axes[3];     // from these axes, which it has for a camera in front.
+    BUFFER(Sun) suns;       // Disks, then parallel lights.
+    float least_lamp_share; // Of samples, wherever lamps and distant lights both reach.
+} Lights;

@@ -4,7 +4,7 @@
 // lie a quarter of the way apart. So any function of wavelength is one 16-byte row for each set.
 #pragma once
 
-#include <stdint.h>
+#include "base/buffer.h"
 
 enum { SET_SIZE = 4, SET_COUNT = 128, BAND_COUNT = SET_SIZE * SET_COUNT };
 
@@ -35,8 +35,7 @@ typedef struct {
 
 // Empty in an RGB render.
 typedef struct {
-    WavelengthSet *sets;
-    Curve *curves;
-    uint32_t curve_count;
-    Quadratic *quadratics; // [red][green][blue]
+    BUFFER(WavelengthSet) sets;
+    BUFFER(Curve) curves;
+    BUFFER(Quadratic) quadratics; // [red][green][blue]
 } Spectra;

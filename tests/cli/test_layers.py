@@ -8,12 +8,12 @@ from harness import ROOT
 # The folders of src/ that each may include, besides its own.
 MAY_INCLUDE = {
     "api": {"formats", "render", "compile", "scene", "image", "base"},
-    "formats": {"compile", "scene", "image", "base"},
-    "render": {"kernel", "compile", "scene", "world", "bvh", "image", "base"},
-    "kernel": {"compile", "scene", "world", "bvh", "image", "base"},
+    "formats": {"compile", "scene", "world", "image", "base"},
+    "render": {"compile", "scene", "kernel", "world", "bvh", "image", "base"},
     "compile": {"scene", "world", "bvh", "image", "base"},
-    "scene": {"image", "base"},
-    "world": set(),
+    "scene": {"world", "image", "base"},
+    "kernel": {"world", "bvh", "base"},
+    "world": {"bvh", "image", "base"},
     "bvh": {"base"},
     "image": {"base"},
     "base": set(),

@@ -1,6 +1,7 @@
 // A few lights, built by hand, and ways to measure what they give to one receiver.
 #pragma once
 
+#include "compile/light/lights.h"
 #include "kernel/chi_square.h"
 #include "kernel/light/lights.h"
 
@@ -29,8 +30,8 @@ static inline int rig_create(void **state) {
         return -1;
     memset(rig, 0, sizeof *rig);
     report_init(&rig->report);
-    rig->geometry = (Geometry){rig->vertices, rig->triangles, rig->spheres,
-                               .triangle_count = RIG_ROOM, .sphere_count = RIG_ROOM};
+    rig->geometry = (Geometry){
+        {rig->vertices, 3 * RIG_ROOM}, {rig->triangles, RIG_ROOM}, {rig->spheres, RIG_ROOM}};
     rig->sources = (LightSources){scene_create(&rig->report),
                                   &rig->geometry,
                                   &rig->curves,

@@ -80,10 +80,10 @@ static void assert_no_lamp_is_missed(Rig *rig, Random *random) {
         Vec3 point = random_point(random, i % 2 ? 5 : 30);
         rig_stand(rig, point, random_point(random, 1));
         double sum = 0;
-        for (int32_t lamp = 0; lamp < (int32_t)lights->lamp_count; lamp++) {
+        for (int32_t lamp = 0; lamp < (int32_t)lights->lamps.records.count; lamp++) {
             float chance = lamps_chance(lights, &rig->receiver, splat_int(lamp), ALL_LANES)[0];
             sum += chance;
-            if (can_light(rig, &lights->lamps[lamp]))
+            if (can_light(rig, &lights->lamps.records.items[lamp]))
                 assert_true(chance > 0 && lamps_irradiance(lights, &rig->receiver)[0] > 0);
         }
         assert_true(sum < 1.0001);
@@ -171,8 +171,9 @@ TEST(the_tree_is_the_same_on_any_number_of_threads) {
     Pool *pool = pool_create(3);
     Lights shared;
     assert_true(lights_build(&rig->sources, pool, &shared));
-    assert_memory_equal(shared.nodes, rig->lights.nodes, sizeof(LampNode));
-    assert_memory_equal(shared.lamps, rig->lights.lamps, RIG_ROOM * sizeof(Lamp));
+    assert_memory_equal(shared.lamps.nodes.items, rig->lights.lamps.nodes.items, sizeof(LampNode));
+    assert_memory_equal(shared.lamps.records.items, rig->lights.lamps.records.items,
+                        RIG_ROOM * sizeof(Lamp));
     lights_free(&shared);
     pool_destroy(pool);
 }

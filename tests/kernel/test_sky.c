@@ -95,7 +95,7 @@ TEST(the_sun_reddens_and_dims_as_it_sets) {
 TEST(twilight_is_blue_and_as_dim_as_the_real_one) {
     Rig *rig = *state;
     rig_sky(rig, -6, 1);
-    assert_int_equal(rig->lights.sun_count, 0);
+    assert_int_equal(rig->lights.suns.count, 0);
     Vec3 light = rig_irradiance(rig);
     assert_near(log10(color_luminance(light) / M_PI * 110000), log10(3), 0.5);
     assert_true(light.z > light.x);

@@ -37,10 +37,10 @@ static void consider(Search *search, Exact hit, double margin, bool is_entering)
 
 static void search_triangle(Search *search, Line line, Exact hit) {
     const Geometry *geometry = &search->trial->geometry;
-    const uint32_t *vertex = geometry->triangles[hit.primitive].vertex;
-    Vec3 a = vec3_load(geometry->vertices[vertex[0]].position);
-    Vec3 ab = vec3_sub(vec3_load(geometry->vertices[vertex[1]].position), a);
-    Vec3 ac = vec3_sub(vec3_load(geometry->vertices[vertex[2]].position), a);
+    const uint32_t *vertex = geometry->triangles.items[hit.primitive].vertex;
+    Vec3 a = vec3_load(geometry->vertices.items[vertex[0]].position);
+    Vec3 ab = vec3_sub(vec3_load(geometry->vertices.items[vertex[1]].position), a);
+    Vec3 ac = vec3_sub(vec3_load(geometry->vertices.items[vertex[2]].position), a);
     Vec3 from_a = vec3_sub(line.origin, a);
     Vec3 p = vec3_cross(line.direction, ac), q = vec3_cross(from_a, ab);
     double factor = 1 / vec3_dot(ab, p);
@@ -53,7 +53,7 @@ static void search_triangle(Search *search, Line line, Exact hit) {
 
 static void search_sphere(Search *search, Line line, Exact hit) {
     const Geometry *geometry = &search->trial->geometry;
-    const Sphere *sphere = &geometry->spheres[hit.primitive - geometry->triangle_count];
+    const Sphere *sphere = &geometry->spheres.items[hit.primitive - geometry->triangles.count];
     Vec3 f = vec3_sub(line.origin, vec3_load(sphere->center));
     double a = vec3_dot(line.direction, line.direction), b = vec3_dot(f, line.direction);
     double square = (double)sphere->radius * sphere->radius;
@@ -66,15 +66,15 @@ static void search_sphere(Search *search, Line line, Exact hit) {
 
 static void search_prototype(Search *search, uint32_t index, uint32_t instance) {
     const Geometry *geometry = &search->trial->geometry;
-    const Prototype *prototype = &geometry->prototypes[index];
+    const Prototype *prototype = &geometry->prototypes.items[index];
     Line line = line_of(geometry, search->ray, instance);
     for (uint32_t i = 0; i < prototype->triangle_count; i++)
         search_triangle(search, line,
                         (Exact){.primitive = prototype->first_triangle + i, instance});
     for (uint32_t i = 0; i < prototype->sphere_count; i++)
-        search_sphere(
-            search, line,
-            (Exact){.primitive = geometry->triangle_count + prototype->first_sphere + i, instance});
+        search_sphere(search, line,
+                      (Exact){.primitive = geometry->triangles.count + prototype->first_sphere + i,
+                              instance});
 }
 
 static void assert_equals_brute_force(Trial *trial) {
@@ -84,8 +84,8 @@ static void assert_equals_brute_force(Trial *trial) {
         const Ray *ray = &trial->rays.items[i];
         Search search = {trial, ray, {INFINITY, .primitive = NO_PRIMITIVE}, INFINITY};
         search_prototype(&search, 0, NO_INSTANCE);
-        for (uint32_t k = 0; k < trial->geometry.instance_count; k++)
-            search_prototype(&search, trial->geometry.instances[k].prototype, k);
+        for (uint32_t k = 0; k < trial->geometry.instances.count; k++)
+            search_prototype(&search, trial->geometry.instances.items[k].prototype, k);
         if (search.doubtful_t < search.best.t)
             continue;
         const Hit *hit = &trial->hits[i];

@@ -17,15 +17,15 @@ typedef struct {
 // Refuses every third primitive, a triangle's corner, and a sphere's side that faces the ray.
 static inline bool is_accepted(const Geometry *geometry, uint32_t primitive, double u,
                                bool is_entering) {
-    if (primitive < geometry->triangle_count)
+    if (primitive < geometry->triangles.count)
         return primitive % 3 != 0 && u < 0.5;
     return primitive % 3 == 1 || (primitive % 3 == 2 && !is_entering);
 }
 
 static inline uint32_t part_of(const Geometry *geometry, uint32_t primitive) {
-    return primitive < geometry->triangle_count
-               ? geometry->triangles[primitive].part
-               : geometry->sphere_parts[primitive - geometry->triangle_count];
+    return primitive < geometry->triangles.count
+               ? geometry->triangles.items[primitive].part
+               : geometry->sphere_parts.items[primitive - geometry->triangles.count];
 }
 
 // The ray in the space of an instance's prototype, in doubles.
@@ -37,14 +37,14 @@ static inline Line line_of(const Geometry *geometry, const Ray *ray, uint32_t in
     Line line = {vec3_load(ray->origin), vec3_load(ray->direction)};
     if (index == NO_INSTANCE)
         return line;
-    const Instance *instance = &geometry->instances[index];
+    const Instance *instance = &geometry->instances.items[index];
     Transform pose = {0};
     for (uint32_t k = 0; k < instance->key_count; k++) {
         double weight = fmax(0, 1 - fabs((double)ray->time * (instance->key_count - 1) - k));
         for (int row = 0; row < 3; row++)
             for (int column = 0; column < 4; column++)
                 pose.m[row][column] +=
-                    weight * geometry->keys[instance->first_key + k].m[row][column];
+                    weight * geometry->keys.items[instance->first_key + k].m[row][column];
     }
     Transform inverse = transform_inverse(&pose);
     return (Line){transform_point(&inverse, line.origin),
@@ -58,14 +58,15 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     Line line = line_of(geometry, ray, instance);
     for (int lane = 0; lane < LANES; lane++) {
         uint32_t number = (uint32_t)primitive[lane];
-        assert_true(number < geometry->triangle_count + geometry->sphere_count);
+        assert_true(number < geometry->triangles.count + geometry->spheres.count);
         if (!candidates[lane])
             continue;
         assert_true(trial->tracer->filter_all || part_of(geometry, number) == PART_FILTERED);
         assert_true(u[lane] >= 0 && v[lane] >= 0 && t[lane] > 0 && t[lane] <= ray->t_max);
         bool is_entering = false;
-        if (number >= geometry->triangle_count) {
-            Vec3 center = vec3_load(geometry->spheres[number - geometry->triangle_count].center);
+        if (number >= geometry->triangles.count) {
+            Vec3 center =
+                vec3_load(geometry->spheres.items[number - geometry->triangles.count].center);
             Vec3 point = vec3_add(line.origin, vec3_scale(line.direction, t[lane]));
             is_entering = vec3_dot(vec3_sub(point, center), line.direction) < 0;
         }

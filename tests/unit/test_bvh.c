@@ -45,7 +45,7 @@ static Box walk_node(Walk *walk, const Node *node, int depth) {
 
 static Box walk_triangles(Walk *walk, const TriangleLeaf *leaf) {
     const Geometry *geometry = walk->geometry;
-    if (!geometry->triangles || !geometry->vertices)
+    if (!geometry->triangles.items || !geometry->vertices.items)
         abort();
     walk->bytes += sizeof *leaf;
     Box box = box_empty();
@@ -54,7 +54,7 @@ static Box walk_triangles(Walk *walk, const TriangleLeaf *leaf) {
         walk->visits[number]++;
         for (int k = 0; k < 3; k++) {
             const float *corner =
-                geometry->vertices[geometry->triangles[number].vertex[k]].position;
+                geometry->vertices.items[geometry->triangles.items[number].vertex[k]].position;
             for (int axis = 0; axis < 3; axis++)
                 assert_true(leaf->vertices[axis][k][i] == corner[axis]);
             box = box_grow(box, vec3_load(corner));
@@ -64,14 +64,14 @@ static Box walk_triangles(Walk *walk, const TriangleLeaf *leaf) {
 }
 
 static Box walk_spheres(Walk *walk, const SphereLeaf *leaf) {
-    if (!walk->geometry->spheres)
+    if (!walk->geometry->spheres.items)
         abort();
     walk->bytes += sizeof *leaf;
     Box box = box_empty();
     for (int i = 0; i < BVH_WIDTH && !isnan(leaf->radii[i]); i++) {
         walk->visits[leaf->primitives[i]]++;
         const Sphere *sphere =
-            &walk->geometry->spheres[leaf->primitives[i] - walk->geometry->triangle_count];
+            &walk->geometry->spheres.items[leaf->primitives[i] - walk->geometry->triangles.count];
         Vec3 center = vec3_load(sphere->center), reach = vec3_scale(vec3(1, 1, 1), sphere->radius);
         box = box_union(box, (Box){vec3_sub(center, reach), vec3_add(center, reach)});
     }
@@ -81,19 +81,20 @@ static Box walk_spheres(Walk *walk, const SphereLeaf *leaf) {
 // These tests place each prototype once, and only shift it.
 static Box walk_instance(Walk *walk, const InstanceLeaf *leaf) {
     const Geometry *geometry = walk->geometry;
-    if (!geometry->instances || !geometry->keys)
+    if (!geometry->instances.items || !geometry->keys.items)
         abort();
     walk->bytes += sizeof *leaf;
-    walk->visits[geometry->triangle_count + geometry->sphere_count + leaf->instance]++;
-    const Affine *key = &geometry->keys[geometry->instances[leaf->instance].first_key];
+    walk->visits[geometry->triangles.count + geometry->spheres.count + leaf->instance]++;
+    const Affine *key = &geometry->keys.items[geometry->instances.items[leaf->instance].first_key];
     Transform shift = transform_translate(vec3(key->m[0][3], key->m[1][3], key->m[2][3]));
     return transform_box(&shift, walk_link(walk, leaf->root, 0));
 }
 
 static Box walk_link(Walk *walk, Link link, int depth) {
     LinkKind kind = link & LINK_KIND_MASK;
-    assert_true(kind <= LINK_INSTANCE && link >> LINK_KIND_BITS < walk->bvh->line_count);
-    const void *target = link_target(walk->bvh->lines, link, kind);
+    assert_true(kind <= LINK_INSTANCE &&
+                link >> LINK_KIND_BITS < walk->bvh->lines.count / BVH_LINE);
+    const void *target = link_target(walk->bvh->lines.items, link, kind);
     return kind == LINK_NODE        ? walk_node(walk, target, depth)
            : kind == LINK_TRIANGLES ? walk_triangles(walk, target)
            : kind == LINK_SPHERES   ? walk_spheres(walk, target)
@@ -104,7 +105,7 @@ static Box walk_link(Walk *walk, Link link, int depth) {
 // threads change nothing. Frees the shapes, and returns the tree's bytes for each.
 static double check_tree(Shapes *shapes) {
     Geometry geometry = geometry_of(shapes);
-    size_t count = geometry.triangle_count + geometry.sphere_count + geometry.instance_count;
+    size_t count = geometry.triangles.count + geometry.spheres.count + geometry.instances.count;
     Bvh bvh;
     assert_true(bvh_build(&geometry, NULL, &bvh));
     Walk walk = {&geometry, &bvh, calloc(count + 1, 1)};
@@ -121,7 +122,7 @@ static double check_tree(Shapes *shapes) {
         assert_true(bvh_build(&geometry, pool, &again));
         assert_int_equal(again.root, bvh.root);
         assert_int_equal(bvh_bytes(&again), bvh_bytes(&bvh));
-        assert_true(memcmp(again.lines, bvh.lines, bvh_bytes(&bvh)) == 0);
+        assert_true(memcmp(again.lines.items, bvh.lines.items, bvh_bytes(&bvh)) == 0);
         bvh_free(&again);
         pool_destroy(pool);
     }

@@ -4,8 +4,6 @@
 #include "base/transform.h"
 #include "bvh/geometry.h"
 
-enum { MOST_MOTION_KEYS = 33 };
-
 static inline Affine affine_narrow(const Transform *transform) {
     Affine affine;
     for (int row = 0; row < 3; row++)

@@ -23,17 +23,8 @@ typedef struct {
     size_t vertices, triangles, spheres, extras, tangents, parts;
 } Totals;
 
-static void *allocate(Flattening *f, size_t count, size_t item_size) {
-    void *memory = system_alloc_large(count * item_size);
-    if (!memory || !arena_adopt(&f->world->arena, memory)) {
-        report_set_no_memory(f->report);
-        return NULL;
-    }
-    f->world->geometry_bytes += count * item_size;
-    return memory;
-}
-
-#define ALLOCATE(f, array, count) ((array) = allocate(f, count, sizeof *(array)))
+#define ALLOCATE(f, buffer, count)                                                                 \
+    (buffer_allocate(&(buffer), count) || report_no_memory((f)->report))
 
 // Origins.
 
@@ -126,7 +117,7 @@ static void add_part(Flattening *f, const Piece *piece, size_t prototype, Totals
     const Mesh *mesh = piece->mesh;
     size_t *primitives = mesh ? &totals->triangles : &totals->spheres;
     size_t count = mesh ? mesh->triangle_count : shape_sphere_count(piece->shape);
-    int32_t flags = f->world->materials.records.items[piece->material].flags;
+    int32_t flags = f->layout->materials->records.items[piece->material].flags;
     Part part = {.material = piece->material,
                  .object = piece->object,
                  .first_primitive = (uint32_t)*primitives,
@@ -137,7 +128,7 @@ static void add_part(Flattening *f, const Piece *piece, size_t prototype, Totals
         totals->extras += mesh ? mesh->vertex_count : count;
     }
     if (mesh && (flags & USES_TANGENT) && (mesh->tangents || mesh->uvs || mesh->uvs2)) {
-        part.flags |= PART_HAS_TANGENTS;
+        part.flags |= PART_HAS_TANGENTS | (flags & TANGENT_FROM_UV2 ? 256 : 0);
         part.tangent_offset = (uint32_t)(totals->tangents - *primitives);
         totals->tangents += count;
     }
@@ -145,8 +136,8 @@ static void add_part(Flattening *f, const Piece *piece, size_t prototype, Totals
         part.flags |= PART_IS_SAMPLED;
     f->destinations[totals->parts] =
         (Destination){piece, &f->origins[prototype], (uint32_t)totals->vertices};
-    f->world->geometry.part_is_filtered[totals->parts] = flags & HAS_ALPHA;
-    f->world->parts[totals->parts++] = part;
+    f->world->geometry.part_is_filtered.items[totals->parts] = flags & HAS_ALPHA;
+    f->world->parts.items[totals->parts++] = part;
     totals->vertices += mesh ? mesh->vertex_count : 0;
     *primitives += count;
 }
@@ -159,18 +150,18 @@ static void add_parts(Flattening *f, Totals *totals) {
         const PieceList *pieces = &layout->prototypes.items[p];
         for (size_t i = 0; i < pieces->count; i++)
             add_part(f, &pieces->items[i], p, totals);
-        f->world->vertices_of[p] =
+        f->world->vertices_of.items[p] =
             (VertexRun){(uint32_t)before.vertices, (uint32_t)(totals->vertices - before.vertices)};
         for (size_t i = 0; p == 0 && i < layout->planes.count; i++)
             add_part(f, &layout->planes.items[i], p, totals);
-        f->world->geometry.prototypes[p] = (Prototype){
+        f->world->geometry.prototypes.items[p] = (Prototype){
             (uint32_t)before.triangles, (uint32_t)(totals->triangles - before.triangles),
             (uint32_t)before.spheres, (uint32_t)(totals->spheres - before.spheres)};
     }
     for (size_t i = 0; i < totals->parts; i++) {
         if (!f->destinations[i].piece->mesh) {
-            f->world->parts[i].first_primitive += (uint32_t)totals->triangles;
-            f->world->parts[i].extra_offset -= (uint32_t)totals->triangles;
+            f->world->parts.items[i].first_primitive += (uint32_t)totals->triangles;
+            f->world->parts.items[i].extra_offset -= (uint32_t)totals->triangles;
         }
     }
 }
@@ -196,10 +187,6 @@ static bool allocate_parts(Flattening *f) {
     if (totals.triangles + totals.spheres > MOST_PRIMITIVES || totals.vertices > MOST_PRIMITIVES)
         return report_error(f->report, f->destinations[0].piece->shape->location,
                             "the scene has more than %d primitives or vertices", MOST_PRIMITIVES);
-    world->part_count = (uint32_t)parts;
-    geometry->prototype_count = (uint32_t)layout->prototypes.count;
-    geometry->triangle_count = (uint32_t)totals.triangles;
-    geometry->sphere_count = (uint32_t)totals.spheres;
     return ALLOCATE(f, geometry->vertices, totals.vertices) &&
            ALLOCATE(f, geometry->triangles, totals.triangles) &&
            ALLOCATE(f, geometry->spheres, totals.spheres) &&
@@ -227,34 +214,33 @@ static bool write_instances(Flattening *f) {
     if (!has_alpha || !ALLOCATE(f, geometry->instances, count) ||
         !ALLOCATE(f, world->placements, count))
         return report_no_memory(f->report);
-    geometry->instance_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         const LaidInstance *laid = &layout->instances.items[i];
         uint32_t key_count = motion_key_count(laid->start, laid->end);
-        geometry->instances[i] =
+        geometry->instances.items[i] =
             (Instance){laid->prototype, (uint32_t)keys, key_count, (uint32_t)i};
-        world->placements[i] = (Placement){laid->material, laid->object};
+        world->placements.items[i] = (Placement){laid->material, laid->object};
         keys += key_count;
         f->world->has_motion |= key_count > 1;
         if (laid->material != NO_MATERIAL)
             has_alpha[laid->prototype] |=
-                (world->materials.records.items[laid->material].flags & HAS_ALPHA) != 0;
+                (f->layout->materials->records.items[laid->material].flags & HAS_ALPHA) != 0;
     }
-    for (size_t i = 0; i < world->part_count; i++)
-        geometry->part_is_filtered[i] |= has_alpha[f->destinations[i].origin - f->origins];
+    for (size_t i = 0; i < world->parts.count; i++)
+        geometry->part_is_filtered.items[i] |= has_alpha[f->destinations[i].origin - f->origins];
 
     if (!ALLOCATE(f, geometry->keys, keys))
         return false;
     Transform to_world = transform_translate(vec3_scale(world->origin, -1));
     for (size_t i = 0; i < count; i++) {
         const LaidInstance *laid = &layout->instances.items[i];
-        const Instance *instance = &geometry->instances[i];
+        const Instance *instance = &geometry->instances.items[i];
         for (uint32_t k = 0; k < instance->key_count; k++) {
             Transform key = motion_key(laid->start, laid->end, k, instance->key_count);
             key = transform_compose(key, *laid->carried);
             key = transform_compose(key, transform_translate(f->origins[laid->prototype]));
             key = transform_compose(to_world, key);
-            geometry->keys[instance->first_key + k] = affine_narrow(&key);
+            geometry->keys.items[instance->first_key + k] = affine_narrow(&key);
         }
     }
     return true;
@@ -310,7 +296,7 @@ bool flatten(Layout *layout, Pool *pool, Report *report, World *world) {
     // Counting comes first, as it refuses a scene that would take hours to measure.
     if (!allocate_parts(&f) || !choose_origins(&f) || !write_instances(&f))
         return false;
-    pool_for(pool, world->part_count - layout->planes.count, write_part, &f);
+    pool_for(pool, world->parts.count - layout->planes.count, write_part, &f);
 
     world->bounds = outline_bounds(world);
     if (box_is_empty(world->bounds) || vec3_largest(box_size(world->bounds)) == 0) {
@@ -320,7 +306,7 @@ bool flatten(Layout *layout, Pool *pool, Report *report, World *world) {
     for (size_t i = 0; i < layout->planes.count; i++)
         if (!fit_plane(&f, &layout->planes.items[i]))
             return report_no_memory(report);
-    f.first_part = world->part_count - layout->planes.count;
+    f.first_part = world->parts.count - layout->planes.count;
     pool_for(pool, layout->planes.count, write_part, &f);
     return report_ok(report);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/geometry/layout.h"
-#include "compile/world.h"
+#include "world/world.h"
 
 // Chooses the origin, and finds the bounds. Planes are sized to those; one with no shape is the
 // stage's ground, and goes under them.

@@ -25,7 +25,7 @@ typedef LIST(Uninstanced) UninstancedList;
 
 typedef struct {
     Scene *scene;
-    Materials *materials;
+    MaterialBuilder *materials;
     Layout *layout;
     Census census;
     Map prototype_of, mesh_of;
@@ -329,8 +329,8 @@ static bool walk_scene(Walk *walk) {
     return true;
 }
 
-bool layout_build(Scene *scene, Materials *materials, Layout *layout) {
-    *layout = (Layout){0};
+bool layout_build(Scene *scene, MaterialBuilder *materials, Layout *layout) {
+    *layout = (Layout){materials};
     Walk walk = {scene, materials, layout};
     bool ok = walk_scene(&walk);
     for (size_t i = 0; i < walk.uninstanced.count; i++)

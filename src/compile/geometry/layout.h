@@ -28,6 +28,7 @@ typedef struct {
 } LaidInstance;
 
 typedef struct {
+    const MaterialBuilder *materials;
     Arena arena;
     LIST(PieceList) prototypes; // The first is the world.
     PieceList planes;           // Their meshes wait until the size of the scene is known.
@@ -36,5 +37,5 @@ typedef struct {
 } Layout;
 
 // Adds the materials that are in use as it goes. The layout must be freed even after a failure.
-bool layout_build(Scene *scene, Materials *materials, Layout *layout);
+bool layout_build(Scene *scene, MaterialBuilder *materials, Layout *layout);
 void layout_free(Layout *layout);

@@ -10,8 +10,8 @@ static const Vec3 box_directions[6] = {{{1, 0, 0}},  {{0, 1, 0}},  {{0, 0, 1}},
 static void reach_of_prototype(const World *world, uint32_t number, const Vec3 *directions,
                                int count, double *reach) {
     const Geometry *geometry = &world->geometry;
-    const Prototype *prototype = &geometry->prototypes[number];
-    VertexRun vertices = world->vertices_of[number];
+    const Prototype *prototype = &geometry->prototypes.items[number];
+    VertexRun vertices = world->vertices_of.items[number];
     double lengths[MOST_DIRECTIONS];
     for (int i = 0; i < count; i++) {
         lengths[i] = vec3_length(directions[i]);
@@ -19,10 +19,11 @@ static void reach_of_prototype(const World *world, uint32_t number, const Vec3 *
     }
     for (size_t k = 0; k < (size_t)vertices.count + prototype->sphere_count; k++) {
         const Sphere *sphere =
-            k < vertices.count ? NULL
-                               : &geometry->spheres[prototype->first_sphere + k - vertices.count];
-        Vec3 point =
-            vec3_load(sphere ? sphere->center : geometry->vertices[vertices.first + k].position);
+            k < vertices.count
+                ? NULL
+                : &geometry->spheres.items[prototype->first_sphere + k - vertices.count];
+        Vec3 point = vec3_load(sphere ? sphere->center
+                                      : geometry->vertices.items[vertices.first + k].position);
         for (int i = 0; i < count; i++) {
             double along =
                 vec3_dot(directions[i], point) + (sphere ? sphere->radius * lengths[i] : 0);
@@ -44,15 +45,15 @@ static double reach_of_box(Box box, Vec3 direction) {
 static Box *stand_in_boxes(const World *world) {
     const Geometry *geometry = &world->geometry;
     double points = 0;
-    for (uint32_t i = 0; i < geometry->instance_count; i++) {
-        const Instance *instance = &geometry->instances[i];
-        points +=
-            (double)instance->key_count * (world->vertices_of[instance->prototype].count +
-                                           geometry->prototypes[instance->prototype].sphere_count);
+    for (uint32_t i = 0; i < geometry->instances.count; i++) {
+        const Instance *instance = &geometry->instances.items[i];
+        points += (double)instance->key_count *
+                  (world->vertices_of.items[instance->prototype].count +
+                   geometry->prototypes.items[instance->prototype].sphere_count);
     }
     Box *boxes =
-        points > MOST_INSTANCED_POINTS ? calloc(geometry->prototype_count, sizeof(Box)) : NULL;
-    for (uint32_t p = 1; boxes && p < geometry->prototype_count; p++) {
+        points > MOST_INSTANCED_POINTS ? calloc(geometry->prototypes.count, sizeof(Box)) : NULL;
+    for (uint32_t p = 1; boxes && p < geometry->prototypes.count; p++) {
         double reach[6];
         reach_of_prototype(world, p, box_directions, 6, reach);
         boxes[p] = box_of_reach(reach);
@@ -64,11 +65,11 @@ void outline_reach(const World *world, const Vec3 *directions, int count, double
     const Geometry *geometry = &world->geometry;
     reach_of_prototype(world, 0, directions, count, reach);
     Box *boxes = stand_in_boxes(world);
-    for (uint32_t n = 0; n < geometry->instance_count; n++) {
-        const Instance *instance = &geometry->instances[n];
+    for (uint32_t n = 0; n < geometry->instances.count; n++) {
+        const Instance *instance = &geometry->instances.items[n];
         for (uint32_t k = 0; k < instance->key_count; k++) {
             // Carry the directions into the prototype, which is cheaper than moving its points.
-            Transform key = affine_widen(&geometry->keys[instance->first_key + k]);
+            Transform key = affine_widen(&geometry->keys.items[instance->first_key + k]);
             Vec3 inside[MOST_DIRECTIONS];
             double reach_inside[MOST_DIRECTIONS];
             for (int i = 0; i < count; i++)

@@ -2,7 +2,7 @@
 // the reserved box does.
 #pragma once
 
-#include "compile/world.h"
+#include "world/world.h"
 
 enum { MOST_DIRECTIONS = 6 };
 

@@ -69,19 +69,19 @@ static Extra make_extra(const float *colors, const float *alphas, const float *u
 }
 
 static void write_spheres(const Destination *destination, uint32_t part_number, World *world) {
-    const Part *part = &world->parts[part_number];
+    const Part *part = &world->parts.items[part_number];
     Geometry *geometry = &world->geometry;
     Spheres spheres = spheres_of(destination->piece->shape);
     Transform transform = placing(destination, spheres.offset);
     double scale = vec3_length(transform_column(&transform, 0));
     for (size_t i = 0; i < spheres.count; i++) {
         uint32_t primitive = part->first_primitive + (uint32_t)i;
-        Sphere *sphere = &geometry->spheres[primitive - geometry->triangle_count];
+        Sphere *sphere = &geometry->spheres.items[primitive - geometry->triangles.count];
         vec3_store(sphere->center, transform_point(&transform, vec3_load(&spheres.centers[3 * i])));
         sphere->radius = (float)(scale * (spheres.radii ? spheres.radii[i] : spheres.radius));
-        geometry->sphere_parts[primitive - geometry->triangle_count] = part_number;
+        geometry->sphere_parts.items[primitive - geometry->triangles.count] = part_number;
         if (part->flags & PART_HAS_EXTRAS)
-            world->extras[primitive + part->extra_offset] =
+            world->extras.items[primitive + part->extra_offset] =
                 make_extra(spheres.colors, NULL, NULL, i);
     }
 }
@@ -96,9 +96,9 @@ static void write_vertices(const Mesh *mesh, const Transform *transform, uint32_
         if (mesh->normals)
             vec3_store(vertex.normal, vec3_normalize(transform_vector(
                                           &for_normals, vec3_load(&mesh->normals[3 * i]))));
-        world->geometry.vertices[first + i] = vertex;
+        world->geometry.vertices.items[first + i] = vertex;
         if (part->flags & PART_HAS_EXTRAS)
-            world->extras[first + (uint32_t)i + part->extra_offset] =
+            world->extras.items[first + (uint32_t)i + part->extra_offset] =
                 make_extra(mesh->colors, mesh->alphas, mesh->uvs2 ? mesh->uvs2 : mesh->uvs, i);
     }
 }
@@ -110,9 +110,9 @@ static int corner_after(bool mirrors, int corner) {
 
 static bool write_tangents(const Mesh *mesh, const Transform *transform, const Part *part,
                            World *world) {
-    Tangents *all = &world->tangents[part->first_primitive + part->tangent_offset];
+    Tangents *all = &world->tangents.items[part->first_primitive + part->tangent_offset];
     bool mirrors = transform_determinant(transform) < 0;
-    bool from_uv2 = world->materials.records.items[part->material].flags & TANGENT_FROM_UV2;
+    bool from_uv2 = part->flags & 256;
     const float *uvs = (from_uv2 && mesh->uvs2) || !mesh->uvs ? mesh->uvs2 : mesh->uvs;
     if (!mesh->tangents && !mesh_make_tangents(mesh, uvs, (float *)all))
         return false;
@@ -152,17 +152,17 @@ bool piece_write(const Destination *destination, uint32_t part_number, World *wo
         write_spheres(destination, part_number, world);
         return true;
     }
-    const Part *part = &world->parts[part_number];
+    const Part *part = &world->parts.items[part_number];
     Transform transform = placing(destination, mesh->offset);
     bool mirrors = transform_determinant(&transform) < 0;
     write_vertices(mesh, &transform, destination->first_vertex, part, world);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        Triangle *triangle = &world->geometry.triangles[part->first_primitive + i];
+        Triangle *triangle = &world->geometry.triangles.items[part->first_primitive + i];
         triangle->part = part_number;
         for (int corner = 0; corner < 3; corner++)
             triangle->vertex[corner_after(mirrors, corner)] =
                 destination->first_vertex + mesh_index(mesh, i, corner);
     }
-    return hide_strays(mesh, &world->geometry.vertices[destination->first_vertex]) &&
+    return hide_strays(mesh, &world->geometry.vertices.items[destination->first_vertex]) &&
            (!(part->flags & PART_HAS_TANGENTS) || write_tangents(mesh, &transform, part, world));
 }

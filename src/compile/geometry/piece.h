@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/geometry/layout.h"
-#include "compile/world.h"
+#include "world/world.h"
 
 // Where a piece goes. The rest is in its Part.
 typedef struct {

@@ -45,7 +45,7 @@ void add_sun(Lights *lights, Vec3 direction, double diameter, Tint irradiance) {
     vec3_store(sun.radiance,
                vec3_scale(irradiance.rgb, diameter > 0 ? 1 / (M_PI * sine * sine) : 1));
     if (sun.weight > 0) {
-        lights->suns[lights->sun_count++] = sun;
+        lights->suns.items[lights->suns.count++] = sun;
         lights->distant_count += diameter > 0;
     }
 }
@@ -67,35 +67,35 @@ static bool add_placed_suns(const LightSources *sources, const char *type, Light
 
 static void raise_weak_distant_lights(Lights *lights) {
     float *sky = &lights->environment.weight, greatest = *sky;
-    uint32_t count = lights->sun_count + (*sky > 0);
+    uint32_t count = lights->suns.count + (*sky > 0);
     if (count < 2)
         return;
-    for (uint32_t i = 0; i < lights->sun_count; i++)
-        greatest = fmaxf(greatest, lights->suns[i].weight);
+    for (uint32_t i = 0; i < lights->suns.count; i++)
+        greatest = fmaxf(greatest, lights->suns.items[i].weight);
     float least = greatest * LEAST_DISTANT_RATIO / (float)(count - 1);
-    for (uint32_t i = 0; i < lights->sun_count; i++)
-        lights->suns[i].weight = fmaxf(lights->suns[i].weight, least);
+    for (uint32_t i = 0; i < lights->suns.count; i++)
+        lights->suns.items[i].weight = fmaxf(lights->suns.items[i].weight, least);
     if (*sky > 0)
         *sky = fmaxf(*sky, least);
 }
 
 bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
     *lights = (Lights){.least_lamp_share = LEAST_LAMP_SHARE};
-    lights->suns = ARENA_NEW(&lights->arena, Sun, sources->placed_count + 1);
-    if (!lights->suns)
+    if (!buffer_allocate(&lights->suns, sources->placed_count + 1))
         return report_no_memory(sources->scene->report);
+    lights->suns.count = 0;
     if (!environment_build(sources, pool, lights) || !add_placed_suns(sources, "sun", lights) ||
-        !add_placed_suns(sources, "directional", lights) || !lamps_build(sources, pool, lights)) {
+        !add_placed_suns(sources, "directional", lights) ||
+        !lamps_build(sources, pool, &lights->lamps)) {
         lights_free(lights);
         return false;
     }
     raise_weak_distant_lights(lights);
-    lights->is_empty =
-        lights->lamp_count == 0 && lights->sun_count == 0 && lights->environment.weight == 0;
+    lights->is_empty = lights->lamps.records.count == 0 && lights->suns.count == 0 &&
+                       lights->environment.weight == 0;
     return true;
 }
 
 void lights_free(Lights *lights) {
-    arena_free(&lights->arena);
-    *lights = (Lights){0};
+    world_member_release(lights, lights);
 }

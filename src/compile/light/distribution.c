@@ -1,14 +1,14 @@
 #include "compile/light/distribution.h"
 
-bool distribution_create(Distribution *table, int32_t count, int32_t row_count, Arena *arena) {
+bool distribution_create(Distribution *table, int32_t count, int32_t row_count) {
     table->count = count;
-    table->sums = ARENA_NEW(arena, float, ((size_t)count + SUMS_PADDING) * (size_t)row_count);
-    table->guide = ARENA_NEW(arena, int32_t, (size_t)count * (size_t)row_count);
-    return table->sums && table->guide;
+    return buffer_allocate_zeroed(&table->sums,
+                                  ((size_t)count + SUMS_PADDING) * (size_t)row_count) &&
+           buffer_allocate(&table->guide, (size_t)count * (size_t)row_count);
 }
 
 float *distribution_row(const Distribution *table, int32_t row) {
-    return table->sums + ((size_t)table->count + SUMS_PADDING) * (size_t)row;
+    return table->sums.items + ((size_t)table->count + SUMS_PADDING) * (size_t)row;
 }
 
 // The kernel finds a number's slot with this same rounded product, so no slot starts too late.
@@ -33,6 +33,6 @@ double distribution_finish_row(const Distribution *table, int32_t row) {
     }
     for (int32_t i = 0; i < SUMS_PADDING; i++)
         sums[table->count + i] = 1;
-    fill_guide(sums, table->count, table->guide + (size_t)table->count * (size_t)row);
+    fill_guide(sums, table->count, table->guide.items + (size_t)table->count * (size_t)row);
     return total;
 }

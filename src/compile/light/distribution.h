@@ -1,11 +1,10 @@
 // Tables of weights for the kernel to draw from.
 #pragma once
 
-#include "base/arena.h"
 #include "world/lights.h"
 
 // False when memory is out.
-bool distribution_create(Distribution *table, int32_t count, int32_t row_count, Arena *arena);
+bool distribution_create(Distribution *table, int32_t count, int32_t row_count);
 
 // Where a row's `count` weights go. Finishing the row puts their sums in their place.
 float *distribution_row(const Distribution *table, int32_t row);

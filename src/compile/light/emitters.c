@@ -1,6 +1,7 @@
 #include "compile/light/emitters.h"
 
 #include "base/random.h"
+#include "compile/material/textures.h"
 
 // Texture look-ups to spend on a whole part, and the limits for one primitive.
 enum { PROBES_FOR_A_PART = 1 << 16, FEWEST_PROBES = 4, MOST_PROBES = 1024 };
@@ -13,17 +14,17 @@ static Vec3 mean_radiance(const World *world, Input emission, uint32_t primitive
     Vec3 sum = {0};
     for (int i = 0; i < probes; i++) {
         double u = random_float(&random), v = random_float(&random);
-        if (primitive < geometry->triangle_count) {
+        if (primitive < geometry->triangles.count) {
             const double weights[] = {fmin(u, v), fabs(u - v), 1 - fmax(u, v)};
             u = v = 0;
             for (int corner = 0; corner < 3; corner++) {
                 const Vertex *vertex =
-                    &geometry->vertices[geometry->triangles[primitive].vertex[corner]];
+                    &geometry->vertices.items[geometry->triangles.items[primitive].vertex[corner]];
                 u += weights[corner] * vertex->u;
                 v += weights[corner] * vertex->v;
             }
         }
-        Vec3 value = textures_estimate(&world->materials.textures, emission, u, v);
+        Vec3 value = textures_estimate(&world->textures, emission, u, v);
         for (int k = 0; k < 3; k++)
             sum.axis[k] += clamp(value.axis[k], 0, FLT_MAX);
     }
@@ -55,16 +56,16 @@ static void list_part(const World *world, const Part *part, Emitter *emitters) {
 }
 
 Emitter *emitters_list(World *world, Arena *arena) {
-    for (uint32_t i = 0; i < world->part_count; i++) {
-        Part *part = &world->parts[i];
+    for (uint32_t i = 0; i < world->parts.count; i++) {
+        Part *part = &world->parts.items[i];
         if (part->flags & PART_IS_SAMPLED) {
             part->emitter_offset = world->emitter_count - part->first_primitive;
             world->emitter_count += part->primitive_count;
         }
     }
     Emitter *emitters = ARENA_NEW(arena, Emitter, world->emitter_count);
-    for (uint32_t i = 0; emitters && i < world->part_count; i++) {
-        const Part *part = &world->parts[i];
+    for (uint32_t i = 0; emitters && i < world->parts.count; i++) {
+        const Part *part = &world->parts.items[i];
         if (part->flags & PART_IS_SAMPLED)
             list_part(world, part, &emitters[part->first_primitive + part->emitter_offset]);
     }

@@ -64,8 +64,7 @@ static bool compile_gradient(const Builder *builder) {
 }
 
 static bool start_panorama(const Builder *builder, Mapping mapping, int width, int height) {
-    return panorama_create(&builder->environment->panorama, mapping, width, height,
-                           &builder->lights->arena) ||
+    return panorama_create(&builder->environment->panorama, mapping, width, height) ||
            report_no_memory(builder->report);
 }
 
@@ -197,8 +196,7 @@ static bool weigh_on_ground(const Builder *builder) {
         return true;
     }
     return sky->panorama.mapping != MAPPING_EQUIRECTANGULAR ||
-           panorama_weigh_on_ground(&sky->panorama, up, &builder->lights->arena,
-                                    &sky->ground_irradiance) ||
+           panorama_weigh_on_ground(&sky->panorama, up, &sky->ground_irradiance) ||
            report_no_memory(builder->report);
 }
 

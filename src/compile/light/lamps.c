@@ -18,7 +18,7 @@ typedef struct {
     const LightSources *sources;
     uint32_t source_count;
     LampOutline *outlines;
-    Lights *lights;
+    Lamps *lamps;
     Tint *intensities; // Of the placed lights. Their curves cannot be gathered in parallel.
 } Builder;
 
@@ -38,8 +38,8 @@ static void describe_triangle(const Geometry *geometry, const Emitter *emitter, 
     Vec3 corners[3];
     Box box = box_empty();
     for (int i = 0; i < 3; i++) {
-        uint32_t vertex = geometry->triangles[emitter->primitive].vertex[i];
-        corners[i] = vec3_load(geometry->vertices[vertex].position);
+        uint32_t vertex = geometry->triangles.items[emitter->primitive].vertex[i];
+        corners[i] = vec3_load(geometry->vertices.items[vertex].position);
         box = box_grow(box, corners[i]);
     }
     Vec3 edge1 = vec3_sub(corners[1], corners[0]), edge2 = vec3_sub(corners[2], corners[0]);
@@ -71,7 +71,7 @@ static void describe_triangle(const Geometry *geometry, const Emitter *emitter, 
 // A sphere is sampled only from outside, so its inner side does not count.
 static void describe_sphere(const Geometry *geometry, const Emitter *emitter, Lamp *lamp,
                             LampOutline *outline) {
-    const Sphere *sphere = &geometry->spheres[emitter->primitive - geometry->triangle_count];
+    const Sphere *sphere = &geometry->spheres.items[emitter->primitive - geometry->triangles.count];
     lamp->flags |= LAMP_SPHERE;
     vec3_store(lamp->position, vec3_load(sphere->center));
     lamp->sphere.radius = sphere->radius;
@@ -134,7 +134,7 @@ static LampOutline describe(const Builder *builder, uint32_t source, Lamp *lamp)
     lamp->primitive = emitter->primitive;
     lamp->flags = emitter->is_textured ? LAMP_TEXTURED : emitter->curve << LAMP_CURVE_SHIFT;
     vec3_store(lamp->radiance, emitter->is_textured ? vec3(1, 1, 1) : vec3_load(emitter->radiance));
-    if (emitter->primitive < sources->geometry->triangle_count)
+    if (emitter->primitive < sources->geometry->triangles.count)
         describe_triangle(sources->geometry, emitter, lamp, &outline);
     else
         describe_sphere(sources->geometry, emitter, lamp, &outline);
@@ -156,18 +156,18 @@ static void outline_sources(void *context, size_t task, int worker) {
 static void compile_sources(void *context, size_t task, int worker) {
     (void)worker;
     const Builder *builder = context;
-    Lights *lights = builder->lights;
+    Lamps *lamps = builder->lamps;
     for (uint32_t source = task * SOURCES_FOR_TASK; source < task_end(builder, task); source++)
-        if (lights->lamp_of_emitter[source] >= 0)
-            describe(builder, source, &lights->lamps[lights->lamp_of_emitter[source]]);
+        if (lamps->of_emitter.items[source] >= 0)
+            describe(builder, source, &lamps->records.items[lamps->of_emitter.items[source]]);
 }
 
-static bool weigh_by_power(const LampOutline *outlines, Lights *lights) {
-    if (!distribution_create(&lights->by_power, (int32_t)lights->lamp_count, 1, &lights->arena))
+static bool weigh_by_power(const LampOutline *outlines, Lamps *lamps) {
+    if (!distribution_create(&lamps->by_power, (int32_t)lamps->records.count, 1))
         return false;
-    for (uint32_t i = 0; i < lights->lamp_count; i++)
-        distribution_row(&lights->by_power, 0)[i] = outlines[i].power;
-    distribution_finish_row(&lights->by_power, 0);
+    for (uint32_t i = 0; i < lamps->records.count; i++)
+        distribution_row(&lamps->by_power, 0)[i] = outlines[i].power;
+    distribution_finish_row(&lamps->by_power, 0);
     return true;
 }
 
@@ -179,7 +179,7 @@ static bool is_worth_sampling(const LampOutline *outline) {
 
 // False when memory is out.
 static bool compile(Builder *builder, Pool *pool) {
-    Lights *lights = builder->lights;
+    Lamps *lamps = builder->lamps;
     LampOutline *outlines = builder->outlines;
     const LightSources *sources = builder->sources;
     for (size_t i = 0; i < sources->placed_count; i++)
@@ -187,32 +187,30 @@ static bool compile(Builder *builder, Pool *pool) {
             builder->intensities[i] = light_strength(sources, &sources->placed[i], "intensity");
     size_t task_count = (builder->source_count + SOURCES_FOR_TASK - 1) / SOURCES_FOR_TASK;
     pool_for(pool, task_count, outline_sources, builder);
+    uint32_t count = 0;
     for (uint32_t source = 0; source < builder->source_count; source++) {
-        lights->lamp_of_emitter[source] = -1;
+        lamps->of_emitter.items[source] = -1;
         if (is_worth_sampling(&outlines[source]))
-            outlines[lights->lamp_count++] = outlines[source];
+            outlines[count++] = outlines[source];
     }
-    if (lights->lamp_count == 0)
+    if (count == 0)
         return true;
-    lights->lamps = system_alloc_large(lights->lamp_count * sizeof(Lamp));
-    if (!lights->lamps || !arena_adopt(&lights->arena, lights->lamps) ||
-        !lamp_tree_build(outlines, lights->lamp_count, pool, lights))
+    if (!buffer_allocate(&lamps->records, count) || !lamp_tree_build(outlines, count, pool, lamps))
         return false;
-    for (uint32_t lamp = 0; lamp < lights->lamp_count; lamp++)
-        lights->lamp_of_emitter[outlines[lamp].source] = (int32_t)lamp;
+    for (uint32_t lamp = 0; lamp < lamps->records.count; lamp++)
+        lamps->of_emitter.items[outlines[lamp].source] = (int32_t)lamp;
     pool_for(pool, task_count, compile_sources, builder);
-    return !sources->choose_by_power || weigh_by_power(outlines, lights);
+    return !sources->choose_by_power || weigh_by_power(outlines, lamps);
 }
 
-bool lamps_build(const LightSources *sources, Pool *pool, Lights *lights) {
+bool lamps_build(const LightSources *sources, Pool *pool, Lamps *lamps) {
     uint32_t count = (uint32_t)(sources->emitter_count + sources->placed_count);
     if (count == 0)
         return true;
-    Builder builder = {sources, count, system_alloc_large(count * sizeof(LampOutline)), lights,
+    Builder builder = {sources, count, system_alloc_large(count * sizeof(LampOutline)), lamps,
                        calloc(sources->placed_count + 1, sizeof(Tint))};
-    lights->lamp_of_emitter = ARENA_NEW(&lights->arena, int32_t, count);
-    bool built = builder.outlines && builder.intensities && lights->lamp_of_emitter &&
-                 compile(&builder, pool);
+    bool built = builder.outlines && builder.intensities &&
+                 buffer_allocate(&lamps->of_emitter, count) && compile(&builder, pool);
     free(builder.outlines);
     free(builder.intensities);
     return built ? report_ok(sources->scene->report) : report_no_memory(sources->scene->report);

@@ -1,6 +1,5 @@
 #include "compile/light/panorama.h"
 
-#include "base/system.h"
 #include "compile/light/build.h"
 
 // A finer table than this finds a sun no better, and misses the cache more.
@@ -25,20 +24,17 @@ static int cell_count(const Panorama *map, int texels) {
     return ((texels - 1) >> map->cell_shift) + 1;
 }
 
-static bool cell_table_create(const Panorama *map, CellTable *table, Arena *arena) {
-    return distribution_create(&table->rows, cell_count(map, map->height), 1, arena) &&
-           distribution_create(&table->columns, cell_count(map, map->width), table->rows.count,
-                               arena);
+static bool cell_table_create(const Panorama *map, CellTable *table) {
+    return distribution_create(&table->rows, cell_count(map, map->height), 1) &&
+           distribution_create(&table->columns, cell_count(map, map->width), table->rows.count);
 }
 
-bool panorama_create(Panorama *map, Mapping mapping, int width, int height, Arena *arena) {
+bool panorama_create(Panorama *map, Mapping mapping, int width, int height) {
     *map = (Panorama){.mapping = mapping, .width = width, .height = height};
     while ((int64_t)cell_count(map, width) * cell_count(map, height) > MOST_CELLS)
         map->cell_shift++;
-    map->texels =
-        system_alloc_large(((size_t)width + 2) * ((size_t)height + 2) * sizeof *map->texels);
-    return map->texels && arena_adopt(arena, map->texels) &&
-           cell_table_create(map, &map->by_brightness, arena);
+    return buffer_allocate(&map->texels, ((size_t)width + 2) * ((size_t)height + 2)) &&
+           cell_table_create(map, &map->by_brightness);
 }
 
 // Clarberg's mapping (2008), from a square that runs from -1 to 1.
@@ -178,9 +174,9 @@ static void weigh_row_on_ground(const Panorama *map, int y, Vec3 up, float *weig
     }
 }
 
-bool panorama_weigh_on_ground(Panorama *map, Vec3 up, Arena *arena, float *irradiance) {
+bool panorama_weigh_on_ground(Panorama *map, Vec3 up, float *irradiance) {
     CellTable *table = &map->on_ground;
-    if (!cell_table_create(map, table, arena))
+    if (!cell_table_create(map, table))
         return false;
     for (int row = 0; row < table->rows.count; row++) {
         Span lines = cell_span(map, row, map->height);

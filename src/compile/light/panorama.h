@@ -5,12 +5,12 @@
 #include "base/vec.h"
 #include "compile/light/distribution.h"
 
-// False when memory is out.
-bool panorama_create(Panorama *map, Mapping mapping, int width, int height, Arena *arena);
+// False when memory is out. Its buffers must be released even then.
+bool panorama_create(Panorama *map, Mapping mapping, int width, int height);
 
 // Rows -1 and `height`, and the texels just off each row's ends, are the border.
 static inline PanoramaTexel *panorama_row(const Panorama *map, int y) {
-    return map->texels + ((size_t)map->width + 2) * (size_t)(y + 1) + 1;
+    return map->texels.items + ((size_t)map->width + 2) * (size_t)(y + 1) + 1;
 }
 
 // The direction of a texel's centre.
@@ -24,4 +24,4 @@ double panorama_finish(Panorama *map, Vec3 strength, Pool *pool);
 
 // Fills in `on_ground` for a finished equirectangular one, and gives the irradiance on that ground.
 // `up` is in the panorama's frame. False when memory is out.
-bool panorama_weigh_on_ground(Panorama *map, Vec3 up, Arena *arena, float *irradiance);
+bool panorama_weigh_on_ground(Panorama *map, Vec3 up, float *irradiance);

@@ -218,16 +218,15 @@ static LampGroup join_top(Builder *builder, Run run, int depth) {
                                : join_children(builder, run, depth, join_top);
 }
 
-bool lamp_tree_build(LampOutline *outlines, uint32_t count, Pool *pool, Lights *lights) {
-    lights->nodes = system_alloc_large(((size_t)most_nodes(count) + 1) * sizeof(LampNode));
-    if (!lights->nodes || !arena_adopt(&lights->arena, lights->nodes))
+bool lamp_tree_build(LampOutline *outlines, uint32_t count, Pool *pool, Lamps *lamps) {
+    if (!buffer_allocate_zeroed(&lamps->nodes, (size_t)most_nodes(count) + 1))
         return false;
-    Builder builder = {.outlines = outlines, .nodes = lights->nodes};
+    Builder builder = {.outlines = outlines, .nodes = lamps->nodes.items};
     Run everything = {0, 0, count};
     split_top(&builder, everything, 0);
     pool_for(pool, builder.task_count, build_task, &builder);
     LampGroup all = join_top(&builder, everything, 0);
-    double peak = group_compile(&all, &lights->all_lamps, &lights->all_lamps_slack);
-    lights->all_lamps_peak = (float)fmin(peak, FLT_MAX);
+    double peak = group_compile(&all, &lamps->cluster, &lamps->slack);
+    lamps->peak = (float)fmin(peak, FLT_MAX);
     return true;
 }

@@ -15,5 +15,5 @@ typedef struct {
 } LampOutline;
 
 // Sorts the outlines, of which there is at least one, into the order of the leaves. Fills in
-// `nodes` and `all_lamps`. False when memory is out.
-bool lamp_tree_build(LampOutline *outlines, uint32_t count, Pool *pool, Lights *lights);
+// the nodes, and the cluster of them all. False when memory is out.
+bool lamp_tree_build(LampOutline *outlines, uint32_t count, Pool *pool, Lamps *lamps);

@@ -10,7 +10,7 @@
 
 // A material while it is being read.
 typedef struct {
-    Materials *materials;
+    MaterialBuilder *materials;
     const Object *object;
     const Object
         *mapped; // Whose normal and bump maps it takes: its own, or those of a mix around it.
@@ -230,11 +230,11 @@ static bool has_maps(const Object *object) {
     return object_has(object, "normal") || object_has(object, "bump");
 }
 
-static bool add(Materials *materials, const Object *object, const Object *mapped,
+static bool add(MaterialBuilder *materials, const Object *object, const Object *mapped,
                 const Transform *file_pose, int depth, uint32_t *number);
 
 static bool read_mix(Draft *draft, int depth) {
-    Materials *materials = draft->materials;
+    MaterialBuilder *materials = draft->materials;
     Report *report = draft->object->scene->report;
     uint32_t numbers[2];
     for (int i = MIX_A; i <= MIX_B; i++) {
@@ -258,7 +258,7 @@ static bool read_mix(Draft *draft, int depth) {
 }
 
 static bool keep(Draft *draft, size_t input_count, Report *report, uint32_t *number) {
-    Materials *materials = draft->materials;
+    MaterialBuilder *materials = draft->materials;
     const Traits *traits = &draft->traits;
     flag_if(draft,
             is_textured(traits->emission) || is_textured(traits->back_emission) ||
@@ -292,7 +292,7 @@ static bool add_underside(Draft *draft, Report *report) {
     return keep(&underside, DIFFUSE_INPUTS, report, &draft->traits.underside);
 }
 
-static bool add(Materials *materials, const Object *object, const Object *mapped,
+static bool add(MaterialBuilder *materials, const Object *object, const Object *mapped,
                 const Transform *file_pose, int depth, uint32_t *number) {
     Report *report = object->scene->report;
     struct {
@@ -340,24 +340,31 @@ static bool add(Materials *materials, const Object *object, const Object *mapped
     return true;
 }
 
-bool materials_add(Materials *materials, const Object *object, uint32_t *number) {
+bool materials_add(MaterialBuilder *materials, const Object *object, uint32_t *number) {
     return add(materials, object, object, NULL, 0, number);
 }
 
-bool materials_add_posed(Materials *materials, const Object *object, const Transform *file_pose,
-                         uint32_t *number) {
+bool materials_add_posed(MaterialBuilder *materials, const Object *object,
+                         const Transform *file_pose, uint32_t *number) {
     return add(materials, object, object, file_pose, 0, number);
 }
 
-bool materials_add_matte(Materials *materials, Vec3 color, int32_t flags, Report *report,
+bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, Report *report,
                          uint32_t *number) {
     Draft draft = {materials, .record = {MATERIAL_DIFFUSE, flags},
                    .inputs = {input_constant(color)}, .traits = no_traits};
     return keep(&draft, DIFFUSE_INPUTS, report, number);
 }
 
-bool materials_init(Materials *materials, bool is_spectral, const Scene *scene) {
-    *materials = (Materials){.textures.curves.is_spectral = is_spectral};
+bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene) {
+    *materials = (MaterialBuilder){.textures.curves.is_spectral = is_spectral};
+    if (!media_init(&materials->media, &materials->textures.curves, scene->slots[SLOT_STAGE]))
+        return false;
+    materials->all_flags = medium_is_empty(materials->media.records.items) ? 0 : HAS_MEDIUM;
+    return list_push(&materials->traits, no_traits) || report_no_memory(scene->report);
+}
+
+static void find_ranges(Materials *materials) {
     for (int type = 0; type < MATERIAL_TYPE_COUNT; type++) {
         Params params = material_table.types[type].own;
         for (size_t i = 0; i < params.count; i++) {
@@ -367,29 +374,52 @@ bool materials_init(Materials *materials, bool is_spectral, const Scene *scene) 
                                              : (Range){(float)param->low, (float)param->high};
         }
     }
-    if (!media_init(&materials->media, &materials->textures.curves, scene->slots[SLOT_STAGE]))
-        return false;
-    materials->all_flags = medium_is_empty(materials->media.records.items) ? 0 : HAS_MEDIUM;
-    return list_push(&materials->traits, no_traits) || report_no_memory(scene->report);
 }
 
-bool materials_finish(Materials *materials, Vec3 origin, Pool *pool, Report *report) {
-    const double plain_step = 0.0005; // In UV: fine, yet well above a float's rounding.
-    materials->object_count = materials->known.count;
-    map_free(&materials->known);
-    if (!textures_finish(&materials->textures, origin, pool, report))
+// For the material pass.
+static bool give_ids(const MaterialBuilder *builder, const Scene *scene, Materials *materials) {
+    const ObjectList *listed = &scene->sections[SECTION_MATERIALS];
+    if (!buffer_allocate_zeroed(&materials->ids, builder->records.count + 1))
         return false;
-    for (size_t i = 0; i < materials->traits.count; i++) {
-        Traits *traits = &materials->traits.items[i];
-        double step = textures_finest_step(&materials->textures, traits->bump, false);
-        double length = textures_finest_step(&materials->textures, traits->bump, true);
-        traits->bump_step = (float)(isfinite(step) || isfinite(length) ? step : plain_step);
-        traits->bump_length = (float)length;
+    uint32_t *ids = materials->ids.items;
+    for (size_t i = listed->count; i-- > 0;) {
+        const MapValue *known = map_find(&builder->known, &listed->items[i], sizeof(Object *));
+        if (known)
+            ids[known->number - 1] = (uint32_t)i + 1;
     }
+    materials->id_count = (uint32_t)listed->count;
+    for (size_t i = 0; i < builder->records.count; i++)
+        if (ids[i] == 0 && !(builder->records.items[i].flags & (IS_GROUND | IS_UNDERSIDE)))
+            ids[i] = ++materials->id_count;
     return true;
 }
 
-void materials_free(Materials *materials) {
+static void find_bump_steps(const Textures *textures, Traits *traits) {
+    const double plain_step = 0.0005; // In UV: fine, yet well above a float's rounding.
+    double step = textures_finest_step(textures, traits->bump, false);
+    double length = textures_finest_step(textures, traits->bump, true);
+    traits->bump_step = (float)(isfinite(step) || isfinite(length) ? step : plain_step);
+    traits->bump_length = (float)length;
+}
+
+bool materials_finish(MaterialBuilder *materials, Scene *scene, Pool *pool, World *world) {
+    if (!textures_finish(&materials->textures, world->origin, pool, scene->report,
+                         &world->textures))
+        return false;
+    for (size_t i = 0; i < materials->traits.count; i++)
+        find_bump_steps(&world->textures, &materials->traits.items[i]);
+    Materials *made = &world->materials;
+    find_ranges(made);
+    made->all_flags = materials->all_flags;
+    made->object_count = (uint32_t)materials->known.count;
+    return (give_ids(materials, scene, made) &&
+            buffer_adopt_list(&made->records, &materials->records) &&
+            buffer_adopt_list(&made->inputs, &materials->inputs) &&
+            buffer_adopt_list(&made->traits, &materials->traits)) ||
+           report_no_memory(scene->report);
+}
+
+void materials_free(MaterialBuilder *materials) {
     list_free(&materials->records);
     list_free(&materials->inputs);
     list_free(&materials->traits);

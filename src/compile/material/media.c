@@ -59,7 +59,7 @@ static float brick_peak(const float *bordered, const int size[3], const int bric
     return peak;
 }
 
-static bool store_voxels(Media *media, const Object *object, const Voxels *voxels,
+static bool store_voxels(MediumBuilder *media, const Object *object, const Voxels *voxels,
                          VoxelGrid *grid) {
     const size_t overrun = 3; // The kernel loads four numbers at a time.
     Report *report = object->scene->report;
@@ -95,7 +95,7 @@ static bool store_voxels(Media *media, const Object *object, const Voxels *voxel
 }
 
 // Grids from one file share its voxels, as do the poses of one grid.
-static bool find_voxels(Media *media, const Object *object, VoxelGrid *grid) {
+static bool find_voxels(MediumBuilder *media, const Object *object, VoxelGrid *grid) {
     const char *path = object_has(object, "voxels") ? NULL : object_text(object, "path");
     MapValue *first =
         path ? map_insert(&media->stored[object_word(object, "edge")], path, strlen(path))
@@ -121,7 +121,7 @@ static Transform place_voxels(const Object *object, const VoxelGrid *grid) {
                              transform_compose(transform_translate(low), transform_scale(step)));
 }
 
-static bool add_grid(Media *media, const Object *object, const Transform *file_pose,
+static bool add_grid(MediumBuilder *media, const Object *object, const Transform *file_pose,
                      Medium *medium) {
     Report *report = object->scene->report;
     VoxelGrid grid = {0};
@@ -149,7 +149,7 @@ static bool add_grid(Media *media, const Object *object, const Transform *file_p
            report_no_memory(report);
 }
 
-static bool read_medium(Media *media, const Object *object, const Transform *file_pose,
+static bool read_medium(MediumBuilder *media, const Object *object, const Transform *file_pose,
                         Medium *medium) {
     Tint scattering = object_tint(media->curves, object, "scattering");
     Tint absorption = object_tint(media->curves, object, "absorption");
@@ -165,7 +165,7 @@ static bool read_medium(Media *media, const Object *object, const Transform *fil
     return object_type_number(object) != MEDIUM_GRID || add_grid(media, object, file_pose, medium);
 }
 
-bool media_init(Media *media, Curves *curves, const Object *stage) {
+bool media_init(MediumBuilder *media, Curves *curves, const Object *stage) {
     media->curves = curves;
     const Object *object = object_link(stage, "medium");
     Medium medium = empty;
@@ -175,7 +175,8 @@ bool media_init(Media *media, Curves *curves, const Object *stage) {
            report_no_memory(stage->scene->report);
 }
 
-bool media_add(Media *media, const Object *object, const Transform *file_pose, uint32_t *number) {
+bool media_add(MediumBuilder *media, const Object *object, const Transform *file_pose,
+               uint32_t *number) {
     *number = object ? STAGE_MEDIUM : EMPTY_MEDIUM;
     if (!object || object == object_link(object->scene->slots[SLOT_STAGE], "medium"))
         return true;
@@ -204,28 +205,32 @@ bool media_add(Media *media, const Object *object, const Transform *file_pose, u
     return true;
 }
 
-void media_finish(Media *media, const Object *stage, Vec3 origin, Box bounds,
-                  bool has_distant_light) {
-    for (size_t i = 0; i < media->grids.count; i++) {
-        Transform to_voxels = transform_compose(transform_inverse(&media->placements.items[i]),
-                                                transform_translate(origin));
-        media->grids.items[i].to_voxels = affine_narrow(&to_voxels);
-    }
-    list_free(&media->placements);
-    map_free(&media->known);
-
-    // Endless fog would let no light in from the sky.
-    Medium *fog = &media->records.items[STAGE_MEDIUM];
+// Endless fog would let no light in from the sky.
+static void confine_fog(Medium *fog, const Object *stage, const World *world) {
     if (medium_is_empty(fog) || fog->grid != NO_GRID)
         return;
-    vec3_store(fog->center, box_center(bounds));
+    vec3_store(fog->center, box_center(world->bounds));
     if (object_word(stage, "medium_radius") < 0)
         fog->radius = (float)object_number(stage, "medium_radius");
-    else if (has_distant_light)
-        fog->radius = (float)(2 * vec3_length(box_size(bounds)));
+    else if (world->lights.distant_count + world->lights.suns.count > 0)
+        fog->radius = (float)(2 * vec3_length(box_size(world->bounds)));
 }
 
-void media_free(Media *media) {
+bool media_finish(MediumBuilder *media, const Object *stage, World *world) {
+    for (size_t i = 0; i < media->grids.count; i++) {
+        Transform to_voxels = transform_compose(transform_inverse(&media->placements.items[i]),
+                                                transform_translate(world->origin));
+        media->grids.items[i].to_voxels = affine_narrow(&to_voxels);
+    }
+    confine_fog(&media->records.items[STAGE_MEDIUM], stage, world);
+    Media *made = &world->media;
+    return (buffer_adopt_list(&made->records, &media->records) &&
+            buffer_adopt_list(&made->grids, &media->grids) &&
+            buffer_adopt_list(&made->densities, &media->densities)) ||
+           report_no_memory(stage->scene->report);
+}
+
+void media_free(MediumBuilder *media) {
     list_free(&media->records);
     list_free(&media->grids);
     list_free(&media->densities);

@@ -1,7 +1,7 @@
 #include "compile/material/mix.h"
 
 typedef struct {
-    Textures *textures;
+    TextureBuilder *textures;
     Report *report;
     int32_t flags[2];
     const Traits *traits[2];
@@ -91,7 +91,7 @@ static void choose_media(const Pair *pair, Traits *traits) {
     traits->underside = pair->traits[pair->flags[0] & HAS_SUBSURFACE ? 0 : 1]->underside;
 }
 
-void mix_blend(Materials *materials, const uint32_t numbers[2], Input *amount, int32_t *flags,
+void mix_blend(MaterialBuilder *materials, const uint32_t numbers[2], Input *amount, int32_t *flags,
                Traits *traits, Report *report) {
     const int32_t from_either = HAS_ALPHA | MAY_BE_CLEAR | IS_SOLID | USES_TANGENT |
                                 TANGENT_FROM_UV2 | HAS_TEXTURES | HAS_MEDIUM | ENCLOSES_MEDIUM |

@@ -8,5 +8,5 @@
 
 // Blends the records `numbers` into the mix's own flags and traits. `amount` becomes the chance of
 // the second one where the surface is there, which their alphas change.
-void mix_blend(Materials *materials, const uint32_t numbers[2], Input *amount, int32_t *flags,
+void mix_blend(MaterialBuilder *materials, const uint32_t numbers[2], Input *amount, int32_t *flags,
                Traits *traits, Report *report);

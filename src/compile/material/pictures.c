@@ -74,11 +74,11 @@ static bool read_source(const Object *texture, Picture *picture) {
             return false;
         }
     }
-    picture->cached = cached_image_hold(cached);
+    picture->cached = cached;
     return true;
 }
 
-bool pictures_add(Textures *textures, const Object *texture, uint32_t *picture) {
+bool pictures_add(TextureBuilder *textures, const Object *texture, uint32_t *picture) {
     const char *path = object_text(texture, "path");
     Array pixels = object_array(texture, "pixels"), data = object_array(texture, "data");
     // No path starts with NULs.
@@ -115,81 +115,109 @@ static void decode_one(void *context, size_t item, int worker) {
     free_encoded(picture);
 }
 
-// Integer images stay as they are in memory, and a table makes each value linear.
-static const float *decoding_table(Textures *textures, PixelType type, bool is_srgb) {
-    float **table = &textures->decode[type][is_srgb];
-    size_t largest = type == PIXEL_U8 ? UINT8_MAX : UINT16_MAX;
-    if (!*table && (*table = malloc((largest + 1) * sizeof(float)))) {
-        for (size_t i = 0; i <= largest; i++) {
-            double value = (double)i / (double)largest;
-            (*table)[i] = (float)(is_srgb ? srgb_to_linear(value) : value);
-        }
+// Integer images stay as they are in memory, and a table makes each value linear. These are the
+// tables' starts. The first stands for an alpha that the image does not have.
+enum {
+    DECODE_OPAQUE = 0,
+    DECODE_LINEAR_8 = 1 << 8,
+    DECODE_SRGB_8 = 2 << 8,
+    DECODE_LINEAR_16 = 3 << 8,
+    DECODE_SRGB_16 = DECODE_LINEAR_16 + (1 << 16),
+    DECODE_END = DECODE_SRGB_16 + (1 << 16)
+};
+
+static void fill_decodings(float *linear, float *srgb, size_t largest) {
+    for (size_t i = 0; i <= largest; i++) {
+        linear[i] = (float)((double)i / (double)largest);
+        srgb[i] = (float)srgb_to_linear((double)i / (double)largest);
     }
-    return *table;
 }
 
-static bool find_texels(Textures *textures, Texture *node) {
-    static const float opaque = 1;
-    const Image *image = &textures->pictures.items[node->picture].image;
+// Tables that are there already are kept.
+static bool make_decodings(bool has_16_bits, Textures *textures) {
+    size_t count = has_16_bits ? DECODE_END : DECODE_LINEAR_16;
+    if (textures->decodings.count == count)
+        return true;
+    if (!buffer_allocate(&textures->decodings, count))
+        return false;
+    float *tables = textures->decodings.items;
+    for (size_t i = 0; i <= UINT8_MAX; i++)
+        tables[DECODE_OPAQUE + i] = 1;
+    fill_decodings(tables + DECODE_LINEAR_8, tables + DECODE_SRGB_8, UINT8_MAX);
+    if (has_16_bits)
+        fill_decodings(tables + DECODE_LINEAR_16, tables + DECODE_SRGB_16, UINT16_MAX);
+    return true;
+}
+
+static void find_texels(const Image *image, Texture *node) {
+    Texels *texels = &node->texels;
     node->width = (float)image->width;
     node->height = (float)image->height;
     if (node->channel == CHANNEL_A && image->channels % 2 == 1) {
-        node->texels = (Texels){.first = &opaque, .type = PIXEL_F32};
-        return true;
+        *texels = (Texels){texels->image, PIXEL_U8, .decoding = DECODE_OPAQUE};
+        return;
     }
     bool has_color = image->channels >= 3;
     bool reads_color = node->channel == CHANNEL_RGB || node->channel == CHANNEL_MEAN;
-    int first = node->channel == CHANNEL_A  ? image->channels - 1
-                : has_color && !reads_color ? node->channel - CHANNEL_R
-                                            : 0;
-    node->texels = (Texels){
-        .first = (const char *)image->pixels + first * pixel_value_size(image->type),
-        .type = image->type,
-        .pixel_step = (uint32_t)image->channels,
-        .channel_step = has_color && reads_color,
-        .row_step = (size_t)image->width * image->channels,
-    };
-    if (image->type == PIXEL_F32)
-        return true;
-    node->texels.decode =
-        decoding_table(textures, image->type, node->is_srgb && node->channel != CHANNEL_A);
-    return node->texels.decode;
+    bool is_srgb = node->is_srgb && node->channel != CHANNEL_A;
+    texels->type = image->type;
+    texels->first = node->channel == CHANNEL_A  ? image->channels - 1
+                    : has_color && !reads_color ? node->channel - CHANNEL_R
+                                                : 0;
+    texels->row_step = (uint32_t)image->width * image->channels;
+    texels->pixel_step = (uint32_t)image->channels;
+    texels->channel_step = has_color && reads_color;
+    texels->decoding = image->type == PIXEL_U16 ? (is_srgb ? DECODE_SRGB_16 : DECODE_LINEAR_16)
+                                                : (is_srgb ? DECODE_SRGB_8 : DECODE_LINEAR_8);
 }
 
-bool pictures_decode(Textures *textures, Pool *pool, Report *report) {
-    pool_for(pool, textures->pictures.count, decode_one,
-             &(Decoding){textures->pictures.items, report});
-    for (size_t i = 0; i < textures->nodes.count && report_ok(report); i++) {
+static bool share_pixels(Picture *picture, Buffer *bytes) {
+    if (picture->cached)
+        return cached_image_share(picture->cached, bytes);
+    void *pixels = picture->image.pixels;
+    picture->image.pixels = NULL;
+    return untyped_adopt(bytes, pixels, image_bytes(&picture->image), 1);
+}
+
+bool pictures_decode(TextureBuilder *textures, Pool *pool, Report *report, Textures *finished) {
+    Picture *pictures = textures->pictures.items;
+    size_t count = textures->pictures.count;
+    pool_for(pool, count, decode_one, &(Decoding){pictures, report});
+    if (!report_ok(report) || count == 0)
+        return report_ok(report);
+    for (size_t i = 0; i < textures->nodes.count; i++) {
         Texture *node = &textures->nodes.items[i];
-        if (node->type == TEXTURE_IMAGE && !find_texels(textures, node))
-            return report_no_memory(report);
+        if (node->type == TEXTURE_IMAGE)
+            find_texels(&pictures[node->texels.image].image, node);
     }
-    return report_ok(report);
+    bool ok = buffer_allocate_zeroed(&finished->images, count), has_16_bits = false;
+    for (size_t i = 0; ok && i < count; i++) {
+        has_16_bits |= pictures[i].image.type == PIXEL_U16;
+        ok = share_pixels(&pictures[i], &finished->images.items[i]);
+    }
+    return (ok && make_decodings(has_16_bits, finished)) || report_no_memory(report);
 }
 
 static size_t repeat(double coordinate, float size) {
     return (size_t)fmin(fmax((coordinate - floor(coordinate)) * size, 0), size - 1);
 }
 
-Vec3 picture_texel(const Texture *node, double u, double v) {
+Vec3 picture_texel(const Textures *textures, const Texture *node, double u, double v) {
     const Texels *texels = &node->texels;
     size_t at =
         repeat(-v, node->height) * texels->row_step + repeat(u, node->width) * texels->pixel_step;
-    return vec3(texel_value(texels, texels->type, at),
-                texel_value(texels, texels->type, at + texels->channel_step),
-                texel_value(texels, texels->type, at + 2 * texels->channel_step));
+    TexelSource source = texel_source(textures, texels);
+    return vec3(texel_value(source, texels->type, at),
+                texel_value(source, texels->type, at + texels->channel_step),
+                texel_value(source, texels->type, at + 2 * texels->channel_step));
 }
 
-void pictures_free(Textures *textures) {
+void pictures_free(TextureBuilder *textures) {
     for (size_t i = 0; i < textures->pictures.count; i++) {
         Picture *picture = &textures->pictures.items[i];
         free_encoded(picture);
-        if (picture->cached)
-            cached_image_release(picture->cached);
-        else
+        if (!picture->cached)
             image_free(&picture->image);
     }
     list_free(&textures->pictures);
-    for (int i = 0; i < 4; i++)
-        free(textures->decode[i / 2][i % 2]);
 }

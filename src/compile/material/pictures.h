@@ -5,12 +5,12 @@
 
 // Finds or adds the texture's picture. False after an error, or a warning that its file is missing
 // or of a format that is not supported.
-bool pictures_add(Textures *textures, const Object *texture, uint32_t *picture);
+bool pictures_add(TextureBuilder *textures, const Object *texture, uint32_t *picture);
 
 // Decodes them all, and points each image texture at its texels.
-bool pictures_decode(Textures *textures, Pool *pool, Report *report);
+bool pictures_decode(TextureBuilder *textures, Pool *pool, Report *report, Textures *finished);
 
 // The texel of a decoded image texture at (u, v), where the image repeats.
-Vec3 picture_texel(const Texture *node, double u, double v);
+Vec3 picture_texel(const Textures *textures, const Texture *node, double u, double v);
 
-void pictures_free(Textures *textures);
+void pictures_free(TextureBuilder *textures);

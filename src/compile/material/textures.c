@@ -8,12 +8,12 @@
 #include "compile/material/pictures.h"
 #include "compile/spectrum/measured.h"
 
-static int32_t visits_of(const Textures *textures, Input input) {
+static int32_t visits_of(const TextureBuilder *textures, Input input) {
     return input.texture == NO_TEXTURE ? 0 : textures->nodes.items[input.texture].visits;
 }
 
 // The graph is walked in RGB, so a curve lasts only where it is a factor of all that a node gives.
-static int32_t curve_of_node(Textures *textures, Report *report, const Texture *node) {
+static int32_t curve_of_node(TextureBuilder *textures, Report *report, const Texture *node) {
     int32_t a = node->a.curve, b = node->b.curve;
     if (node->type == TEXTURE_SCALE && node->exponent == 1)
         return curves_multiply(&textures->curves, a, b, report);
@@ -26,7 +26,7 @@ static int32_t curve_of_node(Textures *textures, Report *report, const Texture *
     return NO_CURVE;
 }
 
-static Input input_of_node(Textures *textures, Report *report, Texture *node) {
+static Input input_of_node(TextureBuilder *textures, Report *report, Texture *node) {
     node->visits = 1 + visits_of(textures, node->a) + visits_of(textures, node->b) +
                    visits_of(textures, node->amount);
     if (node->visits > MOST_TEXTURES_BLENDED) {
@@ -35,7 +35,7 @@ static Input input_of_node(Textures *textures, Report *report, Texture *node) {
                          MOST_TEXTURES_BLENDED);
         return input_constant(vec3(0, 0, 0));
     }
-    if (!list_push(&textures->nodes, *node)) {
+    if (!list_push(&textures->mapped, NULL) || !list_push(&textures->nodes, *node)) {
         report_set_no_memory(report);
         return input_constant(vec3(0, 0, 0));
     }
@@ -48,7 +48,7 @@ static Texture plain_node(TextureType type) {
     return (Texture){.type = type, .a = zero, .b = zero, .amount = zero, .exponent = 1};
 }
 
-Input textures_product(Textures *textures, Report *report, Input a, Input b) {
+Input textures_product(TextureBuilder *textures, Report *report, Input a, Input b) {
     if (input_is(a, 0) || input_is(b, 0))
         return input_constant(vec3(0, 0, 0));
     if (a.texture == NO_TEXTURE || b.texture == NO_TEXTURE) {
@@ -63,7 +63,7 @@ Input textures_product(Textures *textures, Report *report, Input a, Input b) {
     return input_of_node(textures, report, &node);
 }
 
-Input textures_mix(Textures *textures, Report *report, Input a, Input b, Input amount) {
+Input textures_mix(TextureBuilder *textures, Report *report, Input a, Input b, Input amount) {
     if (input_equal(a, b))
         return a;
     Texture node = plain_node(TEXTURE_MIX);
@@ -77,7 +77,8 @@ Input textures_mix(Textures *textures, Report *report, Input a, Input b, Input a
     return input_of_node(textures, report, &node);
 }
 
-Input textures_compare(Textures *textures, Report *report, TextureType type, Input a, Input b) {
+Input textures_compare(TextureBuilder *textures, Report *report, TextureType type, Input a,
+                       Input b) {
     if (a.texture == NO_TEXTURE && b.texture == NO_TEXTURE) {
         double x = a.value[0], y = b.value[0];
         double value = type == TEXTURE_STEP ? x >= y : y > 0 ? x / y : 0;
@@ -112,24 +113,25 @@ static void read_output(Texture *node, const Object *texture, TextureUse use) {
     node->b = constant_for(use, object_vec3(texture, "bias"));
 }
 
-static bool read_image(Textures *textures, Texture *node, const Object *texture, TextureUse use) {
+static bool read_image(TextureBuilder *textures, Texture *node, const Object *texture,
+                       TextureUse use) {
     Encoding encoding = object_word(texture, "encoding");
     node->is_srgb = encoding == ENCODING_AUTO ? use <= USE_LIGHT : encoding == ENCODING_SRGB;
     node->lookup = object_word(texture, "filter");
     node->wrap_u = object_word(texture, "wrap");
     node->wrap_v = object_word(texture, object_has(texture, "wrap_v") ? "wrap_v" : "wrap");
-    return pictures_add(textures, texture, &node->picture);
+    return pictures_add(textures, texture, &node->texels.image);
 }
 
-static Input read_input(Textures *textures, const Object *object, const Param *param,
+static Input read_input(TextureBuilder *textures, const Object *object, const Param *param,
                         TextureUse use);
 
-static Input read_child(Textures *textures, const Object *texture, const char *name,
+static Input read_child(TextureBuilder *textures, const Object *texture, const char *name,
                         TextureUse use) {
     return read_input(textures, texture, object_param(texture, name), use);
 }
 
-static Input read_spectrum(Textures *textures, const Object *spectrum, const Param *param,
+static Input read_spectrum(TextureBuilder *textures, const Object *spectrum, const Param *param,
                            TextureUse use) {
     if (use != USE_NUMBER)
         return input_of_tint(spectrum_tint(&textures->curves, spectrum, param, use == USE_LIGHT));
@@ -138,7 +140,8 @@ static Input read_spectrum(Textures *textures, const Object *spectrum, const Par
 }
 
 // False where there is nothing to show: the image is missing.
-static bool read_texture(Textures *textures, const Object *texture, TextureUse use, Input *input) {
+static bool read_texture(TextureBuilder *textures, const Object *texture, TextureUse use,
+                         Input *input) {
     Report *report = texture->scene->report;
     Texture node = plain_node((TextureType)object_type_number(texture));
     if (node.type == TEXTURE_SCALE) {
@@ -157,10 +160,10 @@ static bool read_texture(Textures *textures, const Object *texture, TextureUse u
     }
     if (node.type == TEXTURE_MIX) {
         node.amount = read_child(textures, texture, "amount", USE_NUMBER);
-    } else if (node.type != TEXTURE_VERTEX_COLOR) {
-        node.mapping = object_word(texture, "mapping");
-        node.mapped = texture;
     }
+    bool is_mapped = node.type != TEXTURE_MIX && node.type != TEXTURE_VERTEX_COLOR;
+    if (is_mapped)
+        node.mapping = object_word(texture, "mapping");
     if (node.type == TEXTURE_NOISE) {
         node.octaves = (float)object_number(texture, "octaves");
         node.gain = (float)object_number(texture, "gain");
@@ -169,10 +172,12 @@ static bool read_texture(Textures *textures, const Object *texture, TextureUse u
     if (node.type == TEXTURE_IMAGE && !read_image(textures, &node, texture, use))
         return false;
     *input = input_of_node(textures, report, &node);
+    if (is_mapped && input->texture != NO_TEXTURE)
+        textures->mapped.items[input->texture] = texture;
     return true;
 }
 
-static Input read_input(Textures *textures, const Object *object, const Param *param,
+static Input read_input(TextureBuilder *textures, const Object *object, const Param *param,
                         TextureUse use) {
     Vec3 numbers = object_vec3(object, param->name);
     if (param->type == PARAM_NUMBER)
@@ -212,7 +217,7 @@ static bool fits_budget(const Object *texture, int *budget) {
     return true;
 }
 
-Input textures_input(Textures *textures, const Object *object, const Param *param) {
+Input textures_input(TextureBuilder *textures, const Object *object, const Param *param) {
     const Object *texture = object_link(object, param->name);
     if (texture && !fits_budget(texture, &(int){MOST_TEXTURES_IN_ONE})) {
         report_set_error(object->scene->report, texture->location,
@@ -229,9 +234,9 @@ Input textures_input(Textures *textures, const Object *object, const Param *para
 
 // Far from the origin, a float would have no digits left for the pattern. A pattern that repeats
 // loses nothing by an even shift toward zero, and noise looks the same anywhere.
-static void narrow_mapping(Texture *node, Vec3 origin) {
+static void narrow_mapping(Texture *node, const Object *texture, Vec3 origin) {
     const double period = 1024;
-    Transform matrix = mapping_matrix(node->mapped);
+    Transform matrix = mapping_matrix(texture);
     if (node->mapping == MAPPING_POSITION)
         matrix = transform_compose(matrix, transform_translate(origin));
     const int32_t wraps[] = {node->wrap_u, node->wrap_v, WRAP_REPEAT};
@@ -241,13 +246,13 @@ static void narrow_mapping(Texture *node, Vec3 origin) {
     node->matrix = affine_narrow(&matrix);
 }
 
-bool textures_finish(Textures *textures, Vec3 origin, Pool *pool, Report *report) {
-    map_free(&textures->known_nodes);
-    map_free(&textures->known_pictures);
+bool textures_finish(TextureBuilder *textures, Vec3 origin, Pool *pool, Report *report,
+                     Textures *finished) {
     for (size_t i = 0; i < textures->nodes.count; i++)
-        if (textures->nodes.items[i].mapped)
-            narrow_mapping(&textures->nodes.items[i], origin);
-    return pictures_decode(textures, pool, report);
+        if (textures->mapped.items[i])
+            narrow_mapping(&textures->nodes.items[i], textures->mapped.items[i], origin);
+    return pictures_decode(textures, pool, report, finished) &&
+           (buffer_adopt_list(&finished->nodes, &textures->nodes) || report_no_memory(report));
 }
 
 Vec3 textures_estimate(const Textures *textures, Input input, double u, double v) {
@@ -264,7 +269,7 @@ Vec3 textures_estimate(const Textures *textures, Input input, double u, double v
     } else if (node->type == TEXTURE_IMAGE) {
         Transform matrix = affine_widen(&node->matrix);
         Vec3 at = transform_point(&matrix, vec3(u, v, 0));
-        value = vec3_add(vec3_mul(a, picture_texel(node, at.x, at.y)), b);
+        value = vec3_add(vec3_mul(a, picture_texel(textures, node, at.x, at.y)), b);
     }
     return vec3_mul(value, vec3_load(input.value));
 }
@@ -293,7 +298,7 @@ double textures_finest_step(const Textures *textures, Input input, bool by_posit
     return step;
 }
 
-bool textures_use_mapping(const Textures *textures, Input input, TextureMapping mapping) {
+bool textures_use_mapping(const TextureBuilder *textures, Input input, TextureMapping mapping) {
     if (input.texture == NO_TEXTURE)
         return false;
     const Texture *node = &textures->nodes.items[input.texture];
@@ -301,16 +306,10 @@ bool textures_use_mapping(const Textures *textures, Input input, TextureMapping 
            textures_use_mapping(textures, node->b, mapping);
 }
 
-size_t textures_bytes(const Textures *textures) {
-    size_t bytes = textures->nodes.count * sizeof(Texture);
-    for (size_t i = 0; i < textures->pictures.count; i++)
-        bytes += image_bytes(&textures->pictures.items[i].image);
-    return bytes;
-}
-
-void textures_free(Textures *textures) {
+void textures_free(TextureBuilder *textures) {
     pictures_free(textures);
     list_free(&textures->nodes);
+    list_free(&textures->mapped);
     curves_free(&textures->curves);
     map_free(&textures->known_nodes);
     map_free(&textures->known_pictures);

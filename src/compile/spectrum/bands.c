@@ -101,20 +101,23 @@ static void fill_curve(const Bands *bands, const CurveSource *source, Curve *cur
             source ? mean_in_band(bands, band, source->at) : 1;
 }
 
-bool spectra_build(const Curves *curves, Pool *pool, Arena *arena, Spectra *spectra) {
-    uint32_t count = (uint32_t)curves->sources.count + 1;
-    *spectra = (Spectra){ARENA_NEW(arena, WavelengthSet, SET_COUNT), ARENA_NEW(arena, Curve, count),
-                         count, ARENA_NEW(arena, Quadratic, QUADRATIC_COUNT)};
-    if (!spectra->sets || !spectra->curves || !spectra->quadratics)
+bool spectra_build(const Curves *curves, Pool *pool, Spectra *spectra) {
+    size_t count = curves->sources.count + 1;
+    if (!buffer_allocate(&spectra->sets, SET_COUNT) ||
+        !buffer_allocate_zeroed(&spectra->curves, count))
         return false;
     Bands bands;
     spd_color_weights(bands.weights);
     bands.seen = importance_in_white(bands.weights);
     Spd importance = importance_with_lights(&bands.seen, curves);
     place_edges(&importance, bands.edges);
-    fill_sets(&bands, spectra->sets);
+    fill_sets(&bands, spectra->sets.items);
     for (uint32_t i = 0; i < count; i++)
-        fill_curve(&bands, i > 0 ? &curves->sources.items[i - 1] : NULL, &spectra->curves[i]);
-    upsampling_tabulate(spectra->quadratics, pool);
+        fill_curve(&bands, i > 0 ? &curves->sources.items[i - 1] : NULL, &spectra->curves.items[i]);
+    if (spectra->quadratics.count > 0)
+        return true;
+    if (!buffer_allocate_zeroed(&spectra->quadratics, QUADRATIC_COUNT))
+        return false;
+    upsampling_tabulate(spectra->quadratics.items, pool);
     return true;
 }

@@ -4,5 +4,6 @@
 #include "base/pool.h"
 #include "compile/spectrum/curves.h"
 
-// They live in the arena. False when memory is out.
-bool spectra_build(const Curves *curves, Pool *pool, Arena *arena, Spectra *spectra);
+// Quadratics that `spectra` already has are kept, since they are the same for every scene. False
+// when memory is out.
+bool spectra_build(const Curves *curves, Pool *pool, Spectra *spectra);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/spectrum/curves.h"
-#include "scene/material_types.h"
+#include "world/material_types.h"
 
 // By its position, from 1, among GLASS_WORDS.
 Spd glass_preset_index(int preset);

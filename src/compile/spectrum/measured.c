@@ -5,7 +5,7 @@
 #include "base/bad_download.h"
 #include "base/number.h"
 #include "scene/scene.h"
-#include "scene/texture_types.h"
+#include "world/texture_types.h"
 
 typedef LIST(double) Numbers;
 

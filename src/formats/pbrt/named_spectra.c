@@ -4,7 +4,7 @@
 
 #include "compile/material/metals.h"
 #include "compile/spectrum/dispersion.h"
-#include "scene/material_types.h"
+#include "world/material_types.h"
 
 // pbrt-v4's figures for these are from other measurements than the presets', up to 7% apart in
 // reflectance. They are sampled as the presets are. Magnesia and titania are clear.

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernel/spectrum/wavelengths.h"
-#include "scene/material_types.h"
+#include "world/material_types.h"
 
 typedef struct AlbedoTables AlbedoTables;
 

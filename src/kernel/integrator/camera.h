@@ -1,10 +1,10 @@
 // From a point of the picture to a ray.
 #pragma once
 
-#include "compile/world.h"
 #include "kernel/lanes/matrix.h"
 #include "kernel/sampling/warp.h"
 #include "kernel/trace/ray_lanes.h"
+#include "world/world.h"
 
 // Samples fall around a pixel's centre with the filter's density, so each has the same weight and
 // belongs to one pixel (Ernst, Stamminger and Greiner 2006).

@@ -10,7 +10,8 @@ INLINE void describe_hits(Wave *wave, Lanes lanes, Answer *answers) {
     Surface surface;
     surface_at(wave->scene, &rays, &hits, owner.part, &surface);
     V2 uv = surface_uv(&surface);
-    vint primitive = hits.primitive - (vint)gather_row(wave->scene->parts, owner.part, material).w;
+    vint primitive =
+        hits.primitive - (vint)gather_row(wave->scene->parts.items, owner.part, material).w;
     scatter_row(answers, lanes.slot, point, row_of(surface.point, hits.t));
     scatter_row(answers, lanes.slot, normal, row_of(surface.normal, (vfloat)owner.object));
     scatter_row(answers, lanes.slot, uv,

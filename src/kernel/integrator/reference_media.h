@@ -9,7 +9,7 @@
 // Leaves the flight's distance as far along the leg as it went.
 static void track_leg(const World *scene, const Wavelengths *wavelengths, Leg leg, bool may_scatter,
                       Random *random, Flight *flight) {
-    const Media *media = &scene->materials.media;
+    const Media *media = &scene->media;
     Opacity opacity = medium_opacity(media, wavelengths, leg.medium);
     vfloat start = clip_to_ball(media, leg.medium, &leg.rays), peak = splat(1);
     vint grid = medium_grid(media, leg.medium);

@@ -35,10 +35,11 @@ INLINE Rays shadow_rays_to(const LightSample *light, V3 origin, vfloat time) {
 INLINE vfloat lamp_pdf(const Contact *contact, const Receiver *receiver, vmask active) {
     const World *scene = contact->scene;
     const Surface *surface = &contact->surface;
-    active &= has_flag((vint)gather_row(scene->parts, surface->part, material).y, PART_IS_SAMPLED);
+    active &=
+        has_flag((vint)gather_row(scene->parts.items, surface->part, material).y, PART_IS_SAMPLED);
     if (!any(active))
         return splat(0);
-    vuint offset = (vuint)gather_row(scene->parts, surface->part, emitter_offset).x;
+    vuint offset = (vuint)gather_row(scene->parts.items, surface->part, emitter_offset).x;
     vint emitter = (vint)((vuint)surface->primitive + offset) & active;
     return only_where(active,
                       emitter_pdf(&scene->lights, receiver, emitter, surface->point, active));

@@ -1,10 +1,10 @@
 // Lights that have only a direction: the environment and the suns.
 #pragma once
 
-#include "compile/light/lights.h"
 #include "kernel/light/gradient.h"
 #include "kernel/light/panorama.h"
 #include "kernel/light/sun.h"
+#include "world/lights.h"
 
 INLINE Frame environment_frame(const Environment *sky) {
     return (Frame){v3_splat(sky->axes[0]), v3_splat(sky->axes[1]), v3_splat(sky->axes[2])};
@@ -49,8 +49,8 @@ INLINE V3 environment_sample_on_ground(const Environment *sky, const Receiver *g
 // The sum of their weights, which is a rough figure for their irradiance.
 INLINE vfloat distant_weight(const Lights *lights, const Receiver *receiver) {
     vfloat sum = splat(lights->environment.weight);
-    for (uint32_t i = 0; i < lights->sun_count; i++)
-        sum += sun_weight(&lights->suns[i], receiver);
+    for (uint32_t i = 0; i < lights->suns.count; i++)
+        sum += sun_weight(&lights->suns.items[i], receiver);
     return sum;
 }
 
@@ -63,8 +63,8 @@ INLINE void distant_sample(const Lights *lights, const Receiver *receiver, vfloa
     if (any(chosen))
         environment_sample(&lights->environment, receiver, u, passed * chance_for_weight, chosen,
                            sample);
-    for (uint32_t i = 0; i < lights->sun_count && any(active & (choice >= passed)); i++) {
-        const Sun *sun = &lights->suns[i];
+    for (uint32_t i = 0; i < lights->suns.count && any(active & (choice >= passed)); i++) {
+        const Sun *sun = &lights->suns.items[i];
         chosen = active & (choice >= passed);
         passed += sun_weight(sun, receiver);
         chosen &= choice < passed;
@@ -79,6 +79,6 @@ INLINE void distant_sample(const Lights *lights, const Receiver *receiver, vfloa
 // The sun that is distant light number `which`, or NULL for the environment.
 INLINE const Sun *distant_sun(const Lights *lights, uint32_t which) {
     if (lights->environment.form == ENVIRONMENT_NONE)
-        return &lights->suns[which];
-    return which == 0 ? NULL : &lights->suns[which - 1];
+        return &lights->suns.items[which];
+    return which == 0 ? NULL : &lights->suns.items[which - 1];
 }

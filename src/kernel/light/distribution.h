@@ -12,13 +12,13 @@ typedef struct {
 
 // The four sums from the start of an item on.
 INLINE Row distribution_sums(const Distribution *table, vint row, vint item) {
-    return load_row(table->sums, sizeof(float), row * (table->count + SUMS_PADDING) + item);
+    return load_row(table->sums.items, sizeof(float), row * (table->count + SUMS_PADDING) + item);
 }
 
 INLINE Draw distribution_draw(const Distribution *table, vint row, vfloat u) {
     u = unit_interval(u);
     vint slot = to_int(vmin(u * (float)table->count, (float)(table->count - 1)));
-    vint item = gather_int(table->guide, row * table->count + slot);
+    vint item = gather_int(table->guide.items, row * table->count + slot);
     Row sums = distribution_sums(table, row, item);
     while (any(u >= sums.w)) {
         item += (u >= sums.w) & 3;

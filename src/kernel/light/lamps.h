@@ -1,43 +1,44 @@
 // Lights that have a place: choosing one, and then a point on it.
 #pragma once
 
-#include "compile/light/lights.h"
 #include "kernel/light/distribution.h"
 #include "kernel/light/punctual.h"
 #include "kernel/light/sphere.h"
 #include "kernel/light/tree.h"
 #include "kernel/light/triangle.h"
+#include "world/lights.h"
 
 // A rough figure for all the lamps together, with nothing in their way.
 INLINE vfloat lamps_irradiance(const Lights *lights, const Receiver *receiver) {
-    return lights->all_lamps_peak *
-           cluster_importance(splat_row(&lights->all_lamps),
-                              splat_row(FIELD_OF(&lights->all_lamps, beam)),
-                              splat(lights->all_lamps_slack), receiver);
+    return lights->lamps.peak *
+           cluster_importance(splat_row(&lights->lamps.cluster),
+                              splat_row(FIELD_OF(&lights->lamps.cluster, beam)),
+                              splat(lights->lamps.slack), receiver);
 }
 
 INLINE Draw lamps_choose(const Lights *lights, const Receiver *receiver, vfloat u, vmask active) {
-    if (lights->lamp_count == 1)
+    if (lights->lamps.records.count == 1)
         return (Draw){.chance = splat(1)};
-    if (lights->by_power.count)
-        return distribution_draw(&lights->by_power, splat_int(0), u);
-    return tree_choose(lights->nodes, receiver, u, active);
+    if (lights->lamps.by_power.count)
+        return distribution_draw(&lights->lamps.by_power, splat_int(0), u);
+    return tree_choose(lights->lamps.nodes.items, receiver, u, active);
 }
 
 INLINE vfloat lamps_chance(const Lights *lights, const Receiver *receiver, vint lamp,
                            vmask active) {
-    if (lights->lamp_count == 1)
+    if (lights->lamps.records.count == 1)
         return splat(1);
-    if (lights->by_power.count)
-        return distribution_chance(&lights->by_power, splat_int(0), lamp);
-    return tree_chance(lights->nodes, receiver, lamp, active);
+    if (lights->lamps.by_power.count)
+        return distribution_chance(&lights->lamps.by_power, splat_int(0), lamp);
+    return tree_chance(lights->lamps.nodes.items, receiver, lamp, active);
 }
 
 // Fills in a sample that starts as zero.
 INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat u_choice, V2 u,
                          vmask active, LightSample *sample) {
     Draw choice = lamps_choose(lights, receiver, u_choice, active);
-    ChosenLamps lamps = {choice.item, lights->lamps, lights->lamp_count == 1};
+    ChosenLamps lamps = {choice.item, lights->lamps.records.items,
+                         lights->lamps.records.count == 1};
     Row head = lamp_row(&lamps, position), color = lamp_row(&lamps, radiance);
     vint flags = (vint)head.w & active;
     sample->radiance = (Color){row_xyz(color), flags >> LAMP_CURVE_SHIFT};
@@ -62,7 +63,7 @@ INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat 
 // The density of lamps_sample, for a point on a triangle or sphere.
 INLINE vfloat lamps_pdf(const Lights *lights, const Receiver *receiver, vint lamp, V3 point,
                         vmask active) {
-    ChosenLamps lamps = {lamp, lights->lamps, lights->lamp_count == 1};
+    ChosenLamps lamps = {lamp, lights->lamps.records.items, lights->lamps.records.count == 1};
     Row head = lamp_row(&lamps, position);
     vmask triangles = active & has_flag((vint)head.w, LAMP_TRIANGLE), spheres = active & ~triangles;
     vfloat pdf = {0};

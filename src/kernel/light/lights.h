@@ -17,7 +17,7 @@ typedef struct {
 // starved. Whole sixteenths divide a pixel's stratified samples exactly.
 INLINE Shares share_samples(const Lights *lights, const Receiver *receiver) {
     vfloat distant = distant_weight(lights, receiver);
-    if (lights->lamp_count == 0)
+    if (lights->lamps.records.count == 0)
         return (Shares){splat(0), distant};
     vfloat near = vsqrt(lamps_irradiance(lights, receiver));
     vfloat share = vfloor(vfma(near / (near + vsqrt(distant)), 16, 0.5f)) * (1.f / 16);
@@ -31,11 +31,12 @@ INLINE vfloat chance_for_weight(Shares shares) {
 }
 
 INLINE bool has_only_lamps(const Lights *lights) {
-    return lights->environment.weight == 0 && lights->sun_count == 0;
+    return lights->environment.weight == 0 && lights->suns.count == 0;
 }
 
 INLINE bool has_only_environment(const Lights *lights) {
-    return lights->environment.weight > 0 && lights->sun_count == 0 && lights->lamp_count == 0;
+    return lights->environment.weight > 0 && lights->suns.count == 0 &&
+           lights->lamps.records.count == 0;
 }
 
 INLINE vfloat usable_pdf(vfloat pdf, vmask active) {
@@ -59,7 +60,7 @@ static inline LightSample lights_sample(const Lights *lights, const Receiver *re
         takes_distant = active & ~takes_lamp;
         u_lamp /= shares.lamps;
     }
-    if (lights->lamp_count > 0 && any(takes_lamp)) {
+    if (lights->lamps.records.count > 0 && any(takes_lamp)) {
         lamps_sample(lights, receiver, u_lamp, u, takes_lamp, &sample);
         sample.pdf *= shares.lamps;
     }
@@ -75,9 +76,9 @@ static inline LightSample lights_sample(const Lights *lights, const Receiver *re
 // The density with which lights_sample gives a point on one of the sources' emitters.
 static inline vfloat emitter_pdf(const Lights *lights, const Receiver *receiver, vint emitter,
                                  V3 point, vmask active) {
-    if (lights->lamp_count == 0)
+    if (lights->lamps.records.count == 0)
         return splat(0);
-    vint lamp = gather_int(lights->lamp_of_emitter, emitter & active);
+    vint lamp = gather_int(lights->lamps.of_emitter.items, emitter & active);
     active &= lamp >= 0;
     vfloat pdf = lamps_pdf(lights, receiver, lamp & active, point, active);
     if (!has_only_lamps(lights))

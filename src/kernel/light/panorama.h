@@ -55,7 +55,7 @@ INLINE Row blend_rows(Row a, Row b, vfloat t) {
 INLINE DistantValue panorama_evaluate(const Panorama *map, const MapPoint *at) {
     vfloat x = vfma(unit_interval(at->place.x), (float)map->width, 0.5f);
     vfloat y = vfma(unit_interval(at->place.y), (float)map->height, 0.5f);
-    const PanoramaTexel *upper = map->texels, *lower = upper + map->width + 2;
+    const PanoramaTexel *upper = map->texels.items, *lower = upper + map->width + 2;
     vint first = to_int(y) * (map->width + 2) + to_int(x);
     vfloat right = x - vfloor(x);
     Row above = blend_rows(gather_row(upper, first, radiance),

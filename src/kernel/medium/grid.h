@@ -6,11 +6,11 @@
 // by the real share instead (Novak et al. 2014).
 #pragma once
 
-#include "compile/material/media.h"
 #include "kernel/lanes/matrix.h"
 #include "kernel/medium/flight.h"
 #include "kernel/sampling/sampler.h"
 #include "kernel/trace/ray_lanes.h"
+#include "world/media.h"
 
 #define FAINT_RAY 0.1f // A ray that is dimmed below this plays roulette.
 

@@ -1,11 +1,11 @@
 // Flight through a medium of any type.
 #pragma once
 
-#include "compile/world.h"
 #include "kernel/medium/grid.h"
+#include "world/world.h"
 
 INLINE vfloat medium_anisotropy(const World *scene, vint medium) {
-    return gather_row(scene->materials.media.records.items, medium, scattering).w;
+    return gather_row(scene->media.records.items, medium, scattering).w;
 }
 
 INLINE Opacity medium_opacity(const Media *media, const Wavelengths *wavelengths, vint medium) {
@@ -39,7 +39,7 @@ INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
 static Flight medium_flight(const World *scene, const Wavelengths *wavelengths, vint medium,
                             Rays rays, Spectrum throughput, bool may_scatter, vmask seeks_haze,
                             Sampler sampler, uint32_t slot) {
-    const Media *media = &scene->materials.media;
+    const Media *media = &scene->media;
     Opacity opacity = medium_opacity(media, wavelengths, medium);
     if (!any(spectrum_max(opacity.extinction) > 0))
         return (Flight){WHITE};

@@ -41,11 +41,11 @@ INLINE Wavelengths wavelengths_choose(const Spectra *spectra, V2 u) {
 }
 
 #define set_row(wavelengths, field)                                                                \
-    spectrum_of_row(gather_row((wavelengths)->spectra->sets, (wavelengths)->set, field))
+    spectrum_of_row(gather_row((wavelengths)->spectra->sets.items, (wavelengths)->set, field))
 
 INLINE Spectrum curve_values(const Wavelengths *wavelengths, vint curve) {
     const int rows = sizeof(Curve) / sizeof(float[SET_SIZE]);
-    return spectrum_of_row(load_row(wavelengths->spectra->curves->at, sizeof(float[SET_SIZE]),
+    return spectrum_of_row(load_row(wavelengths->spectra->curves.items->at, sizeof(float[SET_SIZE]),
                                     curve * rows + wavelengths->set));
 }
 
@@ -59,7 +59,7 @@ static inline Spectrum spectrum_of_color(const Wavelengths *wavelengths, const C
     V3 rgb = color->rgb;
     Spectrum spectrum = WHITE;
     if (any(color->curve != NO_CURVE)) {
-        Row own = gather_row(wavelengths->spectra->curves, color->curve, color);
+        Row own = gather_row(wavelengths->spectra->curves.items, color->curve, color);
         rgb = (V3){rgb.x / own.x, rgb.y / own.y, rgb.z / own.z};
         spectrum = curve_values(wavelengths, color->curve);
     }
@@ -71,7 +71,7 @@ static inline Spectrum spectrum_of_color(const Wavelengths *wavelengths, const C
     V3 unit = {vclamp(rgb.x * shrink, 0, 1), vclamp(rgb.y * shrink, 0, 1),
                vclamp(rgb.z * shrink, 0, 1)};
     Spectrum smooth =
-        upsample(wavelengths->spectra->quadratics, unit, set_row(wavelengths, nanometres));
+        upsample(wavelengths->spectra->quadratics.items, unit, set_row(wavelengths, nanometres));
     return spectrum_mul(spectrum, spectrum_select(is_grey(rgb), spectrum_grey(rgb.x),
                                                   spectrum_scale(smooth, size)));
 }

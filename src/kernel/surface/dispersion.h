@@ -10,7 +10,7 @@ INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curv
     vfloat value = values.c[0];
     FOR_CHANNELS (i)
         value = vselect(wavelengths->hero == i, values.c[i], value);
-    return value * (index / gather_row(wavelengths->spectra->curves, curve, color).x);
+    return value * (index / gather_row(wavelengths->spectra->curves.items, curve, color).x);
 }
 
 // Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.

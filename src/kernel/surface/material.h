@@ -1,6 +1,8 @@
 // Looks up a material's inputs, emission and alpha at a point of a surface.
 #pragma once
 
+#include <float.h>
+
 #include "kernel/bsdf/scattering.h"
 #include "kernel/texture/texture.h"
 
@@ -47,7 +49,7 @@ static Owner contact_find(const World *scene, const Rays *rays, const Hits *hits
 }
 
 INLINE V3 contact_input(const Contact *contact, Row input, vmask active) {
-    return input_value(&contact->scene->materials.textures, input, &contact->texture, active);
+    return input_value(&contact->scene->textures, input, &contact->texture, active);
 }
 
 #define contact_trait(contact, material, field)                                                    \

@@ -41,13 +41,13 @@ static Frame tangent_frame(const World *scene, const Surface *s, Slopes slopes) 
     V3 tangent = slopes.u;
     vfloat hand = dot(cross(s->normal, slopes.u), slopes.v);
     vmask has_tangents =
-        has_flag((vint)gather_row(scene->parts, s->part, material).y, PART_HAS_TANGENTS);
+        has_flag((vint)gather_row(scene->parts.items, s->part, material).y, PART_HAS_TANGENTS);
     if (any(has_tangents)) {
-        vuint offset = (vuint)gather_row(scene->parts, s->part, emitter_offset).z;
+        vuint offset = (vuint)gather_row(scene->parts.items, s->part, emitter_offset).z;
         vint number = (vint)((vuint)s->primitive + offset) & has_tangents;
-        const Row corners[] = {gather_row(scene->tangents, number, corner[0]),
-                               gather_row(scene->tangents, number, corner[1]),
-                               gather_row(scene->tangents, number, corner[2])};
+        const Row corners[] = {gather_row(scene->tangents.items, number, corner[0]),
+                               gather_row(scene->tangents.items, number, corner[1]),
+                               gather_row(scene->tangents.items, number, corner[2])};
         Row given = blend_corner_rows(corners, s->weights);
         tangent = v3_select(has_tangents, surface_to_world(s, row_xyz(given)), tangent);
         hand = vselect(has_tangents, given.w * vselect(s->is_instanced, s->determinant, 1), hand);
@@ -65,7 +65,7 @@ static vfloat height_after(const Contact *contact, Row bump, V2 step, V3 move, v
     point.uv = (V2){point.uv.x + step.x, point.uv.y + step.y};
     point.uv2 = (V2){point.uv2.x + step.x, point.uv2.y + step.y};
     point.position = add(point.position, move);
-    return input_value(&contact->scene->materials.textures, bump, &point, active).x;
+    return input_value(&contact->scene->textures, bump, &point, active).x;
 }
 
 // Tilts the normal against the height's gradient over the surface (Mikkelsen 2010).

@@ -3,10 +3,10 @@
 // Every lane must hold a real hit.
 #pragma once
 
-#include "compile/world.h"
 #include "kernel/lanes/matrix.h"
 #include "kernel/surface/clearance.h"
 #include "kernel/trace/ray_lanes.h"
+#include "world/world.h"
 
 typedef struct {
     vint part, material, object;
@@ -17,20 +17,20 @@ INLINE Owner owner_of(const World *scene, vint primitive, vint instance) {
     uint32_t parts[LANES];
     FOR_LANES (lane) {
         uint32_t number = (uint32_t)primitive[lane];
-        parts[lane] = number < geometry->triangle_count
-                          ? geometry->triangles[number].part
-                          : geometry->sphere_parts[number - geometry->triangle_count];
+        parts[lane] = number < geometry->triangles.count
+                          ? geometry->triangles.items[number].part
+                          : geometry->sphere_parts.items[number - geometry->triangles.count];
     }
-    Row part = gather_row(scene->parts, load_ints(parts), material);
+    Row part = gather_row(scene->parts.items, load_ints(parts), material);
     Owner owner = {load_ints(parts), (vint)part.x, (vint)part.z};
     vmask is_instanced = instance >= 0;
     if (any(is_instanced)) {
         vint words =
             2 * (instance & is_instanced); // Each instance has the placement of its number.
-        vint material = gather_int(&scene->placements->material, words);
+        vint material = gather_int(&scene->placements.items->material, words);
         owner.material = vselect_int(is_instanced & (material >= 0), material, owner.material);
-        owner.object =
-            vselect_int(is_instanced, gather_int(&scene->placements->object, words), owner.object);
+        owner.object = vselect_int(
+            is_instanced, gather_int(&scene->placements.items->object, words), owner.object);
     }
     return owner;
 }
@@ -80,15 +80,15 @@ INLINE vfloat instance_clearance(const Surface *surface, V3 reach) {
 
 // The point comes from the weights, not from the distance, so its error does not grow with the ray.
 INLINE void surface_of_triangles(const Geometry *geometry, V3 toward_ray, Surface *s) {
-    Row triangle = gather_row(geometry->triangles, s->primitive & ~s->is_sphere, vertex);
+    Row triangle = gather_row(geometry->triangles.items, s->primitive & ~s->is_sphere, vertex);
     const vfloat numbers[] = {triangle.x, triangle.y, triangle.z};
     V3 corners[3];
     V2 uvs[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         s->vertices[i] = (vint)numbers[i];
-        Row position = gather_row(geometry->vertices, s->vertices[i], position);
-        Row normal = gather_row(geometry->vertices, s->vertices[i], normal);
+        Row position = gather_row(geometry->vertices.items, s->vertices[i], position);
+        Row normal = gather_row(geometry->vertices.items, s->vertices[i], normal);
         corners[i] = row_xyz(position);
         s->corner_normals[i] = row_xyz(normal);
         uvs[i] = (V2){position.w, normal.w};
@@ -131,8 +131,8 @@ INLINE void surface_of_triangles(const Geometry *geometry, V3 toward_ray, Surfac
 
 // The ray's own point is only used for its direction from the centre.
 INLINE void surface_of_spheres(const Geometry *geometry, V3 on_ray, V3 toward_ray, Surface *s) {
-    vint number = (s->primitive - (int32_t)geometry->triangle_count) & s->is_sphere;
-    Row sphere = gather_row(geometry->spheres, number, center);
+    vint number = (s->primitive - (int32_t)geometry->triangles.count) & s->is_sphere;
+    Row sphere = gather_row(geometry->spheres.items, number, center);
     V3 center = row_xyz(sphere);
     bool has_instances = any(s->is_instanced);
     if (has_instances) {
@@ -163,14 +163,14 @@ static void surface_at(const World *scene, const Rays *rays, const Hits *hits, v
     const Geometry *geometry = &scene->geometry;
     surface->primitive = hits->primitive;
     surface->part = part;
-    surface->is_sphere = hits->primitive >= (int32_t)geometry->triangle_count;
+    surface->is_sphere = hits->primitive >= (int32_t)geometry->triangles.count;
     surface->is_instanced = hits->instance >= 0;
     surface->weights = (V2){hits->u, hits->v};
     if (any(surface->is_instanced)) {
-        Row instance =
-            gather_row(geometry->instances, hits->instance & surface->is_instanced, prototype);
+        Row instance = gather_row(geometry->instances.items, hits->instance & surface->is_instanced,
+                                  prototype);
         surface->to_world =
-            matrix_at_time(geometry->keys, (vint)instance.y, (vint)instance.z, rays->time);
+            matrix_at_time(geometry->keys.items, (vint)instance.y, (vint)instance.z, rays->time);
         surface->for_normals = matrix_for_normals(&surface->to_world, &surface->determinant);
     }
     V3 toward_ray = negate(rays->direction);

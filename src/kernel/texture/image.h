@@ -2,8 +2,8 @@
 // Texels are made linear before they are blended.
 #pragma once
 
-#include "compile/material/textures.h"
 #include "kernel/lanes/vector.h"
+#include "world/textures.h"
 
 enum { MOST_TAPS = 4 };
 
@@ -45,8 +45,8 @@ INLINE void taps_along(vfloat position, vfloat size, vint wrap, vint lookup, int
     }
 }
 
-INLINE void blend_texels(const Texels *texels, PixelType type, int count, const Taps *columns,
-                         const Taps *rows, int lane, V3 *sums) {
+INLINE void blend_texels(TexelSource source, const Texels *texels, PixelType type, int count,
+                         const Taps *columns, const Taps *rows, int lane, V3 *sums) {
     float sum[3] = {0};
 #pragma GCC unroll 2
     for (int y = 0; y < count; y++) {
@@ -57,7 +57,7 @@ INLINE void blend_texels(const Texels *texels, PixelType type, int count, const 
             float weight = rows->weight[y][lane] * columns->weight[x][lane];
 #pragma GCC unroll 3
             for (int i = 0; i < 3; i++)
-                sum[i] += weight * texel_value(texels, type, at + (size_t)i * texels->channel_step);
+                sum[i] += weight * texel_value(source, type, at + (size_t)i * texels->channel_step);
         }
     }
     sums->x[lane] = sum[0];
@@ -67,21 +67,23 @@ INLINE void blend_texels(const Texels *texels, PixelType type, int count, const 
 
 // Scattered rays miss the cache at nearly every look-up. Asking for all lanes' rows first lets
 // those misses overlap.
-INLINE void prefetch_texels(const Texture *nodes, vint node, const Taps *columns, const Taps *rows,
-                            vmask active) {
+INLINE void prefetch_texels(const Textures *textures, vint node, const Taps *columns,
+                            const Taps *rows, vmask active) {
     for (unsigned lanes = mask_bits(active); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        const Texels *texels = &nodes[node[lane]].texels;
+        const Texels *texels = &textures->nodes.items[node[lane]].texels;
+        const char *values = texel_source(textures, texels).values;
         for (int y = 0; y < 2; y++) {
             size_t at = (size_t)rows->texel[y][lane] * texels->row_step +
                         (size_t)columns->texel[0][lane] * texels->pixel_step;
-            __builtin_prefetch((const char *)texels->first + at * pixel_value_size(texels->type));
+            __builtin_prefetch(values + at * pixel_value_size(texels->type));
         }
     }
 }
 
 // Lanes may read different images, so each fetches its own texels.
-static V3 image_lookup(const Texture *nodes, vint node, vint lookup, V2 uv, vmask active) {
+static V3 image_lookup(const Textures *textures, vint node, vint lookup, V2 uv, vmask active) {
+    const Texture *nodes = textures->nodes.items;
     Row image = gather_row(nodes, node, width);
     vfloat x = uv.x * image.x, y = (1 - uv.y) * image.y;
     Taps columns, rows;
@@ -92,17 +94,18 @@ static V3 image_lookup(const Texture *nodes, vint node, vint lookup, V2 uv, vmas
         taps_along(x, image.x, (vint)image.z, lookup, 2, &columns);
         taps_along(y, image.y, (vint)image.w, lookup, 2, &rows);
     }
-    prefetch_texels(nodes, node, &columns, &rows, active);
+    prefetch_texels(textures, node, &columns, &rows, active);
     V3 sums = {0};
     for (unsigned lanes = mask_bits(active); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         const Texels *texels = &nodes[node[lane]].texels;
+        TexelSource source = texel_source(textures, texels);
         bool is_cubic = lookup[lane] == LOOKUP_BICUBIC;
         if (texels->type == PIXEL_U8 && !is_cubic) // The usual case gets its own copy of the loop.
-            blend_texels(texels, PIXEL_U8, 2, &columns, &rows, lane, &sums);
+            blend_texels(source, texels, PIXEL_U8, 2, &columns, &rows, lane, &sums);
         else
-            blend_texels(texels, texels->type, is_cubic ? MOST_TAPS : 2, &columns, &rows, lane,
-                         &sums);
+            blend_texels(source, texels, texels->type, is_cubic ? MOST_TAPS : 2, &columns, &rows,
+                         lane, &sums);
     }
     return sums;
 }

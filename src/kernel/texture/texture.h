@@ -23,19 +23,19 @@ static void texture_point_at(const World *scene, const Surface *surface, Texture
     point->position = surface->point;
     point->color = row_of(v3(1, 1, 1), splat(1));
     vmask has_extras =
-        has_flag((vint)gather_row(scene->parts, surface->part, material).y, PART_HAS_EXTRAS);
+        has_flag((vint)gather_row(scene->parts.items, surface->part, material).y, PART_HAS_EXTRAS);
     if (!any(has_extras))
         return;
 
     // A sphere has one record, which stands for all three corners.
-    vint offset = (vint)gather_row(scene->parts, surface->part, emitter_offset).y;
+    vint offset = (vint)gather_row(scene->parts.items, surface->part, emitter_offset).y;
     Row colors[3], uvs[3];
     for (int i = 0; i < 3; i++) {
         vuint number =
             (vuint)vselect_int(surface->is_sphere, surface->primitive, surface->vertices[i]);
         vint extra = (vint)(number + (vuint)offset) & has_extras;
-        colors[i] = gather_row(scene->extras, extra, color);
-        uvs[i] = gather_row(scene->extras, extra, uv2);
+        colors[i] = gather_row(scene->extras.items, extra, color);
+        uvs[i] = gather_row(scene->extras.items, extra, uv2);
     }
     V2 weights = {only_where(~surface->is_sphere, surface->weights.x),
                   only_where(~surface->is_sphere, surface->weights.y)};
@@ -136,8 +136,8 @@ static V3 texture_value(const Textures *textures, vint node, const TexturePoint 
 
     V3 value = vertex_color(point->color, channel);
     if (any(is_image))
-        value = v3_select(is_image,
-                          image_lookup(nodes, node, (vint)head.w, (V2){p.x, p.y}, is_image), value);
+        value = v3_select(
+            is_image, image_lookup(textures, node, (vint)head.w, (V2){p.x, p.y}, is_image), value);
     value =
         add(v3_mul(mean_where(channel == CHANNEL_MEAN, value), row_xyz(gather_row(nodes, node, a))),
             row_xyz(gather_row(nodes, node, b)));

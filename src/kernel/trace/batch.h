@@ -121,7 +121,7 @@ INLINE void visit_node(Tracer *tracer, const char *lines, size_t index, Query qu
 // There must be no moved rays.
 INLINE void node_pass(Tracer *tracer, Query query) {
     Queue *queue = &tracer->waiting[LINK_NODE];
-    const char *lines = tracer->bvh.lines;
+    const char *lines = tracer->bvh.lines.items;
     size_t count = queue->count, lag = count < POP_LAG ? count : POP_LAG;
     for (size_t i = 0; i < lag; i++)
         visit_node(tracer, lines, i, query);
@@ -139,7 +139,7 @@ INLINE void node_pass(Tracer *tracer, Query query) {
 // has not. No address here depends on a test's result, so that the tests overlap.
 INLINE uint64_t leaf_pass(Tracer *tracer, LinkKind kind) {
     const Queue *queue = &tracer->waiting[kind];
-    const char *lines = tracer->bvh.lines;
+    const char *lines = tracer->bvh.lines.items;
     uint64_t finders = 0;
     for (size_t i = 0, count = queue->count, moved = tracer->moved.count; i < count; i++) {
         Cursor cursor = queue->cursors[i];
@@ -176,7 +176,7 @@ INLINE Cursor cull_stack(Tracer *tracer, const RaySlot *slot, Cursor cursor) {
 // Records what the leaf pass found, and corrects where those rays go next.
 INLINE void hit_pass(Tracer *tracer, uint64_t finders, LinkKind kind, Query query) {
     Queue *queue = &tracer->waiting[kind];
-    const char *lines = tracer->bvh.lines;
+    const char *lines = tracer->bvh.lines.items;
     size_t moved = tracer->moved.count;
     for (; finders; finders &= finders - 1) {
         size_t i = (size_t)__builtin_ctzll(finders);
@@ -206,7 +206,8 @@ static inline void instance_pass(Tracer *tracer) {
     store_ints(queue->cursors + count, splat_int((int32_t)queue->cursors[count - 1]));
     for (uint32_t i = 0; i < count; i++) {
         RaySlot *slot = slot_of(tracer, queue->cursors[i]);
-        const InstanceLeaf *leaf = link_target(tracer->bvh.lines, queue->links[i], LINK_INSTANCE);
+        const InstanceLeaf *leaf =
+            link_target(tracer->bvh.lines.items, queue->links[i], LINK_INSTANCE);
         slot->instance = leaf->instance;
         slot->world_probe = slot->probe;
         tracer->stack_links[top_of(queue->cursors[i])] = LINK_LEAVE;
@@ -236,7 +237,7 @@ static inline void leave_pass(Tracer *tracer) {
         slot->probe = slot->world_probe;
         slot->probe.t_max = t_max;
         slot->instance = NO_INSTANCE;
-        pop_link(tracer, tracer->bvh.lines, tracer->moved.count++, queue->cursors[i]);
+        pop_link(tracer, tracer->bvh.lines.items, tracer->moved.count++, queue->cursors[i]);
     }
     queue->count = 0;
 }

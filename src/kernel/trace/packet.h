@@ -136,7 +136,7 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
     Beam beam;
     if (!make_beam(rays, instance, &beam))
         return PACKET_DIVERGES;
-    const char *lines = tracer->bvh.lines;
+    const char *lines = tracer->bvh.lines.items;
     beam.probe.t_max = farthest_t_max(packet);
     for (size_t top = bottom; ++packet->steps < PACKET_STEPS; link = tracer->stack_links[top]) {
         LinkKind kind = link & LINK_KIND_MASK;
@@ -169,7 +169,7 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
 
 // A moving instance parts the rays' origins, and so ends the packet.
 static inline PacketOutcome packet_instance(Tracer *tracer, Packet *packet, Link link, size_t top) {
-    const InstanceLeaf *leaf = link_target(tracer->bvh.lines, link, LINK_INSTANCE);
+    const InstanceLeaf *leaf = link_target(tracer->bvh.lines.items, link, LINK_INSTANCE);
     RayLanes rays[GROUPS];
     FOR_GROUPS (group) {
         rays[group] = packet->rays[group];

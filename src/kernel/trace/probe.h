@@ -134,7 +134,7 @@ INLINE void move_into_prototype(RayLanes *ray, const InverseLanes *inverse) {
 
 // Moves each lane's ray into the instance that its link leads to. Gives the leaves' last rows.
 INLINE Row enter_instances(const Bvh *bvh, const Geometry *geometry, vint links, RayLanes *ray) {
-    const InstanceLeaf *leaves = (const InstanceLeaf *)bvh->lines;
+    const InstanceLeaf *leaves = (const InstanceLeaf *)bvh->lines.items;
     vint line = (vint)((vuint)links >> LINK_KIND_BITS);
     Row x = gather_row(leaves, line, to_prototype.m[0]);
     Row y = gather_row(leaves, line, to_prototype.m[1]);
@@ -143,7 +143,8 @@ INLINE Row enter_instances(const Bvh *bvh, const Geometry *geometry, vint links,
     InverseLanes inverse = {{row_xyz(x), row_xyz(y), row_xyz(z)}, {x.w, y.w, z.w}};
     vmask moves = (vint)last.z > 1;
     if (any(moves)) {
-        InverseLanes now = inverse_at_time(geometry->keys, (vint)last.y, (vint)last.z, ray->time);
+        InverseLanes now =
+            inverse_at_time(geometry->keys.items, (vint)last.y, (vint)last.z, ray->time);
         FOR_AXES (axis)
             inverse.rows[axis] = v3_select(moves, now.rows[axis], inverse.rows[axis]);
         inverse.shift = v3_select(moves, now.shift, inverse.shift);

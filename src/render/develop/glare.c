@@ -17,8 +17,8 @@ typedef struct {
 
 bool glare_is_possible(const World *scene) {
     bool is_blurred = scene->camera.lens_radius > 0 || scene->camera.key_count > 1;
-    for (uint32_t i = 0; i < scene->geometry.instance_count; i++)
-        is_blurred |= scene->geometry.instances[i].key_count > 1;
+    for (uint32_t i = 0; i < scene->geometry.instances.count; i++)
+        is_blurred |= scene->geometry.instances.items[i].key_count > 1;
     int32_t flags =
         scene->materials.all_flags; // A lamp seen through a medium has noise of its own.
     return (flags & EMITS) && !(flags & HAS_MEDIUM) && !is_blurred &&

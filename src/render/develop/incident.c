@@ -69,7 +69,7 @@ static Vec3 in_environment(const Lights *lights, Vec3 direction) {
 
 // Either the disks, such as a sky's sun, or the parallel lights.
 static void add_suns(Dome *dome, const Lights *lights, bool takes_disks) {
-    for (const Sun *sun = lights->suns; sun < lights->suns + lights->sun_count; sun++)
+    for (const Sun *sun = lights->suns.items; sun < lights->suns.items + lights->suns.count; sun++)
         if ((sun->depth > 0) == takes_disks)
             add_beam(dome, in_environment(lights, vec3_load(sun->direction)),
                      vec3_largest(vec3_load(sun->radiance)) *
@@ -245,17 +245,17 @@ static double level_with_lamps(const Render *render, double distant) {
     const double gap_share = 1e-4; // Far more than floats round by, and less than a wall is thick.
     const Lights *lights = &render->scene.lights;
     uint32_t punctual = 0;
-    for (uint32_t i = 0; i < lights->lamp_count; i++)
-        punctual += (lights->lamps[i].flags & LAMP_PUNCTUAL) != 0;
+    for (uint32_t i = 0; i < lights->lamps.records.count; i++)
+        punctual += (lights->lamps.records.items[i].flags & LAMP_PUNCTUAL) != 0;
     if (punctual == 0)
         return distant;
     double radius = vec3_length(box_size(render->scene.bounds)) / 2;
     Probing probing = {render, render->engine->workspaces[0], radius, gap_share * radius};
     place_probes(&probing,
                  (uint32_t)clamp((double)SHADOW_RAY_BUDGET / punctual, FEWEST_PROBES, MOST_PROBES));
-    for (uint32_t i = 0; i < lights->lamp_count && probing.count > 0; i++)
-        if (lights->lamps[i].flags & LAMP_PUNCTUAL)
-            read_lamp(&probing, &lights->lamps[i]);
+    for (uint32_t i = 0; i < lights->lamps.records.count && probing.count > 0; i++)
+        if (lights->lamps.records.items[i].flags & LAMP_PUNCTUAL)
+            read_lamp(&probing, &lights->lamps.records.items[i]);
     double levels[MOST_PROBES];
     uint32_t lit = 0;
     for (const Probe *probe = probing.probes; probe < probing.probes + probing.count; probe++) {
@@ -272,12 +272,13 @@ static bool reflects_light(const World *scene, uint32_t material) {
 
 // Such a model, as scans often are, is shown in its own colours.
 static bool is_all_unlit(const World *scene) {
-    for (uint32_t i = 0; i < scene->part_count; i++)
-        if (reflects_light(scene, scene->parts[i].material))
+    for (uint32_t i = 0; i < scene->parts.count; i++)
+        if (reflects_light(scene, scene->parts.items[i].material))
             return false;
     const Geometry *geometry = &scene->geometry;
-    for (uint32_t i = 0; i < geometry->instance_count; i++)
-        if (reflects_light(scene, scene->placements[geometry->instances[i].placement].material))
+    for (uint32_t i = 0; i < geometry->instances.count; i++)
+        if (reflects_light(
+                scene, scene->placements.items[geometry->instances.items[i].placement].material))
             return false;
     return !(scene->materials.all_flags & HAS_MEDIUM);
 }

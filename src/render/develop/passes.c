@@ -145,7 +145,7 @@ static void put_answer(const Developing *job, size_t place, const Answer *answer
     if (answer->t < INFINITY) {
         depth = depth_of(&scene->camera, vec3_load(answer->point)) * (float)scene->user_scale;
         vec3_store(position, world_to_user(scene, vec3_load(answer->point)));
-        material = (float)scene->material_ids[answer->material];
+        material = (float)scene->materials.ids.items[answer->material];
     }
     put(job, PASS_DEPTH, place, &depth);
     put(job, PASS_POSITION, place, position);

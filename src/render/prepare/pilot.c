@@ -1,5 +1,7 @@
 #include "render/prepare/pilot.h"
 
+#include <float.h>
+
 #include <string.h>
 
 #include "render/prepare/metering.h"

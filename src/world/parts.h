@@ -1,0 +1,33 @@
+// What shading knows of the primitives in bvh/geometry.h, besides their shapes.
+#pragma once
+
+#include <stdint.h>
+
+enum { PART_HAS_EXTRAS = 1 << 0, PART_HAS_TANGENTS = 1 << 1, PART_IS_SAMPLED = 1 << 2 };
+
+// The primitives of one shape. Offsets are added, modulo 2^32, to the number of a primitive (or,
+// for the extras of triangles, of a vertex) to find its record.
+typedef struct {
+    uint32_t material, flags, object, first_primitive;
+    uint32_t emitter_offset, extra_offset, tangent_offset, primitive_count;
+} Part;
+
+// What an instance changes about its prototype's parts.
+typedef struct {
+    uint32_t material; // UINT32_MAX keeps theirs.
+    uint32_t object;
+} Placement;
+
+// What few vertices and spheres have.
+typedef struct {
+    float color[4];
+    float uv2[2], padding[2];
+} Extra;
+
+typedef struct {
+    float corner[3][4];
+} Tangents;
+
+typedef struct {
+    uint32_t first, count;
+} VertexRun;
