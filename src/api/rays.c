@@ -159,7 +159,7 @@ static void gather_some(void *context, size_t task, int worker) {
     Workspace *space = render->engine->workspaces[worker];
     Job job = work->job;
     job.given_rays = space->rays;
-    job.transmitted = may_transmit_backdrop(job.scene) ? space->transmitted : NULL;
+    job.transmitted = may_transmit_backdrop(job.world) ? space->transmitted : NULL;
     uint32_t samples = work->samples, batch = engine_batch(render->engine);
     uint64_t path = (uint64_t)task * work->rays_for_a_task * samples;
     uint64_t end = path + work->rays_for_a_task * samples,
@@ -199,7 +199,7 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
     // The fading of the ground's shadow toward the picture's edges is for the render's own camera.
     World scene = r->scene;
     scene.camera.is_framed = false;
-    work.job = (Job){.scene = &scene, .clamp = INFINITY};
+    work.job = (Job){.world = &scene, .clamp = INFINITY};
     if ((scene.materials.all_flags & NEEDS_ALBEDO) &&
         !(work.job.albedo = engine_albedo(r->engine, r->kernel, r->report)))
         return context_status(render->context);

@@ -18,7 +18,7 @@ static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32
     FloatMode callers_mode = float_mode_enter();
     Wave *wave = wave_begin(workspace, job, count, ALPHA_BY_CHANCE);
     wave->samples = samples;
-    switch (job->scene->settings.integrator) {
+    switch (job->world->settings.integrator) {
 #if LANES == 1
     case INTEGRATOR_REFERENCE:
         for (uint32_t i = 0; i < count; i++)
@@ -44,7 +44,7 @@ const SpectralKernel SPECTRAL_TABLE = {sizeof(Wave), render};
 #else
 static Tally render_either(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                            Sample *samples) {
-    const Settings *settings = &job->scene->settings;
+    const Settings *settings = &job->world->settings;
     bool is_spectral = settings->is_spectral && settings->integrator != INTEGRATOR_SIMPLE;
     return (is_spectral ? SPECTRAL_TABLE.render : render)(workspace, job, ids, count, samples);
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 // What stays the same through a render, and then what a batch may have of its own.
 typedef struct {
-    const World *scene;
+    const World *world;
     const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
     float clamp;                // Indirect light above this is excess. May be infinite.
     float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
@@ -34,9 +34,9 @@ typedef struct {
     SampleColor *transmitted;
 } Job;
 
-static inline bool may_transmit_backdrop(const World *scene) {
-    return !scene->settings.shows_environment && scene->settings.integrator != INTEGRATOR_SIMPLE &&
-           (scene->materials.all_flags & (MAY_BE_CLEAR | HAS_MEDIUM));
+static inline bool may_transmit_backdrop(const World *world) {
+    return !world->settings.shows_environment && world->settings.integrator != INTEGRATOR_SIMPLE &&
+           (world->materials.all_flags & (MAY_BE_CLEAR | HAS_MEDIUM));
 }
 
 typedef struct {

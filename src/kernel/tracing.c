@@ -12,8 +12,8 @@ INLINE vmask comes_after(const Hit *earlier, uint32_t instance, vint primitive, 
 
 INLINE vmask is_sought(const HitFilter *filter, const Ray *ray, uint32_t instance, vint primitive,
                        vfloat t) {
-    vint material = owner_of(filter->scene, primitive, splat_int((int32_t)instance)).material;
-    return has_flag(load_materials(filter->scene, material).flags, filter->only) &
+    vint material = owner_of(filter->world, primitive, splat_int((int32_t)instance)).material;
+    return has_flag(load_materials(filter->world, material).flags, filter->only) &
            (filter->after ? comes_after(&filter->after[ray - filter->rays], instance, primitive, t)
                           : ALL_LANES);
 }
@@ -28,7 +28,7 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     Rays rays = {v3_splat(ray->origin), v3_splat(ray->direction), .time = splat(ray->time)};
     Hits hits = {t, u, v, primitive, splat_int((int32_t)instance)};
     Contact contact;
-    contact_find(filter->scene, &rays, &hits, &contact);
+    contact_find(filter->world, &rays, &hits, &contact);
     vfloat alpha = contact_alpha(&contact, candidates);
     candidates &= ~is_hidden(filter, &contact);
     if (filter->alpha_rule != ALPHA_BY_CHANCE)
@@ -43,7 +43,7 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
 _Static_assert(sizeof(Tracer) <= sizeof(TracerSpace), "TracerSpace must grow");
 
 static void begin(TracerSpace *space, const HitFilter *filter) {
-    tracer_init((Tracer *)space, &filter->scene->bvh, &filter->scene->geometry, filter);
+    tracer_init((Tracer *)space, &filter->world->bvh, &filter->world->geometry, filter);
 }
 
 INLINE Tracer *tracer_in(TracerSpace *space) {

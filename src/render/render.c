@@ -17,7 +17,7 @@ bool render_create(Render *render, Scene *scene, Engine *engine) {
     }
     render->kernel =
         world->settings.integrator == INTEGRATOR_REFERENCE ? &kernel_scalar : engine_kernel(engine);
-    render->job = (Job){.scene = world, .clamp = INFINITY};
+    render->job = (Job){.world = world, .clamp = INFINITY};
     render->build_seconds = system_seconds() - start;
     return true;
 }

@@ -59,7 +59,7 @@ static void report_progress(const Sweep *sweep) {
 static void trace_batch(Render *render, Workspace *space, size_t tile, uint32_t count) {
     Job job = render->job;
     job.excess = isfinite(job.clamp) ? space->excess : NULL;
-    job.transmitted = may_transmit_backdrop(job.scene) ? space->transmitted : NULL;
+    job.transmitted = may_transmit_backdrop(job.world) ? space->transmitted : NULL;
     tally_add(&render->film.tiles[tile].effort.tally,
               render->kernel->render(space->kernel, &job, space->ids, count, space->samples));
     film_add(&render->film, tile,

@@ -28,9 +28,9 @@ INLINE void remember_views(Wave *wave, Lanes lanes) {
 
 // Whether paths would see the backdrop, if nothing more were in that direction.
 INLINE vmask faces_backdrop(const Wave *wave, vint slot, vint history, V3 direction) {
-    if (wave_segment(wave) > 0 && !scene_has(wave, MAY_BE_CLEAR))
+    if (wave_segment(wave) > 0 && !world_has(wave, MAY_BE_CLEAR))
         return NO_LANES;
-    V3 view = scene_has(wave, MAY_BE_CLEAR)
+    V3 view = world_has(wave, MAY_BE_CLEAR)
                   ? row_xyz(load_row(wave->views, sizeof *wave->views, slot))
                   : direction;
     return looks_at_backdrop(history, view, direction);
@@ -62,8 +62,8 @@ INLINE void uncover_backdrop(Wave *wave, vint slot, const Wavelengths *wavelengt
 
 // Without these, a camera ray shows all of the backdrop or none, and show_background says so.
 INLINE bool reveals_by_degrees(const Wave *wave) {
-    return !wave->scene->settings.shows_environment &&
-           scene_has(wave, IS_GROUND | MAY_BE_CLEAR | HAS_MEDIUM);
+    return !wave->world->settings.shows_environment &&
+           world_has(wave, IS_GROUND | MAY_BE_CLEAR | HAS_MEDIUM);
 }
 
 INLINE void start_backdrop(Wave *wave) {
@@ -74,7 +74,7 @@ INLINE void start_backdrop(Wave *wave) {
 static void finish_backdrop(Wave *wave) {
     if (!reveals_by_degrees(wave))
         return;
-    if (!scene_has(wave, MAY_BE_CLEAR | HAS_MEDIUM)) { // Then all is grey.
+    if (!world_has(wave, MAY_BE_CLEAR | HAS_MEDIUM)) { // Then all is grey.
         for (uint32_t i = 0; i < wave->count; i++)
             wave->samples[i].alpha -= wave->revealed[i].color[0];
         return;

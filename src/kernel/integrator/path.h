@@ -17,7 +17,7 @@
 
 static void trace_paths(Wave *wave, const SampleId *ids) {
     // A bounce takes one segment, or two if it goes under the surface.
-    int most_segments = 2 * wave->scene->settings.bounces + MOST_FALSE_BOUNDARIES;
+    int most_segments = 2 * wave->world->settings.bounces + MOST_FALSE_BOUNDARIES;
     start_paths(wave, ids);
     locate_paths(wave);
     for (int segment = 0; segment <= most_segments; segment++) {

@@ -6,12 +6,12 @@
 INLINE void describe_hits(Wave *wave, Lanes lanes, Answer *answers) {
     Rays rays = load_rays(wave->rays, lanes.slot);
     Hits hits = load_hits(wave->hits, lanes.slot);
-    Owner owner = owner_of(wave->scene, hits.primitive, hits.instance);
+    Owner owner = owner_of(wave->world, hits.primitive, hits.instance);
     Surface surface;
-    surface_at(wave->scene, &rays, &hits, owner.part, &surface);
+    surface_at(wave->world, &rays, &hits, owner.part, &surface);
     V2 uv = surface_uv(&surface);
     vint primitive =
-        hits.primitive - (vint)gather_row(wave->scene->parts.items, owner.part, material).w;
+        hits.primitive - (vint)gather_row(wave->world->parts.items, owner.part, material).w;
     scatter_row(answers, lanes.slot, point, row_of(surface.point, hits.t));
     scatter_row(answers, lanes.slot, normal, row_of(surface.normal, (vfloat)owner.object));
     scatter_row(answers, lanes.slot, uv,

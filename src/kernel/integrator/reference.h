@@ -68,11 +68,11 @@ static bool faces_away(const PlainPath *path, V3 direction) {
 }
 
 static LightSample pick_light(PlainPath *path, V3 point) {
-    const World *scene = path->wave->scene;
+    const World *world = path->wave->world;
     path->receiver = (Receiver){point};
     vfloat u_light = next_1d(&path->random);
-    return scene->lights.is_empty ? (LightSample){0}
-                                  : sample_light(scene, &scene->lights, &path->receiver, u_light,
+    return world->lights.is_empty ? (LightSample){0}
+                                  : sample_light(world, &world->lights, &path->receiver, u_light,
                                                  next_2d(&path->random), ALL_LANES);
 }
 
@@ -85,7 +85,7 @@ static void gather_light(PlainPath *path, const LightSample *light, BsdfValue f,
     if (!any(light->pdf > 0) || find_hit(path->wave, shadow, 0, 0, &hit))
         return;
     Spectrum left =
-        spectrum_mul(solid_transmittance(path->wave->scene, wavelengths, solid & ~light->is_distant,
+        spectrum_mul(solid_transmittance(path->wave->world, wavelengths, solid & ~light->is_distant,
                                          length(shadow.direction)),
                      track_media(path->wave, wavelengths, &around, false, &path->random).weight);
     Spectrum arriving = spectrum_mul(unbounded_spectrum(wavelengths, light->radiance), left);
@@ -106,16 +106,16 @@ static bool survives(PlainPath *path) {
 
 // This and the next return whether the path goes on.
 static bool bounce_in_medium(PlainPath *path, vfloat distance) {
-    const World *scene = path->wave->scene;
+    const World *world = path->wave->world;
     Rays *ray = &path->ray;
     vint solid = solids_filler(&path->solids);
-    dim(path, solid_transmittance(scene, &path->wavelengths, solid, distance));
-    if (path->bounces++ == scene->settings.bounces)
+    dim(path, solid_transmittance(world, &path->wavelengths, solid, distance));
+    if (path->bounces++ == world->settings.bounces)
         return false;
     ray->origin = add_scaled(ray->origin, ray->direction, distance);
 
     // Aim at a light.
-    vfloat g = medium_anisotropy(scene, medium_around(&path->around));
+    vfloat g = medium_anisotropy(world, medium_around(&path->around));
     LightSample light = pick_light(path, ray->origin);
     vfloat phase = phase_value(g, ray->direction, light.direction);
     gather_light(path, &light, (BsdfValue){spectrum_grey(phase), phase}, ray->origin, solid,
@@ -130,18 +130,18 @@ static bool bounce_in_medium(PlainPath *path, vfloat distance) {
 }
 
 static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
-    const World *scene = path->wave->scene;
+    const World *world = path->wave->world;
     Rays *ray = &path->ray;
 
     // Find the surface and its material. Some light is absorbed on the way, and some given off.
     Contact contact;
-    vint number = contact_find(scene, ray, hit, &contact).material;
+    vint number = contact_find(world, ray, hit, &contact).material;
     contact.is_in_groove = path->is_in_groove;
     MaterialLanes material =
-        load_materials(scene, contact_choose_material(&contact, number, next_1d(&path->random)));
+        load_materials(world, contact_choose_material(&contact, number, next_1d(&path->random)));
     MaterialType type = (MaterialType)material.type[0];
     Boundary boundary = boundary_at(&contact, material, &path->solids);
-    dim(path, solid_transmittance(scene, &path->wavelengths, boundary.before, hit->t));
+    dim(path, solid_transmittance(world, &path->wavelengths, boundary.before, hit->t));
     gather(path, unbounded_spectrum(&path->wavelengths, contact_emission(&contact, ALL_LANES)),
            share_of(path->last_pdf, lamp_pdf(&contact, &path->receiver, path->last_pdf > 0)));
     if (any(boundary.is_false)) {
@@ -151,7 +151,7 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
         path->last_pdf = splat(0);
         return true;
     }
-    if (type == MATERIAL_EMISSIVE || path->bounces++ == scene->settings.bounces)
+    if (type == MATERIAL_EMISSIVE || path->bounces++ == world->settings.bounces)
         return false;
 
     Shading shading = {.outside_ior = boundary.outside_ior,
@@ -159,14 +159,14 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
                        .wavelengths = path->wavelengths};
     Frame frame = prepare_shading(&contact, type, material, negate(ray->direction), &shading);
     path->throughput =
-        disperse(scene, type, &boundary, &shading, &path->wavelengths, path->throughput);
+        disperse(world, type, &boundary, &shading, &path->wavelengths, path->throughput);
     Bsdf bsdf;
     bsdf_prepare(type, &shading, &bsdf);
 
     // Aim at a light.
     LightSample light = pick_light(path, contact.surface.point);
     V3 wi = to_local(&frame, light.direction);
-    if (!scene->settings.shows_environment && faces_away(path, light.direction) &&
+    if (!world->settings.shows_environment && faces_away(path, light.direction) &&
         any(bsdf_is_glass(type, &bsdf) & (wi.z < 0) & light.is_distant & ~light.is_delta))
         light.pdf = splat(0); // The backdrop hides it.
     gather_light(path, &light, bsdf_evaluate(type, &bsdf, wi),
@@ -190,7 +190,7 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
 }
 
 static void gather_sky(PlainPath *path) {
-    const Lights *lights = &path->wave->scene->lights;
+    const Lights *lights = &path->wave->world->lights;
     for (uint32_t i = 0; i < lights->distant_count; i++) {
         DistantValue sky = distant_evaluate(lights, i, &path->receiver, path->ray.direction);
         gather(path, unbounded_spectrum(&path->wavelengths, sky.radiance),
@@ -199,18 +199,18 @@ static void gather_sky(PlainPath *path) {
 }
 
 static void reference_sample(Wave *wave, SampleId id, int32_t index) {
-    const World *scene = wave->scene;
+    const World *world = wave->world;
     PlainPath path = {wave,
-                      {hash64(hash64((uint64_t)id.pixel << 32 | id.number) + scene->settings.seed)},
+                      {hash64(hash64((uint64_t)id.pixel << 32 | id.number) + world->settings.seed)},
                       .throughput = WHITE,
                       .eta_squared = splat(1)};
     Random *random = &path.random;
-    V2 point = picture_point(&scene->settings, splat_uint(id.pixel), next_2d(random));
+    V2 point = picture_point(&world->settings, splat_uint(id.pixel), next_2d(random));
     V2 u_lens = next_2d(random);
-    path.ray = camera_rays(&scene->camera, point, u_lens, next_1d(random));
+    path.ray = camera_rays(&world->camera, point, u_lens, next_1d(random));
     if (wave->job->given_rays)
         path.ray = given_rays(wave, splat_int(index), path.ray.time);
-    path.wavelengths = wavelengths_choose(&scene->spectra, SPECTRAL ? next_2d(random) : (V2){0});
+    path.wavelengths = wavelengths_choose(&world->spectra, SPECTRAL ? next_2d(random) : (V2){0});
     locate_ray(wave, path.ray, &path.solids, &path.around);
     path.view = path.ray.direction;
 
@@ -219,7 +219,7 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
     bool goes_on = true;
     for (int segment = 0; goes_on && segment <= path.bounces + MOST_FALSE_BOUNDARIES; segment++) {
         bool is_in_view = faces_away(&path, path.ray.direction);
-        int32_t hidden_backs = segment == 0 && scene->settings.hide_backs ? HIDES_BACK : 0;
+        int32_t hidden_backs = segment == 0 && world->settings.hide_backs ? HIDES_BACK : 0;
         Hits hit;
         bool is_hit = find_hit(wave, path.ray, hidden_backs, is_in_view ? IS_GROUND : 0, &hit);
         Flight flight = track_media(wave, &path.wavelengths, &path.around, true, random);
@@ -228,7 +228,7 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
             goes_on = bounce_in_medium(&path, flight.distance);
         } else if (is_hit) {
             goes_on = bounce_at_surface(&path, &hit);
-        } else if (is_in_view && !scene->settings.shows_environment) {
+        } else if (is_in_view && !world->settings.shows_environment) {
             revealed = spectrum_scale(path.throughput, path.eta_squared);
             goes_on = false;
         } else {

@@ -7,9 +7,9 @@
 #include "kernel/medium/phase.h"
 
 // Leaves the flight's distance as far along the leg as it went.
-static void track_leg(const World *scene, const Wavelengths *wavelengths, Leg leg, bool may_scatter,
+static void track_leg(const World *world, const Wavelengths *wavelengths, Leg leg, bool may_scatter,
                       Random *random, Flight *flight) {
-    const Media *media = &scene->media;
+    const Media *media = &world->media;
     Opacity opacity = medium_opacity(media, wavelengths, leg.medium);
     vfloat start = clip_to_ball(media, leg.medium, &leg.rays), peak = splat(1);
     vint grid = medium_grid(media, leg.medium);
@@ -45,7 +45,7 @@ static void track_leg(const World *scene, const Wavelengths *wavelengths, Leg le
 static Flight track_media(Wave *wave, const Wavelengths *wavelengths, Solids *around,
                           bool may_scatter, Random *random) {
     Flight flight = {WHITE};
-    if (!scene_has(wave, HAS_MEDIUM))
+    if (!world_has(wave, HAS_MEDIUM))
         return flight;
     const Lanes only = {splat_int(0), ALL_LANES};
     store_keys(wave->surroundings, only.slot, *around);
@@ -54,7 +54,7 @@ static Flight track_media(Wave *wave, const Wavelengths *wavelengths, Solids *ar
         find_next_boundaries(wave, number);
         wave->on_legs.count = 0;
         Leg leg = load_leg(wave, only.slot, wave->surroundings);
-        track_leg(wave->scene, wavelengths, leg, may_scatter, random, &flight);
+        track_leg(wave->world, wavelengths, leg, may_scatter, random, &flight);
         if (!any(flight.scatters | leg.is_last))
             cross_boundary(wave, only, wave->surroundings);
     }
@@ -70,5 +70,5 @@ static void locate_ray(Wave *wave, Rays ray, Solids *solids, Solids *around) {
     store_solids(wave, only, (Solids){0});
     locate_paths(wave);
     *solids = load_solids(wave, only);
-    *around = scene_has(wave, HAS_MEDIUM) ? load_keys(wave->surroundings, only) : (Solids){0};
+    *around = world_has(wave, HAS_MEDIUM) ? load_keys(wave->surroundings, only) : (Solids){0};
 }

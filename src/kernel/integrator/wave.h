@@ -63,7 +63,7 @@ enum { CLASS_GROUND = MATERIAL_TYPE_COUNT, CLASS_MISS, CLASS_COUNT };
 typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): it is grouped by use.
     TracerSpace tracer;
     HitFilter filter;
-    const World *scene;
+    const World *world;
     const Job *job;
     uint32_t count;
     uint32_t first_slot; // The sampler's, for the current segment.
@@ -141,21 +141,21 @@ INLINE uint32_t wave_segment(const Wave *wave) {
     return (wave->first_slot - CAMERA_SLOTS) / SLOTS_PER_SEGMENT;
 }
 
-INLINE bool scene_has(const Wave *wave, int32_t material_flags) {
-    return wave->scene->materials.all_flags & material_flags;
+INLINE bool world_has(const Wave *wave, int32_t material_flags) {
+    return wave->world->materials.all_flags & material_flags;
 }
 
 // Hides surfaces with these material flags, or their backs. From underneath, the shadow's ground
 // is hidden from all rays: it has no shadow to show there, and would leave the model's base black.
 static void wave_hide(Wave *wave, int32_t hidden_backs, int32_t hidden) {
-    hidden |= wave->scene->camera.is_underneath && scene_has(wave, IS_GROUND) ? IS_GROUND : 0;
-    wave->filter = (HitFilter){wave->scene, hidden_backs, hidden, wave->alpha_rule};
+    hidden |= wave->world->camera.is_underneath && world_has(wave, IS_GROUND) ? IS_GROUND : 0;
+    wave->filter = (HitFilter){wave->world, hidden_backs, hidden, wave->alpha_rule};
 }
 
 static Wave *wave_begin(void *workspace, const Job *job, uint32_t count, AlphaRule alpha_rule) {
     Wave *wave = workspace;
     wave->job = job;
-    wave->scene = job->scene;
+    wave->world = job->world;
     wave->alpha_rule = alpha_rule;
     wave->is_guiding = wave->dims_evenly = false;
     wave_hide(wave, 0, 0);
@@ -207,7 +207,7 @@ INLINE Wavelengths load_wavelengths(const Wave *wave, vint slot) {
     if (!SPECTRAL)
         return (Wavelengths){0};
     Row row = gather_row(wave->paths, slot, last_pdf);
-    return (Wavelengths){&wave->scene->spectra, (vint)row.y, (vint)row.z, (vint)row.w};
+    return (Wavelengths){&wave->world->spectra, (vint)row.y, (vint)row.z, (vint)row.w};
 }
 
 INLINE Paths load_paths(const Wave *wave, vint slot) {
@@ -257,7 +257,7 @@ INLINE void load_contacts(const Wave *wave, vint slot, const Paths *path, Rays *
                           Contact *contact) {
     *rays = load_rays(wave->rays, slot);
     *hits = load_hits(wave->hits, slot);
-    contact_at(wave->scene, rays, hits, path->part, path->material, contact);
+    contact_at(wave->world, rays, hits, path->part, path->material, contact);
     contact->is_in_groove = has_flag(path->history, IS_IN_GROOVE);
 }
 
@@ -267,6 +267,6 @@ INLINE MaterialLanes load_chosen_materials(const Wave *wave, vint slot, const Pa
     vmask is_mix = contact->material.type == MATERIAL_MIX;
     if (!any(is_mix))
         return contact->material;
-    return load_materials(wave->scene,
+    return load_materials(wave->world,
                           vselect_int(is_mix, gather_int(wave->chosen, slot), path->material));
 }

@@ -5,22 +5,22 @@
 #include "kernel/surface/material.h"
 
 // Looks up the textures and alpha of the lamps that have them.
-static Color textured_radiance(const World *scene, const LightSample *light, vmask active) {
+static Color textured_radiance(const World *world, const LightSample *light, vmask active) {
     int32_t some_lamp = light->primitive[__builtin_ctz(mask_bits(active))];
     Rays rays = {light->point, light->direction};
     Hits hits = {splat(0), light->barycentric.x, light->barycentric.y,
                  vselect_int(active, light->primitive, some_lamp), splat_int(-1)};
     Contact lamp;
-    contact_find(scene, &rays, &hits, &lamp);
+    contact_find(world, &rays, &hits, &lamp);
     return color_scale(contact_emission(&lamp, active), contact_alpha(&lamp, active));
 }
 
-INLINE LightSample sample_light(const World *scene, const Lights *lights, const Receiver *receiver,
+INLINE LightSample sample_light(const World *world, const Lights *lights, const Receiver *receiver,
                                 vfloat u_choice, V2 u, vmask active) {
     LightSample light = lights_sample(lights, receiver, u_choice, u, active);
     vmask is_textured = active & light.is_textured & (light.pdf > 0);
     if (any(is_textured))
-        light.radiance = color_select(is_textured, textured_radiance(scene, &light, is_textured),
+        light.radiance = color_select(is_textured, textured_radiance(world, &light, is_textured),
                                       light.radiance);
     return light;
 }
@@ -33,16 +33,16 @@ INLINE Rays shadow_rays_to(const LightSample *light, V3 origin, vfloat time) {
 
 // The density with which sample_light would have found the contact from the receiver.
 INLINE vfloat lamp_pdf(const Contact *contact, const Receiver *receiver, vmask active) {
-    const World *scene = contact->scene;
+    const World *world = contact->world;
     const Surface *surface = &contact->surface;
     active &=
-        has_flag((vint)gather_row(scene->parts.items, surface->part, material).y, PART_IS_SAMPLED);
+        has_flag((vint)gather_row(world->parts.items, surface->part, material).y, PART_IS_SAMPLED);
     if (!any(active))
         return splat(0);
-    vuint offset = (vuint)gather_row(scene->parts.items, surface->part, emitter_offset).x;
+    vuint offset = (vuint)gather_row(world->parts.items, surface->part, emitter_offset).x;
     vint emitter = (vint)((vuint)surface->primitive + offset) & active;
     return only_where(active,
-                      emitter_pdf(&scene->lights, receiver, emitter, surface->point, active));
+                      emitter_pdf(&world->lights, receiver, emitter, surface->point, active));
 }
 
 // A coarse mesh shadows itself in steps where the smooth surface that it stands for would be lit.

@@ -4,8 +4,8 @@
 #include "kernel/medium/grid.h"
 #include "world/world.h"
 
-INLINE vfloat medium_anisotropy(const World *scene, vint medium) {
-    return gather_row(scene->media.records.items, medium, scattering).w;
+INLINE vfloat medium_anisotropy(const World *world, vint medium) {
+    return gather_row(world->media.records.items, medium, scattering).w;
 }
 
 INLINE Opacity medium_opacity(const Media *media, const Wavelengths *wavelengths, vint medium) {
@@ -36,10 +36,10 @@ INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
 
 // The rays have unit directions, and end at t_max. For those that may not scatter, the weight is
 // the transmittance, or an estimate of it. Those that seek haze stop more often in a thin medium.
-static Flight medium_flight(const World *scene, const Wavelengths *wavelengths, vint medium,
+static Flight medium_flight(const World *world, const Wavelengths *wavelengths, vint medium,
                             Rays rays, Spectrum throughput, bool may_scatter, vmask seeks_haze,
                             Sampler sampler, uint32_t slot) {
-    const Media *media = &scene->media;
+    const Media *media = &world->media;
     Opacity opacity = medium_opacity(media, wavelengths, medium);
     if (!any(spectrum_max(opacity.extinction) > 0))
         return (Flight){WHITE};

@@ -14,14 +14,14 @@ INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curv
 }
 
 // Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.
-INLINE Spectrum disperse(const World *scene, MaterialType type, const Boundary *boundary,
+INLINE Spectrum disperse(const World *world, MaterialType type, const Boundary *boundary,
                          Shading *at, Wavelengths *wavelengths, Spectrum throughput) {
-    if (!SPECTRAL || !(scene->materials.all_flags & DISPERSES) ||
+    if (!SPECTRAL || !(world->materials.all_flags & DISPERSES) ||
         (type != MATERIAL_GLASS && type != MATERIAL_PRINCIPLED))
         return throughput;
     int input = type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR;
     vint own = input_as_color(at, input).curve;
-    vint outside = (vint)gather_row(scene->materials.traits.items,
+    vint outside = (vint)gather_row(world->materials.traits.items,
                                     boundary->outside & (MOST_TRAITS - 1), absorption_distance)
                        .z;
     vmask parts = ((own | outside) != NO_CURVE) & ~boundary->is_false;

@@ -13,7 +13,7 @@ typedef enum {
 } AlphaRule;
 
 typedef struct {
-    const World *scene;
+    const World *world;
     int32_t hidden_backs, hidden; // Material flags that hide the back of a surface, or all of it.
     AlphaRule alpha_rule;
 

@@ -10,14 +10,14 @@ typedef struct {
     vint type, flags, first_input, traits;
 } MaterialLanes;
 
-INLINE MaterialLanes load_materials(const World *scene, vint number) {
-    Row row = gather_row(scene->materials.records.items, number, type);
+INLINE MaterialLanes load_materials(const World *world, vint number) {
+    Row row = gather_row(world->materials.records.items, number, type);
     return (MaterialLanes){(vint)row.x, (vint)row.y, (vint)row.z, (vint)row.w};
 }
 
 // A hit, ready to be asked about.
 typedef struct {
-    const World *scene;
+    const World *world;
     Surface surface;
     MaterialLanes material; // The surface's own, which may be a mix.
     TexturePoint texture;   // Only where the material has textures.
@@ -29,31 +29,31 @@ INLINE vfloat facing(const Rays *rays, const Surface *surface) {
     return vselect(dot(rays->direction, surface->face_normal) > 0, -1, 1);
 }
 
-INLINE void contact_at(const World *scene, const Rays *rays, const Hits *hits, vint part,
+INLINE void contact_at(const World *world, const Rays *rays, const Hits *hits, vint part,
                        vint material, Contact *contact) {
-    contact->scene = scene;
-    contact->material = load_materials(scene, material);
-    surface_at(scene, rays, hits, part, &contact->surface);
+    contact->world = world;
+    contact->material = load_materials(world, material);
+    surface_at(world, rays, hits, part, &contact->surface);
     contact->side = facing(rays, &contact->surface);
     contact->is_in_groove = NO_LANES;
     if (any(has_flag(contact->material.flags, HAS_TEXTURES)))
-        texture_point_at(scene, &contact->surface, &contact->texture);
+        texture_point_at(world, &contact->surface, &contact->texture);
 }
 
 // For hits whose owner is not known yet. Returns it.
-static Owner contact_find(const World *scene, const Rays *rays, const Hits *hits,
+static Owner contact_find(const World *world, const Rays *rays, const Hits *hits,
                           Contact *contact) {
-    Owner owner = owner_of(scene, hits->primitive, hits->instance);
-    contact_at(scene, rays, hits, owner.part, owner.material, contact);
+    Owner owner = owner_of(world, hits->primitive, hits->instance);
+    contact_at(world, rays, hits, owner.part, owner.material, contact);
     return owner;
 }
 
 INLINE V3 contact_input(const Contact *contact, Row input, vmask active) {
-    return input_value(&contact->scene->textures, input, &contact->texture, active);
+    return input_value(&contact->world->textures, input, &contact->texture, active);
 }
 
 #define contact_trait(contact, material, field)                                                    \
-    gather_row((contact)->scene->materials.traits.items, (material).traits, field)
+    gather_row((contact)->world->materials.traits.items, (material).traits, field)
 
 // The radiance toward the ray.
 INLINE Color contact_emission(const Contact *contact, vmask active) {
@@ -73,8 +73,8 @@ INLINE Color contact_emission(const Contact *contact, vmask active) {
 }
 
 // What the solid with those traits absorbs in each unit of length.
-INLINE Spectrum solid_absorption(const World *scene, const Wavelengths *wavelengths, vint traits) {
-    const Traits *records = scene->materials.traits.items;
+INLINE Spectrum solid_absorption(const World *world, const Wavelengths *wavelengths, vint traits) {
+    const Traits *records = world->materials.traits.items;
     Row rgb = gather_row(records, traits, absorption);
     if (!SPECTRAL)
         return spectrum_of_row(rgb);
@@ -100,9 +100,9 @@ INLINE vfloat contact_alpha(const Contact *contact, vmask active) {
 
 // Follows mixes down to one of their materials, by chance.
 static inline vint contact_choose_material(const Contact *contact, vint number, vfloat u) {
-    const Input *inputs = contact->scene->materials.inputs.items;
+    const Input *inputs = contact->world->materials.inputs.items;
     for (;;) {
-        MaterialLanes material = load_materials(contact->scene, number);
+        MaterialLanes material = load_materials(contact->world, number);
         vmask is_mix = material.type == MATERIAL_MIX;
         if (!any(is_mix))
             return number;
@@ -125,7 +125,7 @@ INLINE int input_count(MaterialType type) {
 // Every lane must hold a material of that type.
 INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLanes material,
                            V3 *values) {
-    const Materials *materials = &contact->scene->materials;
+    const Materials *materials = &contact->world->materials;
     const Input *inputs = materials->inputs.items;
     bool is_one_material = all(material.first_input == material.first_input[0]);
     for (int i = 0; i < input_count(type); i++) {
@@ -146,9 +146,9 @@ INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLa
 }
 
 // Readies the inputs that are colours to be read as spectra. `at` has its inputs and wavelengths.
-INLINE void prepare_spectra(const World *scene, MaterialType type, MaterialLanes material,
+INLINE void prepare_spectra(const World *world, MaterialType type, MaterialLanes material,
                             Shading *at) {
-    const Input *inputs = scene->materials.inputs.items;
+    const Input *inputs = world->materials.inputs.items;
     at->has_curves = any(has_flag(material.flags, HAS_CURVES));
     for (int i = 0; at->has_curves && i < input_count(type); i++)
         at->curves[i] =

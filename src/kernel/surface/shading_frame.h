@@ -37,17 +37,17 @@ INLINE Frame frame_along(V3 normal, V3 tangent, vfloat hand) {
 }
 
 // From the mesh's tangents where it has them, and from the slopes elsewhere.
-static Frame tangent_frame(const World *scene, const Surface *s, Slopes slopes) {
+static Frame tangent_frame(const World *world, const Surface *s, Slopes slopes) {
     V3 tangent = slopes.u;
     vfloat hand = dot(cross(s->normal, slopes.u), slopes.v);
     vmask has_tangents =
-        has_flag((vint)gather_row(scene->parts.items, s->part, material).y, PART_HAS_TANGENTS);
+        has_flag((vint)gather_row(world->parts.items, s->part, material).y, PART_HAS_TANGENTS);
     if (any(has_tangents)) {
-        vuint offset = (vuint)gather_row(scene->parts.items, s->part, emitter_offset).z;
+        vuint offset = (vuint)gather_row(world->parts.items, s->part, emitter_offset).z;
         vint number = (vint)((vuint)s->primitive + offset) & has_tangents;
-        const Row corners[] = {gather_row(scene->tangents.items, number, corner[0]),
-                               gather_row(scene->tangents.items, number, corner[1]),
-                               gather_row(scene->tangents.items, number, corner[2])};
+        const Row corners[] = {gather_row(world->tangents.items, number, corner[0]),
+                               gather_row(world->tangents.items, number, corner[1]),
+                               gather_row(world->tangents.items, number, corner[2])};
         Row given = blend_corner_rows(corners, s->weights);
         tangent = v3_select(has_tangents, surface_to_world(s, row_xyz(given)), tangent);
         hand = vselect(has_tangents, given.w * vselect(s->is_instanced, s->determinant, 1), hand);
@@ -65,7 +65,7 @@ static vfloat height_after(const Contact *contact, Row bump, V2 step, V3 move, v
     point.uv = (V2){point.uv.x + step.x, point.uv.y + step.y};
     point.uv2 = (V2){point.uv2.x + step.x, point.uv2.y + step.y};
     point.position = add(point.position, move);
-    return input_value(&contact->scene->textures, bump, &point, active).x;
+    return input_value(&contact->world->textures, bump, &point, active).x;
 }
 
 // Tilts the normal against the height's gradient over the surface (Mikkelsen 2010).
@@ -124,7 +124,7 @@ INLINE vmask goes_under_face(const Contact *contact, const BsdfSample *sample, V
 static void apply_maps(const Contact *contact, MaterialLanes material, const V3 *coat_texel,
                        Frame *tangents, V3 *normal, V3 *coat_normal) {
     Slopes slopes = surface_slopes(&contact->surface);
-    *tangents = tangent_frame(contact->scene, &contact->surface, slopes);
+    *tangents = tangent_frame(contact->world, &contact->surface, slopes);
     vmask has_map = has_flag(material.flags, HAS_NORMAL_MAP),
           has_bump = has_flag(material.flags, HAS_BUMP);
     if (any(has_map)) {
@@ -157,9 +157,9 @@ INLINE Frame prepare_shading(const Contact *contact, MaterialType type, Material
     const float lowest_cosine = 1e-6f; // Rounding must not put the viewer under the surface.
     contact_inputs(contact, type, material, at->inputs);
     if (SPECTRAL)
-        prepare_spectra(contact->scene, type, material, at);
+        prepare_spectra(contact->world, type, material, at);
     if ((type == MATERIAL_GLASS || type == MATERIAL_PRINCIPLED) &&
-        (contact->scene->materials.all_flags & SHARES_INDEX))
+        (contact->world->materials.all_flags & SHARES_INDEX))
         share_index(contact, type, material, at);
     V3 normal = contact->surface.normal, coat_normal = normal;
     Frame tangents;

@@ -43,8 +43,8 @@ INLINE vint key_priority(vint key) {
     return key >> 24;
 }
 
-INLINE Row key_interior(const World *scene, vint key) {
-    return gather_row(scene->materials.traits.items, key & (MOST_TRAITS - 1), absorption);
+INLINE Row key_interior(const World *world, vint key) {
+    return gather_row(world->materials.traits.items, key & (MOST_TRAITS - 1), absorption);
 }
 
 INLINE vint solids_filler(const Solids *solids) {
@@ -91,16 +91,16 @@ typedef struct {
 
 // The faces of one solid may have several materials. A path that leaves one that it never entered
 // takes it for the last that it entered of the same index.
-INLINE vint key_of_exit(const World *scene, const Solids *solids, vint key, vmask leaves) {
+INLINE vint key_of_exit(const World *world, const Solids *solids, vint key, vmask leaves) {
     vmask is_unknown = leaves & (solids->key[0] != 0);
     for (int i = 0; i < DEEPEST_SOLIDS; i++)
         is_unknown &= solids->key[i] != key;
     if (!any(is_unknown))
         return key;
-    vfloat ior = key_interior(scene, key).w;
+    vfloat ior = key_interior(world, key).w;
     for (int i = DEEPEST_SOLIDS - 1; i >= 0; i--) {
         vint entered = solids->key[i];
-        key = vselect_int(is_unknown & (entered != 0) & (key_interior(scene, entered).w == ior),
+        key = vselect_int(is_unknown & (entered != 0) & (key_interior(world, entered).w == ior),
                           entered, key);
     }
     return key;
@@ -118,7 +118,7 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
     vmask is_solid = has_flag(contact->material.flags, IS_SOLID);
     vmask is_unnested = has_flag(material.flags, IS_UNNESTED);
     vmask enters = is_solid & (contact->side > 0), leaves = is_solid & ~enters;
-    vint key = key_of_exit(contact->scene, solids, solid_key(contact), leaves);
+    vint key = key_of_exit(contact->world, solids, solid_key(contact), leaves);
 
     vmask was_inside;
     Solids without = solids_without(solids, key, leaves, &was_inside);
@@ -126,7 +126,7 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
                          solids_filler(solids)};
 
     boundary.outside = solids_filler(&without) & ~is_unnested;
-    boundary.outside_ior = key_interior(contact->scene, boundary.outside).w;
+    boundary.outside_ior = key_interior(contact->world, boundary.outside).w;
     boundary.is_false = (enters | was_inside) & has_flag(material.flags, IS_SOLID) & ~is_unnested &
                         (solids_filler(&boundary.beyond) == boundary.before);
     // A path that came in through a hole learns of the solid on the way out.
@@ -135,9 +135,9 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
 }
 
 // Beer's law, over `distance` inside the solid of that key.
-INLINE Spectrum solid_transmittance(const World *scene, const Wavelengths *wavelengths, vint key,
+INLINE Spectrum solid_transmittance(const World *world, const Wavelengths *wavelengths, vint key,
                                     vfloat distance) {
-    Spectrum left = solid_absorption(scene, wavelengths, key & (MOST_TRAITS - 1));
+    Spectrum left = solid_absorption(world, wavelengths, key & (MOST_TRAITS - 1));
     FOR_CHANNELS (i)
         left.c[i] = vexp(-left.c[i] * distance);
     return left;

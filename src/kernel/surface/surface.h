@@ -12,8 +12,8 @@ typedef struct {
     vint part, material, object;
 } Owner;
 
-INLINE Owner owner_of(const World *scene, vint primitive, vint instance) {
-    const Geometry *geometry = &scene->geometry;
+INLINE Owner owner_of(const World *world, vint primitive, vint instance) {
+    const Geometry *geometry = &world->geometry;
     uint32_t parts[LANES];
     FOR_LANES (lane) {
         uint32_t number = (uint32_t)primitive[lane];
@@ -21,16 +21,16 @@ INLINE Owner owner_of(const World *scene, vint primitive, vint instance) {
                           ? geometry->triangles.items[number].part
                           : geometry->sphere_parts.items[number - geometry->triangles.count];
     }
-    Row part = gather_row(scene->parts.items, load_ints(parts), material);
+    Row part = gather_row(world->parts.items, load_ints(parts), material);
     Owner owner = {load_ints(parts), (vint)part.x, (vint)part.z};
     vmask is_instanced = instance >= 0;
     if (any(is_instanced)) {
         vint words =
             2 * (instance & is_instanced); // Each instance has the placement of its number.
-        vint material = gather_int(&scene->placements.items->material, words);
+        vint material = gather_int(&world->placements.items->material, words);
         owner.material = vselect_int(is_instanced & (material >= 0), material, owner.material);
         owner.object = vselect_int(
-            is_instanced, gather_int(&scene->placements.items->object, words), owner.object);
+            is_instanced, gather_int(&world->placements.items->object, words), owner.object);
     }
     return owner;
 }
@@ -158,9 +158,9 @@ INLINE void surface_of_spheres(const Geometry *geometry, V3 on_ray, V3 toward_ra
     s->clearance = vselect(s->is_sphere, clearance, s->clearance);
 }
 
-static void surface_at(const World *scene, const Rays *rays, const Hits *hits, vint part,
+static void surface_at(const World *world, const Rays *rays, const Hits *hits, vint part,
                        Surface *surface) {
-    const Geometry *geometry = &scene->geometry;
+    const Geometry *geometry = &world->geometry;
     surface->primitive = hits->primitive;
     surface->part = part;
     surface->is_sphere = hits->primitive >= (int32_t)geometry->triangles.count;

@@ -18,24 +18,24 @@ INLINE Row blend_corner_rows(const Row rows[3], V2 weights) {
                       (rows[2].w - rows[0].w) * weights.y);
 }
 
-static void texture_point_at(const World *scene, const Surface *surface, TexturePoint *point) {
+static void texture_point_at(const World *world, const Surface *surface, TexturePoint *point) {
     point->uv = point->uv2 = surface_uv(surface);
     point->position = surface->point;
     point->color = row_of(v3(1, 1, 1), splat(1));
     vmask has_extras =
-        has_flag((vint)gather_row(scene->parts.items, surface->part, material).y, PART_HAS_EXTRAS);
+        has_flag((vint)gather_row(world->parts.items, surface->part, material).y, PART_HAS_EXTRAS);
     if (!any(has_extras))
         return;
 
     // A sphere has one record, which stands for all three corners.
-    vint offset = (vint)gather_row(scene->parts.items, surface->part, emitter_offset).y;
+    vint offset = (vint)gather_row(world->parts.items, surface->part, emitter_offset).y;
     Row colors[3], uvs[3];
     for (int i = 0; i < 3; i++) {
         vuint number =
             (vuint)vselect_int(surface->is_sphere, surface->primitive, surface->vertices[i]);
         vint extra = (vint)(number + (vuint)offset) & has_extras;
-        colors[i] = gather_row(scene->extras.items, extra, color);
-        uvs[i] = gather_row(scene->extras.items, extra, uv2);
+        colors[i] = gather_row(world->extras.items, extra, color);
+        uvs[i] = gather_row(world->extras.items, extra, uv2);
     }
     V2 weights = {only_where(~surface->is_sphere, surface->weights.x),
                   only_where(~surface->is_sphere, surface->weights.y)};

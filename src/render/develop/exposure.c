@@ -17,11 +17,11 @@ double typical_reflectance(const Render *render) {
     World flatly_lit = scene;
     flatly_lit.settings.integrator = INTEGRATOR_SIMPLE;
     flatly_lit.settings.ambient = 1;
-    sample_grid(render->kernel, &(Job){.scene = &flatly_lit}, 0, space);
+    sample_grid(render->kernel, &(Job){.world = &flatly_lit}, 0, space);
     bool has_media = scene.materials.all_flags & HAS_MEDIUM;
     if (has_media) {
         Job job = render->job;
-        job.scene = &scene;
+        job.world = &scene;
         render->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
     }
     double sum = 0, covered = 0;

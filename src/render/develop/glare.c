@@ -90,7 +90,7 @@ Glare *glare_trace(Render *render, Share share) {
     lamps_alone.settings.shows_environment = false;
     Tracing job = {render, render->job, share,
                    calloc((size_t)film->width * (size_t)film->height, sizeof(Glare))};
-    job.direct.scene = &lamps_alone;
+    job.direct.world = &lamps_alone;
     if (!job.glare)
         report_set_no_memory(render->report);
     else if (passes_for_tiles(render, share, trace_glare, &job))

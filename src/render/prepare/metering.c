@@ -15,6 +15,6 @@ void grid_ids(const Settings *settings, uint32_t round, SampleId ids[GRID_CELLS]
 }
 
 void sample_grid(const Kernel *kernel, const Job *job, uint32_t round, Workspace *space) {
-    grid_ids(&job->scene->settings, round, space->ids);
+    grid_ids(&job->world->settings, round, space->ids);
     kernel->render(space->kernel, job, space->ids, GRID_CELLS, space->samples);
 }

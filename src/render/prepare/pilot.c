@@ -44,7 +44,7 @@ static const Guide *trace_guides(const Rounds *taken) {
     Workspace *space = taken->engine->workspaces[0];
     Job job = taken->job;
     job.white = 0x1p-64f;
-    grid_ids(&job.scene->settings, 0, space->ids);
+    grid_ids(&job.world->settings, 0, space->ids);
     taken->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
     return space->guides;
 }
@@ -192,7 +192,7 @@ static bool are_quarters_settled(const Rounds *taken, double brightness) {
 // Common light is left to the noise target. The error allowed grows as the root of the region's
 // area falls, but less than that, as the worst of many regions counts.
 static uint32_t least_samples(const Rounds *taken, Region region, double brightness) {
-    const Settings *settings = &taken->job.scene->settings;
+    const Settings *settings = &taken->job.world->settings;
     double tolerance = 0.005 * pow((double)GRID_SIDE / region.side, 0.85);
     double pixels = (double)settings->width * settings->height;
     Moments all = moments_of(taken, region, 0, RARE * brightness);
@@ -226,7 +226,7 @@ static void find_least_samples(const Rounds *taken, Pilot *pilot) {
 
 // The scale comes first, so that it is the same whatever the stopping rules are.
 static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
-    const Settings *settings = &taken->job.scene->settings;
+    const Settings *settings = &taken->job.world->settings;
     take_rounds_up_to(taken, 1);
     const Guide *guides = trace_guides(taken);
     double lightness = typical_lightness(guides, settings->shows_environment);
@@ -248,7 +248,7 @@ static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
 
 bool pilot_run(Engine *engine, const Kernel *kernel, const Job *job, bool is_adaptive,
                const atomic_bool *is_cancelled, PilotSamples *samples, Pilot *pilot) {
-    bool is_split = job->scene->settings.is_biased && !job->scene->lights.is_empty;
+    bool is_split = job->world->settings.is_biased && !job->world->lights.is_empty;
     Rounds taken = {engine,
                     kernel,
                     *job,

@@ -16,14 +16,14 @@ INLINE LightSample choose_light(const Wave *wave, const Paths *path, const Recei
                                 vmask active) {
     V2 u = sample_2d(path->sampler, wave->first_slot + SLOT_LIGHT);
     vfloat u_lamp = sample_choice(path->sampler, wave->first_slot + SLOT_LIGHT);
-    return sample_light(wave->scene, &wave->scene->lights, receiver, u_lamp, u, active);
+    return sample_light(wave->world, &wave->world->lights, receiver, u_lamp, u, active);
 }
 
 // Leaves a shadow ray, and the light that it will add if nothing is in its way.
 INLINE void send_shadow_ray(Wave *wave, Lanes lanes, const Paths *path, const LightSample *light,
                             BsdfValue scattered, Rays rays, vmask active) {
     vfloat weight =
-        weight_of_aiming(wave->scene->settings.estimator, light, scattered.pdf) / light->pdf;
+        weight_of_aiming(wave->world->settings.estimator, light, scattered.pdf) / light->pdf;
     Spectrum radiance = unbounded_spectrum(&path->wavelengths, light->radiance);
     Spectrum gain = spectrum_mul(spectrum_mul(path->throughput, scattered.value),
                                  spectrum_scale(radiance, weight));
@@ -55,7 +55,7 @@ INLINE vmask play_roulette(const Wave *wave, Paths *path, uint32_t long_path) {
 INLINE void remember_bounce(const Wave *wave, Paths *path, const Receiver *receiver,
                             const BsdfSample *sample, vmask counts) {
     // Where shadow rays pass through clear glass, they compete with this path beyond it too.
-    vmask is_seen_through = mask_if(wave->scene->settings.light_through_glass) & (sample->wi.z < 0);
+    vmask is_seen_through = mask_if(wave->world->settings.light_through_glass) & (sample->wi.z < 0);
     path->last_pdf =
         vselect(sample->is_delta, only_where(is_seen_through, path->last_pdf), sample->pdf);
     path->last.point = v3_select(sample->is_delta, path->last.point, receiver->point);

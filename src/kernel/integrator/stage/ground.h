@@ -13,7 +13,7 @@
 enum { GROUND_CANDIDATES = 4 };
 
 // The shadow fades with the distance from the model, so that the backdrop around it is clean.
-INLINE vfloat shadow_strength(const World *scene, V3 point) {
+INLINE vfloat shadow_strength(const World *world, V3 point) {
     const float reach = 0.45f; // Past the model's footprint, as a share of its size.
     // A backdrop is laid in over encoded values, where the same cover looks far darker.
     const float backdrop_darkness = 0.7f;
@@ -21,20 +21,20 @@ INLINE vfloat shadow_strength(const World *scene, V3 point) {
     vfloat *axes[] = {&outside.x, &outside.y, &outside.z};
     const vfloat coordinates[] = {point.x, point.y, point.z};
     for (int i = 0; i < 3; i++)
-        *axes[i] = coordinates[i] - vclamp(coordinates[i], (float)scene->bounds.low.axis[i],
-                                           (float)scene->bounds.high.axis[i]);
+        *axes[i] = coordinates[i] - vclamp(coordinates[i], (float)world->bounds.low.axis[i],
+                                           (float)world->bounds.high.axis[i]);
     vfloat left =
-        vmax(1 - length(outside) / (reach * (float)vec3_length(box_size(scene->bounds))), 0);
-    return (scene->settings.shows_environment ? 1 : backdrop_darkness) * left * left;
+        vmax(1 - length(outside) / (reach * (float)vec3_length(box_size(world->bounds))), 0);
+    return (world->settings.shows_environment ? 1 : backdrop_darkness) * left * left;
 }
 
 // Where the whole model is in view, the shadow also ends before the picture does, so that the
 // picture can sit on a page of the backdrop's colour.
-INLINE vfloat border_fade(const World *scene, vuint pixel) {
+INLINE vfloat border_fade(const World *world, vuint pixel) {
     const float width = 0.12f; // As a share of the picture.
-    if (!scene->camera.is_framed || scene->settings.shows_environment)
+    if (!world->camera.is_framed || world->settings.shows_environment)
         return splat(1);
-    V2 point = picture_point(&scene->settings, pixel, (V2){splat(0.5f), splat(0.5f)});
+    V2 point = picture_point(&world->settings, pixel, (V2){splat(0.5f), splat(0.5f)});
     vfloat x = vmin(vmin(point.x, 1 - point.x) / width, 1),
            y = vmin(vmin(point.y, 1 - point.y) / width, 1);
     return x * x * (3 - 2 * x) * y * y * (3 - 2 * y);
@@ -54,7 +54,7 @@ static void offer_light_samples(const Wave *wave, const Lights *lights, Sampler 
         // Candidates take consecutive numbers of one sequence, so they are stratified together.
         sampler.reversed_number = first_number | reverse_bits(splat_uint(i));
         LightSample light =
-            sample_light(wave->scene, lights, receiver,
+            sample_light(wave->world, lights, receiver,
                          sample_choice(sampler, wave->first_slot + SLOT_DIRECTION),
                          sample_2d(sampler, wave->first_slot + SLOT_DIRECTION), active);
         vfloat worth = (light.radiance.rgb.x + light.radiance.rgb.y + light.radiance.rgb.z) *
@@ -73,7 +73,7 @@ static void offer_light_samples(const Wave *wave, const Lights *lights, Sampler 
 
 INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiver *receiver,
                                  vfloat time, vmask active) {
-    const Lights *lights = &wave->scene->lights;
+    const Lights *lights = &wave->world->lights;
     const Environment *sky = &lights->environment;
     Reservoir kept = {{receiver->point, receiver->normal, splat(INFINITY), time},
                       only_where(active, splat(sky->ground_irradiance))};
@@ -92,31 +92,31 @@ INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiv
 }
 
 INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
-    const World *scene = wave->scene;
+    const World *world = wave->world;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays;
     Hits hits;
     Contact contact;
     load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
     Receiver receiver = {surface_exit(&contact.surface, contact.side), contact.surface.face_normal};
-    vfloat strength = shadow_strength(scene, receiver.point) *
-                      border_fade(scene, (vuint)gather_int(&ids->pixel, 2 * lanes.slot));
+    vfloat strength = shadow_strength(world, receiver.point) *
+                      border_fade(world, (vuint)gather_int(&ids->pixel, 2 * lanes.slot));
     Reservoir shadow = aim_from_ground(wave, path.sampler, &receiver, rays.time, strength > 0);
 
-    if (scene_has(wave, ABSORBS)) { // Glass that stands on the ground may end there.
+    if (world_has(wave, ABSORBS)) { // Glass that stands on the ground may end there.
         Solids solids = load_solids(wave, lanes.slot);
         path.throughput =
-            spectrum_mul(path.throughput, solid_transmittance(scene, &path.wavelengths,
+            spectrum_mul(path.throughput, solid_transmittance(world, &path.wavelengths,
                                                               solids_filler(&solids), hits.t));
     }
 
     // Assume the shadow, and leave it to the ray to take it back.
     strength = only_where(shadow.total > 0, strength);
     Spectrum whole = backdrop_share(&path);
-    if (scene->settings.shows_environment) {
-        V3 sky = background_radiance(scene, &path.wavelengths, rays.direction);
+    if (world->settings.shows_environment) {
+        V3 sky = background_radiance(world, &path.wavelengths, rays.direction);
         whole = spectrum_mul(whole, unbounded_spectrum(&path.wavelengths, plain_color(sky)));
-        if (wave_segment(wave) > 0 || scene_has(wave, HAS_MEDIUM))
+        if (wave_segment(wave) > 0 || world_has(wave, HAS_MEDIUM))
             sky = spectrum_to_rgb(&path.wavelengths, whole);
         V3 lit = sub(sky, spectrum_to_rgb(&path.wavelengths, spectrum_scale(whole, strength)));
         V3 so_far = row_xyz(gather_row(wave->samples, lanes.slot, color));
@@ -127,7 +127,7 @@ INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
     store_gains(wave->pending, lanes.slot, spectrum_scale(whole, strength));
     store_rays(wave->shadow_rays, lanes.slot, shadow.ray);
     store_shadow_solids(wave, lanes.slot, splat_int(0));
-    if (scene_has(wave, HAS_MEDIUM))
+    if (world_has(wave, HAS_MEDIUM))
         store_keys(wave->shadow_surroundings, lanes.slot,
                    load_keys(wave->surroundings, lanes.slot));
     queue_add(&wave->shadowed, lanes.slot, lanes.is_real & (strength > 0));
@@ -138,7 +138,7 @@ static void catch_shadows(Wave *wave, const SampleId *ids) {
         return;
     RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
     // Alpha can only darken a page, so a shadow on a backdrop is grey.
-    bool is_on_backdrop = wave->dims_evenly = !wave->scene->settings.shows_environment;
+    bool is_on_backdrop = wave->dims_evenly = !wave->world->settings.shows_environment;
     trace_shadows(wave, is_on_backdrop ? wave->revealed : gain_sums(wave));
     wave->dims_evenly = false;
 }

@@ -42,7 +42,7 @@ INLINE void start_legs(Wave *wave, Lanes lanes, const Ray *traced) {
 // Traces `leg_rays` into `leg_hits`. They see only surfaces with the material flag, and if `after`
 // is given, only beyond those hits.
 static void trace_flagged(Wave *wave, SlotQueue *queue, int32_t flag, const Hit *after) {
-    wave->filter = (HitFilter){wave->scene, .only = flag, .rays = wave->leg_rays, .after = after};
+    wave->filter = (HitFilter){wave->world, .only = flag, .rays = wave->leg_rays, .after = after};
     wave->tally.rays += queue_seal(queue);
     TRACING.closest(&wave->tracer, wave->leg_rays, queue->slots, queue->count, wave->leg_hits);
     wave_hide(wave, 0, 0);
@@ -50,7 +50,7 @@ static void trace_flagged(Wave *wave, SlotQueue *queue, int32_t flag, const Hit 
 
 static void find_next_boundaries(Wave *wave, int leg) {
     wave->at_boundary.count = 0;
-    if (scene_has(wave, IS_INVISIBLE) && leg + 1 < MOST_LEGS)
+    if (world_has(wave, IS_INVISIBLE) && leg + 1 < MOST_LEGS)
         trace_flagged(wave, &wave->on_legs, IS_INVISIBLE, wave->crossed);
     else
         for (uint32_t i = 0; i < wave->on_legs.count; i++)
@@ -78,7 +78,7 @@ INLINE Leg load_leg(const Wave *wave, vint slot, const SolidKeys *surroundings) 
 INLINE void reach_boundary(Wave *wave, Lanes lanes, Contact *contact) {
     Rays rays = load_rays(wave->leg_rays, lanes.slot);
     Hits hits = load_hits(wave->leg_hits, lanes.slot);
-    contact_find(wave->scene, &rays, &hits, contact);
+    contact_find(wave->world, &rays, &hits, contact);
     FOR_LANES (lane)
         wave->crossed[lanes.slot[lane]] = wave->leg_hits[lanes.slot[lane]];
     queue_add(&wave->on_legs, lanes.slot, lanes.is_real);

@@ -12,7 +12,7 @@ static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
     vmask leaves = contact.side < 0, had_entered, is_inside_out;
     Solids entered = load_keys(wave->shadow_surroundings, lanes.slot);
     Solids around = load_keys(wave->surroundings, lanes.slot);
-    vint key = flag == IS_SOLID ? key_of_exit(wave->scene, &entered, solid_key(&contact), leaves)
+    vint key = flag == IS_SOLID ? key_of_exit(wave->world, &entered, solid_key(&contact), leaves)
                                 : (vint)contact_trait(&contact, contact.material, inside_key).x;
     // A shape whose faces are all reversed is left first, and entered afterwards.
     around = solids_without(&around, key, ~leaves & mask_if(flag == IS_SOLID), &is_inside_out);
@@ -32,7 +32,7 @@ static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
 INLINE void look_out(Wave *wave, Lanes lanes, bool from_center, Vec3 out) {
     Rays rays = load_rays(wave->rays, lanes.slot);
     if (from_center)
-        rays = (Rays){matrix_splat(wave->scene->camera.keys).origin};
+        rays = (Rays){matrix_splat(wave->world->camera.keys).origin};
     rays.direction = v3((float)out.x, (float)out.y, (float)out.z);
     rays.t_max = splat(INFINITY);
     set_out(wave, lanes.slot, rays);
@@ -58,17 +58,17 @@ static void find_enclosures(Wave *wave, int32_t flag, bool from_center, Vec3 out
 }
 
 INLINE bool has_center(const Wave *wave) {
-    return !wave->job->given_rays && wave->scene->camera.type != CAMERA_ORTHOGRAPHIC;
+    return !wave->job->given_rays && wave->world->camera.type != CAMERA_ORTHOGRAPHIC;
 }
 
 INLINE bool rays_start_at_center(const Wave *wave) {
-    const Camera *camera = &wave->scene->camera;
+    const Camera *camera = &wave->world->camera;
     return has_center(wave) && camera->key_count == 1 && camera->near == 0 &&
-           !wave->scene->has_motion;
+           !wave->world->has_motion;
 }
 
-static bool has_index_of(const World *scene, const SolidKeys *keys, int32_t key) {
-    const Traits *traits = scene->materials.traits.items;
+static bool has_index_of(const World *world, const SolidKeys *keys, int32_t key) {
+    const Traits *traits = world->materials.traits.items;
     bool has = false;
     for (int i = 0; i < DEEPEST_SOLIDS; i++)
         has |= keys->key[i] != 0 &&
@@ -83,7 +83,7 @@ static void keep_confirmed_solids(Wave *wave) {
         SolidKeys kept = {0};
         int32_t *keys = wave->paths[slot].solids;
         for (int i = 0, count = 0; i < DEEPEST_SOLIDS; i++)
-            if (keys[i] != 0 && has_index_of(wave->scene, &wave->surroundings[slot], keys[i]))
+            if (keys[i] != 0 && has_index_of(wave->world, &wave->surroundings[slot], keys[i]))
                 kept.key[count++] = keys[i];
         memcpy(keys, &kept, sizeof kept);
     }
@@ -93,7 +93,7 @@ static void keep_confirmed_solids(Wave *wave) {
 // looks like a solid to that ray, so two more must agree, to either side and just above level.
 static void locate_in_solids(Wave *wave) {
     const double rise = 0.2;
-    Vec3 out = wave->scene->way_out;
+    Vec3 out = wave->world->way_out;
     bool from_center = rays_start_at_center(wave);
     if (has_center(wave)) {
         find_enclosures(wave, IS_SOLID, true, out);
@@ -116,10 +116,10 @@ static void locate_in_solids(Wave *wave) {
 }
 
 static void locate_paths(Wave *wave) {
-    if (scene_has(wave, IS_SOLID))
+    if (world_has(wave, IS_SOLID))
         locate_in_solids(wave);
-    if (scene_has(wave, ENCLOSES_MEDIUM))
-        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave), wave->scene->way_out);
-    else if (scene_has(wave, HAS_MEDIUM))
+    if (world_has(wave, ENCLOSES_MEDIUM))
+        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave), wave->world->way_out);
+    else if (world_has(wave, HAS_MEDIUM))
         memset(wave->surroundings, 0, wave->count * sizeof *wave->surroundings);
 }

@@ -11,8 +11,8 @@ static void fly_leg(Wave *wave, Lanes lanes, int number) {
     // Seeking haze can lift a path's weight above 1, so it is not for those whose weight becomes
     // alpha.
     vmask seeks_haze =
-        mask_if(wave->scene->settings.shows_environment) & ~has_flag(path.history, HAS_SCATTERED);
-    Flight flight = medium_flight(wave->scene, &path.wavelengths, leg.medium, leg.rays,
+        mask_if(wave->world->settings.shows_environment) & ~has_flag(path.history, HAS_SCATTERED);
+    Flight flight = medium_flight(wave->world, &path.wavelengths, leg.medium, leg.rays,
                                   path.throughput, true, seeks_haze, path.sampler,
                                   repeated_slot(wave->first_slot + SLOT_DIRECTION, number));
     path.throughput = spectrum_mul(path.throughput, flight.weight);
@@ -29,7 +29,7 @@ static void fly_leg(Wave *wave, Lanes lanes, int number) {
 
 // Moves the paths that scatter from `alive` to `scattered`, with the distance as their hit's.
 static void fly_through_media(Wave *wave) {
-    if (!scene_has(wave, HAS_MEDIUM))
+    if (!world_has(wave, HAS_MEDIUM))
         return;
     RUN_STAGE(start_legs, wave, &wave->alive, wave->rays);
     wave->alive.count = wave->scattered.count = 0;
@@ -37,23 +37,23 @@ static void fly_through_media(Wave *wave) {
 }
 
 static void scatter_in_medium(Wave *wave, Lanes lanes) {
-    const World *scene = wave->scene;
+    const World *world = wave->world;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays = load_rays(wave->rays, lanes.slot);
     vfloat distance = load_hits(wave->hits, lanes.slot).t;
     Receiver receiver = {add_scaled(rays.origin, rays.direction, distance)};
     Solids around = load_keys(wave->surroundings, lanes.slot);
-    vfloat g = medium_anisotropy(scene, medium_around(&around));
-    vmask goes_on = lanes.is_real & ((path.history & BOUNCE_COUNT) < scene->settings.bounces);
-    if (scene_has(wave, ABSORBS)) {
+    vfloat g = medium_anisotropy(world, medium_around(&around));
+    vmask goes_on = lanes.is_real & ((path.history & BOUNCE_COUNT) < world->settings.bounces);
+    if (world_has(wave, ABSORBS)) {
         Solids solids = load_solids(wave, lanes.slot);
         vint solid = solids_filler(&solids);
         path.throughput = spectrum_mul(
-            path.throughput, solid_transmittance(scene, &path.wavelengths, solid, distance));
+            path.throughput, solid_transmittance(world, &path.wavelengths, solid, distance));
         store_shadow_solids(wave, lanes.slot, solid);
     }
 
-    if (!scene->lights.is_empty) {
+    if (!world->lights.is_empty) {
         LightSample light = choose_light(wave, &path, &receiver, ALL_LANES);
         vfloat phase = phase_value(g, rays.direction, light.direction);
         store_keys(wave->shadow_surroundings, lanes.slot, around);

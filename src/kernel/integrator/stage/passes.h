@@ -12,8 +12,8 @@ enum { MOST_MIRRORS = 8 };
 
 // One ray through each pixel's centre and the middle of the lens, as the shutter opens.
 static void survey_pixels(Wave *wave, const uint32_t *pixels, Answer *answers) {
-    const Settings *settings = &wave->scene->settings;
-    Camera pinhole = wave->scene->camera;
+    const Settings *settings = &wave->world->settings;
+    Camera pinhole = wave->world->camera;
     pinhole.lens_radius = 0;
     for (uint32_t at = 0, end = queue_seal(&wave->alive); at < end; at += LANES) {
         vint slot = queue_lanes(&wave->alive, at).slot, pixel = gather_int(pixels, slot);
@@ -70,26 +70,26 @@ static void note_surface(Wave *wave, Lanes lanes, MaterialType type, bool for_de
 
 // The sky is a picture with no noise, so it guides the denoiser as a texture would.
 static void note_sky(Wave *wave, Lanes lanes, bool is_ground, Guide *guides) {
-    const World *scene = wave->scene;
+    const World *world = wave->world;
     bool is_reflected = wave->first_slot != CAMERA_SLOTS;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays = load_rays(wave->rays, lanes.slot);
     V3 sky = {0};
-    for (uint32_t i = 0; i < scene->lights.distant_count; i++)
-        sky = add(sky, distant_radiance(&scene->lights, i, rays.direction).rgb);
+    for (uint32_t i = 0; i < world->lights.distant_count; i++)
+        sky = add(sky, distant_radiance(&world->lights, i, rays.direction).rgb);
     sky = scale(sky, splat(1 / wave->job->white));
-    bool is_seen = is_reflected || scene->settings.shows_environment;
-    if (is_reflected && !scene->settings.shows_environment) {
+    bool is_seen = is_reflected || world->settings.shows_environment;
+    if (is_reflected && !world->settings.shows_environment) {
         vmask is_clear = faces_backdrop(wave, lanes.slot, path.history, rays.direction);
         V3 normal = row_xyz(gather_row(guides, lanes.slot, normal));
         vfloat share = only_where(is_clear, spectrum_mean(backdrop_share(&path)));
         scatter_row(guides, lanes.slot, normal, row_of(normal, vmin(share, 1)));
         sky = v3_select(is_clear, v3(0, 0, 0), sky);
     }
-    vmask has_noise = mask_if(is_reflected || (is_seen && scene_has(wave, HAS_MEDIUM)));
+    vmask has_noise = mask_if(is_reflected || (is_seen && world_has(wave, HAS_MEDIUM)));
     if (is_ground && is_seen) {
         V3 point = add_scaled(rays.origin, rays.direction, load_hits(wave->hits, lanes.slot).t);
-        has_noise |= shadow_strength(scene, point) > 0;
+        has_noise |= shadow_strength(world, point) > 0;
     }
     scatter_row(
         guides, lanes.slot, albedo,
@@ -127,7 +127,7 @@ static void trace_guides(Wave *wave, const SampleId *ids, bool for_denoiser, Gui
             return;
         RUN_STAGE(note_sky, wave, &wave->classes[CLASS_MISS], false, guides);
         RUN_STAGE(note_sky, wave, &wave->classes[CLASS_GROUND], true, guides);
-        if (mirrors == MOST_MIRRORS || wave->scene->settings.integrator == INTEGRATOR_SIMPLE)
+        if (mirrors == MOST_MIRRORS || wave->world->settings.integrator == INTEGRATOR_SIMPLE)
             return;
         shade_surfaces(wave);
         wave->shadowed.count = 0;

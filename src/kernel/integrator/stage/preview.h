@@ -4,7 +4,7 @@
 #include "kernel/integrator/stage/escape.h"
 
 INLINE void shade_preview(Wave *wave, Lanes lanes) {
-    const Settings *settings = &wave->scene->settings;
+    const Settings *settings = &wave->world->settings;
     Paths path = load_paths(wave, lanes.slot);
     Rays rays;
     Hits hits;
@@ -12,7 +12,7 @@ INLINE void shade_preview(Wave *wave, Lanes lanes) {
     load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
     MaterialLanes material = load_chosen_materials(wave, lanes.slot, &path, &contact);
     Row input =
-        gather_row(wave->scene->materials.inputs.items, material.first_input + INPUT_COLOR, value);
+        gather_row(wave->world->materials.inputs.items, material.first_input + INPUT_COLOR, value);
     V3 color = contact_input(&contact, input, ALL_LANES);
     vfloat cosine = contact.side * dot(contact.surface.normal, v3_splat(settings->light));
     vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);

@@ -28,7 +28,7 @@ INLINE void collect_emission(Wave *wave, const Scatter *at) {
     if (!any(emits))
         return;
     vfloat light_pdf = lamp_pdf(&at->contact, &path->last, emits & (path->last_pdf > 0));
-    vfloat weight = weight_of_following(wave->scene->settings.estimator, path->last_pdf, light_pdf);
+    vfloat weight = weight_of_following(wave->world->settings.estimator, path->last_pdf, light_pdf);
     Spectrum light =
         spectrum_mul(spectrum_scale(path->throughput, weight),
                      unbounded_spectrum(&path->wavelengths, contact_emission(&at->contact, emits)));
@@ -43,18 +43,18 @@ INLINE void aim_at_light(Wave *wave, MaterialType type, const Scatter *at, vmask
     // Through frosted glass, the backdrop hides the sky from this ray as it does from the path.
     vmask is_to_sky =
         bsdf_is_glass(type, &at->bsdf) & (wi.z < 0) & light.is_distant & ~light.is_delta;
-    if (!wave->scene->settings.shows_environment && any(is_to_sky))
+    if (!wave->world->settings.shows_environment && any(is_to_sky))
         active &=
             ~(is_to_sky & faces_backdrop(wave, at->lanes.slot, at->path.history, light.direction));
     V3 origin = surface_exit(&contact->surface, contact->side * wi.z);
-    if (wave->scene->settings.smooth_terminator)
+    if (wave->world->settings.smooth_terminator)
         origin = add(origin,
                      v3_select(wi.z > 0, terminator_lift(contact, light.direction), v3(0, 0, 0)));
-    if (scene_has(wave, ABSORBS))
+    if (world_has(wave, ABSORBS))
         store_shadow_solids(
             wave, at->lanes.slot,
             vselect_int(wi.z > 0, at->boundary.before, solids_filler(&at->boundary.beyond)));
-    if (scene_has(wave, HAS_MEDIUM))
+    if (world_has(wave, HAS_MEDIUM))
         pass_surroundings(wave, wave->shadow_surroundings, at->lanes.slot, contact,
                           contact->side * wi.z);
     send_shadow_ray(wave, at->lanes, &at->path, &light, bsdf,
@@ -62,7 +62,7 @@ INLINE void aim_at_light(Wave *wave, MaterialType type, const Scatter *at, vmask
 }
 
 INLINE bool may_dive(const Wave *wave, MaterialType type) {
-    return type == MATERIAL_PRINCIPLED && scene_has(wave, HAS_SUBSURFACE);
+    return type == MATERIAL_PRINCIPLED && world_has(wave, HAS_SUBSURFACE);
 }
 
 // Puts a way on that no light sample could take in the place of the BSDF's, above or below.
@@ -86,14 +86,14 @@ INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active
         sample = overrule(sample, dives, 1, at->subsurface.weight);
     }
     V3 direction = to_world(&at->frame, sample.wi);
-    if (scene_has(wave, IS_SOLID) && (type == MATERIAL_GLASS || type == MATERIAL_PRINCIPLED)) {
+    if (world_has(wave, IS_SOLID) && (type == MATERIAL_GLASS || type == MATERIAL_PRINCIPLED)) {
         vmask passes = at->boundary.is_false;
         direction = v3_select(passes, at->rays.direction, direction);
         sample = overrule(sample, passes, -1, WHITE);
         store_solids(wave, at->lanes.slot,
                      solids_select(sample.wi.z < 0, at->boundary.beyond, at->solids));
     }
-    if (scene_has(wave, HAS_MEDIUM))
+    if (world_has(wave, HAS_MEDIUM))
         pass_surroundings(wave, wave->surroundings, at->lanes.slot, &at->contact,
                           at->contact.side * sample.wi.z);
     path->throughput = spectrum_mul(path->throughput, sample.weight);
@@ -139,7 +139,7 @@ INLINE void roughen(MaterialType type, vfloat least, V3 *inputs) {
 
 // `type` is a constant at each call, so each type of material gets its own copy of this.
 INLINE void shade(Wave *wave, Lanes lanes, MaterialType type) {
-    const World *scene = wave->scene;
+    const World *world = wave->world;
     Scatter at;
     Hits hits;
     wave->tally.shaded += count_lanes(mask_bits(lanes.is_real));
@@ -151,17 +151,17 @@ INLINE void shade(Wave *wave, Lanes lanes, MaterialType type) {
 
     at.boundary.outside_ior = splat(1);
     at.boundary.is_false = NO_LANES;
-    if (scene_has(wave, IS_SOLID)) {
+    if (world_has(wave, IS_SOLID)) {
         at.solids = load_solids(wave, lanes.slot);
         at.boundary = boundary_at(&at.contact, material, &at.solids);
     }
-    if (scene_has(wave, ABSORBS))
+    if (world_has(wave, ABSORBS))
         at.path.throughput =
-            spectrum_mul(at.path.throughput, solid_transmittance(scene, &at.path.wavelengths,
+            spectrum_mul(at.path.throughput, solid_transmittance(world, &at.path.wavelengths,
                                                                  at.boundary.before, hits.t));
     collect_emission(wave, &at);
     vmask goes_on =
-        ((at.path.history & BOUNCE_COUNT) < scene->settings.bounces) | at.boundary.is_false;
+        ((at.path.history & BOUNCE_COUNT) < world->settings.bounces) | at.boundary.is_false;
     if (type == MATERIAL_EMISSIVE || !any(goes_on))
         return;
 
@@ -170,10 +170,10 @@ INLINE void shade(Wave *wave, Lanes lanes, MaterialType type) {
     shading.albedo = wave->job->albedo;
     shading.wavelengths = at.path.wavelengths;
     at.frame = prepare_shading(&at.contact, type, material, negate(at.rays.direction), &shading);
-    roughen(type, vselect(has_flag(at.path.history, IS_BLURRED), scene->settings.roughen, 0),
+    roughen(type, vselect(has_flag(at.path.history, IS_BLURRED), world->settings.roughen, 0),
             shading.inputs);
     at.path.throughput =
-        disperse(scene, type, &at.boundary, &shading, &at.path.wavelengths, at.path.throughput);
+        disperse(world, type, &at.boundary, &shading, &at.path.wavelengths, at.path.throughput);
     bsdf_prepare(type, &shading, &at.bsdf);
     if (may_dive(wave, type))
         at.subsurface =
@@ -182,7 +182,7 @@ INLINE void shade(Wave *wave, Lanes lanes, MaterialType type) {
                              v3_select(bsdf_transmits(type, &at.bsdf), v3(0, 0, 0), at.frame.z)};
 
     vmask wants_light = goes_on & ~at.boundary.is_false & bsdf_has_smooth_lobes(type, &at.bsdf);
-    if (!scene->lights.is_empty && any(wants_light))
+    if (!world->lights.is_empty && any(wants_light))
         aim_at_light(wave, type, &at, wants_light);
     follow_bsdf(wave, type, &at, goes_on);
 }

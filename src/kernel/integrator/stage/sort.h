@@ -11,7 +11,7 @@ INLINE void choose_from_mix(Wave *wave, Lanes lanes) {
     load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
     vfloat u = sample_1d(path.sampler, wave->first_slot + SLOT_MIX);
     vint chosen = contact_choose_material(&contact, path.material, u);
-    vint type = load_materials(wave->scene, chosen).type;
+    vint type = load_materials(wave->world, chosen).type;
     for (int lane = 0; lane < LANES && lanes.is_real[lane]; lane++) {
         SlotQueue *queue = &wave->classes[type[lane]];
         wave->chosen[lanes.slot[lane]] = (uint32_t)chosen[lane];
@@ -21,7 +21,7 @@ INLINE void choose_from_mix(Wave *wave, Lanes lanes) {
 
 // To those paths, the ground shows only its shadow, as it does to the camera.
 static vmask sees_through_glass(const Wave *wave, vint slot) {
-    if (!scene_has(wave, MAY_BE_CLEAR))
+    if (!world_has(wave, MAY_BE_CLEAR))
         return NO_LANES;
     return faces_backdrop(wave, slot, load_paths(wave, slot).history,
                           load_rays(wave->rays, slot).direction);
@@ -29,8 +29,8 @@ static vmask sees_through_glass(const Wave *wave, vint slot) {
 
 INLINE void sort_hits(Wave *wave, Lanes lanes) {
     Hits hits = load_hits(wave->hits, lanes.slot);
-    Owner owner = owner_of(wave->scene, hits.primitive, hits.instance);
-    MaterialLanes material = load_materials(wave->scene, owner.material);
+    Owner owner = owner_of(wave->world, hits.primitive, hits.instance);
+    MaterialLanes material = load_materials(wave->world, owner.material);
     vmask is_catcher = has_flag(material.flags, IS_GROUND);
     if (wave_segment(wave) > 0 && any(is_catcher))
         is_catcher &= sees_through_glass(wave, lanes.slot);

@@ -88,7 +88,7 @@ static void go_under(Wave *wave, Lanes lanes) {
     Hits hits = load_hits(wave->entries, lanes.slot);
     hits.t = splat(0);
     Contact contact;
-    contact_find(wave->scene, &rays, &hits, &contact);
+    contact_find(wave->world, &rays, &hits, &contact);
     uint32_t slot = repeated_slot(wave->first_slot + SLOT_MIX, 0);
     walk.depth = splat_int(1);
     walk.stream = stream_for(walk.path.sampler, slot);
@@ -119,7 +119,7 @@ static void meet_surface(Wave *wave, Lanes lanes) {
     Rays rays = load_rays(wave->leg_rays, lanes.slot);
     Hits hits = load_hits(wave->leg_hits, lanes.slot);
     Contact contact;
-    contact_find(wave->scene, &rays, &hits, &contact);
+    contact_find(wave->world, &rays, &hits, &contact);
     weigh_step(&walk, hits.t, NO_LANES);
     walk.depth += vselect_int(contact.side == walk.side, 1, -1);
     vmask is_out = walk.depth == 0;
