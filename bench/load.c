@@ -109,9 +109,11 @@ static size_t load_with_irradia(const char *path) {
     Report report;
     report_init(&report);
     Scene *scene = scene_create(&report);
-    size_t count = scene && formats_load(scene, path, NULL)
+    Loader loader = {scene};
+    size_t count = scene && formats_load(&loader, path, NULL)
                        ? object_array(scene->sections[SECTION_OBJECTS].items[0], "indices").count
                        : 0;
+    formats_free(&loader);
     scene_destroy(scene);
     report_free(&report);
     return count;

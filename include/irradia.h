@@ -93,10 +93,10 @@ IR_API void ir_scene_destroy(ir_scene *scene);
  * parameter names are read when a render is made. */
 IR_API ir_status ir_scene_load(ir_scene *scene, const char *path);
 
-/* Makes an object of the given type, which lives as long as the scene. Sections are those of the
- * scene file: "objects", "lights", "cameras", "materials", "textures", "media" and "shapes" (which
- * only appear through groups and instances) grow by one; "camera" and "environment" are replaced.
- * `name` may be NULL. */
+/* Makes an object of the given type, and gives a handle to it (see ir_object_release). Sections are
+ * those of the scene file: "objects", "lights", "cameras", "materials", "textures", "media" and
+ * "shapes" (which only appear through groups and instances) grow by one; "camera" and "environment"
+ * are replaced. `name` may be NULL. */
 IR_API ir_status ir_scene_add(ir_scene *scene, const char *section, const char *type,
                               const char *name, ir_object **object);
 
@@ -106,10 +106,22 @@ IR_API ir_status ir_scene_add(ir_scene *scene, const char *section, const char *
  * name, it gives the first. */
 IR_API ir_status ir_scene_find(ir_scene *scene, const char *path, ir_object **object);
 
-/* The same for all that share it. Fills at most `*count` of `objects`, and then sets `*count` to
- * how many there are. */
+/* The same for all that share it, or for all the members of a section, such as "lights". Fills at
+ * most `*count` of `objects`, and then sets `*count` to how many there are. */
 IR_API ir_status ir_scene_find_all(ir_scene *scene, const char *path, ir_object **objects,
                                    size_t *count);
+
+/* Takes an object out of the scene, wherever it is used: out of its section and its groups, along
+ * with the instances of it. A parameter that links to it returns to its default, the environment
+ * leaves darkness, and the camera gives way to one that frames the scene. */
+IR_API ir_status ir_object_remove(ir_object *object);
+
+/* Gives back a handle from ir_scene_add, ir_scene_find or ir_scene_find_all, once for each time
+ * that it was given. It is never needed: a handle that is kept is valid as long as the scene, and
+ * an object that was removed can be linked again through it. But an object is only freed once the
+ * scene does not use it and all its handles are back. It takes NULL, and leaves ir_error as it was.
+ */
+IR_API void ir_object_release(ir_object *object);
 
 /* Sets anything from YAML text: ("materials.glass.ior", "1.7"), ("environment", "{type: sky}").
  * ("camera", NAME) or ("camera", POSITION) chooses one of the scene's cameras.
@@ -119,8 +131,9 @@ IR_API ir_status ir_scene_find_all(ir_scene *scene, const char *path, ir_object 
 IR_API ir_status ir_scene_set(ir_scene *scene, const char *path, const char *value);
 
 /* Make one change of the calls between them, which is all taken back if `keep` is 0; objects that
- * it added must then not be used. Those calls may add, set, find and get, but not load, describe or
- * render. Changes nest. Ending keeps the last message, and does nothing if no change has begun. */
+ * it added may then only be released. Those calls may add, set, move, remove, find and get, but not
+ * load, describe or render. Changes nest. Ending keeps the last message, and does nothing if no
+ * change has begun. */
 IR_API ir_status ir_scene_begin_change(ir_scene *scene);
 IR_API void ir_scene_end_change(ir_scene *scene, int keep);
 
@@ -169,9 +182,47 @@ IR_API ir_status ir_set_array(ir_object *object, const char *name, ir_format for
 /* Returns a parameter to its default. */
 IR_API ir_status ir_unset(ir_object *object, const char *name);
 
-/* Reads a parameter that holds exactly `count` numbers, or one that holds a choice or text. */
+/* Reads a parameter that holds exactly `count` numbers, or one that holds a choice or text, which
+ * is valid as long as the scene. */
 IR_API ir_status ir_get_numbers(ir_object *object, const char *name, double *values, size_t count);
 IR_API ir_status ir_get_string(ir_object *object, const char *name, const char **value);
+
+/* Copies at most `*count` elements of an array to `data`, packed, and then sets `*count` to how
+ * many there are. `data` may be NULL. Positions are as they were set, before any transform, and as
+ * IR_FLOAT64 they keep their precision far from the origin. An array that is not set is an error.
+ */
+IR_API ir_status ir_get_array(ir_object *object, const char *name, ir_format format, void *data,
+                              size_t *count);
+
+/* ---- Moving and measuring ----
+ *
+ * These take shapes, lights, and cameras that have "from" and "at". They work in the scene's
+ * coordinates, through the groups and instances around the object, so one that those show in
+ * several places is an error. Measures are of the moment when the shutter opens, and come after
+ * placed files have been read and posed; but while a change is open, files stay as they are.
+ * A matrix is 4x4, row by row, and multiplies column vectors. */
+
+/* Move an object from where it is. Its pose at the shutter's close follows, and an animation plays
+ * on from the new place. A rotation is anticlockwise, seen from the tip of the axis. `pivot` is the
+ * point that stays still, or NULL for the middle of the object's bounds. */
+IR_API ir_status ir_object_translate(ir_object *object, const double offset[3]);
+IR_API ir_status ir_object_rotate(ir_object *object, const double axis[3], double degrees,
+                                  const double *pivot);
+IR_API ir_status ir_object_scale(ir_object *object, const double factors[3], const double *pivot);
+IR_API ir_status ir_object_apply_transform(ir_object *object, const double matrix[16]);
+
+/* From the object's own coordinates to the scene's. A light or camera looks along its own -z. */
+IR_API ir_status ir_get_transform(ir_object *object, double matrix[16]);
+
+/* The smallest box around a shape, or the point where a light or camera is. Planes have no end and
+ * are left out. Where nothing is left, `low` is infinity and `high` is minus infinity. */
+IR_API ir_status ir_get_bounds(ir_object *object, double low[3], double high[3]);
+
+/* A shape and all that is in it as one mesh, with three numbers for each vertex and each triangle.
+ * The counts work as ir_get_array's, and either array may be NULL. A "sphere" gives a fine mesh; a
+ * "plane" or "spheres" is an error. */
+IR_API ir_status ir_get_triangles(ir_object *object, double *positions, size_t *vertex_count,
+                                  uint32_t *indices, size_t *triangle_count);
 
 /* ---- Renders ---- */
 

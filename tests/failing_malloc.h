@@ -1,5 +1,5 @@
 // Stands in for the allocator of the whole process, libraries included: it fails one chosen call,
-// and counts the blocks in use. For one thread.
+// and counts the blocks and bytes in use. For one thread.
 #pragma once
 
 #include <errno.h>
@@ -19,6 +19,7 @@
 
 static volatile long calls_until_failure; // The call that takes it to 0 fails.
 static volatile long blocks_in_use;
+static volatile size_t bytes_in_use;
 
 // A sanitizer has to be the allocator itself.
 #ifdef HAS_SANITIZER
@@ -44,6 +45,7 @@ static bool fails_now(void) {
 
 static void *counted(void *memory) {
     blocks_in_use += memory != NULL;
+    bytes_in_use += malloc_usable_size(memory);
     return memory;
 }
 
@@ -57,7 +59,12 @@ EXPORTED void *calloc(size_t count, size_t size) {
 }
 
 EXPORTED void *realloc(void *memory, size_t size) {
-    return !memory ? malloc(size) : fails_now() ? NULL : real_realloc(memory, size);
+    if (!memory)
+        return malloc(size);
+    size_t before = malloc_usable_size(memory);
+    void *moved = fails_now() ? NULL : real_realloc(memory, size);
+    bytes_in_use += moved ? malloc_usable_size(moved) - before : 0;
+    return moved;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
@@ -71,6 +78,7 @@ EXPORTED int posix_memalign(void **memory, size_t alignment, size_t size) {
 EXPORTED void free(void *memory) {
     blocks_in_use -= memory != NULL;
     size_t size = malloc_usable_size(memory);
+    bytes_in_use -= size;
     if (memory) // So that using it now shows.
         memset(memory, 0xdd, size < 4096 ? size : 4096);
     real_free(memory);

@@ -13,6 +13,7 @@ typedef struct {
     char folder[64];
     Report report;
     Scene *scene;
+    Loader loader;
     char warnings[4 * REPORT_MESSAGE_SIZE];
 } Workbench;
 
@@ -24,11 +25,19 @@ static inline void keep_warning(__attribute__((unused)) void *user, const char *
 }
 
 static inline Scene *fresh_scene(void) {
+    formats_free(&bench.loader);
     scene_destroy(bench.scene);
     report_clear(&bench.report);
     report_forget_warnings(&bench.report);
     bench.warnings[0] = '\0';
-    return bench.scene = scene_create(&bench.report);
+    bench.scene = scene_create(&bench.report);
+    bench.loader = (Loader){bench.scene};
+    return bench.scene;
+}
+
+static inline Loader *fresh_loader(void) {
+    fresh_scene();
+    return &bench.loader;
 }
 
 static inline int open_workbench(__attribute__((unused)) void **state) {
@@ -45,6 +54,7 @@ static inline int remove_entry(const char *path, __attribute__((unused)) const s
 }
 
 static inline int close_workbench(__attribute__((unused)) void **state) {
+    formats_free(&bench.loader);
     scene_destroy(bench.scene);
     report_free(&bench.report);
     return nftw(bench.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
@@ -70,7 +80,7 @@ static inline Object *shape_at(size_t position) {
 static inline Object *load(const char *path, const char *text) {
     if (text)
         put(path, text);
-    if (!formats_load(fresh_scene(), path, NULL))
+    if (!formats_load(fresh_loader(), path, NULL))
         fail_msg("%s", bench.report.message);
     return shape_at(0);
 }
@@ -78,7 +88,7 @@ static inline Object *load(const char *path, const char *text) {
 static inline void assert_load_fails(const char *path, const char *text, const char *message) {
     if (text)
         put(path, text);
-    assert_false(formats_load(fresh_scene(), path, NULL));
+    assert_false(formats_load(fresh_loader(), path, NULL));
     assert_contains(bench.report.message, message);
 }
 
@@ -86,7 +96,7 @@ static inline void assert_load_fails(const char *path, const char *text, const c
 static inline void assert_survives_cuts(const char *path, const void *data, size_t size) {
     for (size_t cut = 0; cut < size; cut++) {
         put_bytes(path, data, cut);
-        bool ok = formats_load(fresh_scene(), path, NULL);
+        bool ok = formats_load(fresh_loader(), path, NULL);
         assert_int_equal(ok, report_ok(&bench.report));
     }
 }

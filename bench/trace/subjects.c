@@ -26,14 +26,16 @@ static bool add_model(Shapes *shapes, const char *name) {
     Report report;
     report_init(&report);
     Scene *scene = scene_create(&report);
+    Loader loader = {scene};
     World world;
-    bool ok = scene && formats_load(scene, path, NULL) && scene_compile(scene, NULL, &world);
+    bool ok = scene && formats_load(&loader, path, NULL) && scene_compile(scene, NULL, &world);
     if (ok) {
         add_compiled(shapes, &world);
         world_release(&world);
     } else {
         printf("Skipped: %s\n", report.message);
     }
+    formats_free(&loader);
     scene_destroy(scene);
     report_free(&report);
     return ok;

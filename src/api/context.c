@@ -52,12 +52,6 @@ Report *context_begin(ir_context *context) {
     return &context->report;
 }
 
-ir_context *scene_begin(Scene *scene) {
-    scene->at = NOWHERE;
-    context_begin(scene->owner);
-    return scene->owner;
-}
-
 ir_status context_status(const ir_context *context) {
     Failure failure = context->report.failure;
     return failure == FAILURE_NONE        ? IR_OK

@@ -19,9 +19,6 @@ struct ir_context {
 // Forgets the last call's error, and returns where this call's goes.
 Report *context_begin(ir_context *context);
 
-// The same, for a call on a scene or one of its objects.
-ir_context *scene_begin(Scene *scene);
-
 ir_status context_status(const ir_context *context);
 
 // Hands out `value` as text, and releases it. A NULL value means that memory ran out.

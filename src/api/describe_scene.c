@@ -1,12 +1,26 @@
 #include "api/metadata.h"
+#include "api/scene.h"
 #include "compile/world.h"
-#include "formats/formats.h"
 #include "formats/reading.h"
 
 static json_t *list_of_texts(const TextList *texts) {
     json_t *list = json_array();
     for (size_t i = 0; i < texts->count; i++)
         list = json_with_item(list, json_text(texts->items[i]));
+    return list;
+}
+
+// The names of the animations or the variants of all files, in the order that they were read.
+static json_t *list_offered(const Scene *scene, bool are_variants) {
+    json_t *list = json_array();
+    for (const Reading *file = owner_of(scene)->loader.readings; list && file; file = file->next) {
+        json_t *own = list_of_texts(are_variants ? &file->variant_names : &file->animation_names);
+        bool ok = own && json_array_extend(own, list) == 0;
+        json_decref(list);
+        if (!ok)
+            json_decref(own);
+        list = ok ? own : NULL;
+    }
     return list;
 }
 
@@ -30,9 +44,9 @@ static json_t *describe(const Scene *scene, const World *world) {
                      "bounds", "low", json_vec3(vec3_add(world->bounds.low, world->origin)), "high",
                      json_vec3(vec3_add(world->bounds.high, world->origin)), "cameras",
                      describe_names(&sections[SECTION_CAMERAS], 0), "animations",
-                     list_of_texts(&scene->animations), "variants", list_of_texts(&scene->variants),
-                     "files", list_of_texts(&scene->files), "memory_bytes", (json_int_t)bytes,
-                     "names", "objects", describe_names(&sections[SECTION_OBJECTS], 0), "materials",
+                     list_offered(scene, false), "variants", list_offered(scene, true), "files",
+                     list_of_texts(&scene->files), "memory_bytes", (json_int_t)bytes, "names",
+                     "objects", describe_names(&sections[SECTION_OBJECTS], 0), "materials",
                      describe_names(&sections[SECTION_MATERIALS], world->materials.id_count));
 }
 
@@ -40,12 +54,12 @@ ir_status ir_scene_describe(ir_scene *scene, const char **json) {
     ir_context *context = scene_begin(scene);
     World world;
     *json = NULL;
-    if (!engine_start(&context->engine, scene->report) ||
-        !formats_refresh(scene, context->engine.pool) ||
+    if (!engine_start(&context->engine, scene->report) || !scene_update_files(scene) ||
         !scene_compile(scene, context->engine.pool, &world))
         return context_status(context);
     json_t *description = describe(scene, &world);
-    if (json_object_set_new(description, "animation_seconds", json_real(readings_seconds(scene)))) {
+    if (json_object_set_new(description, "animation_seconds",
+                            json_real(readings_seconds(&owner_of(scene)->loader)))) {
         json_decref(description);
         description = NULL;
     }
@@ -56,11 +70,13 @@ ir_status ir_scene_describe(ir_scene *scene, const char **json) {
 ir_status ir_describe_variants(ir_context *context, const char *path, const char **json) {
     Scene *scene = scene_create(context_begin(context));
     *json = NULL;
+    TextList names = {0};
     if (scene) {
         scene->confinement = &context->confinement;
-        if (formats_list_variants(scene, path) && report_ok(scene->report))
-            context_give_json(context, list_of_texts(&scene->variants), json);
+        if (formats_list_variants(scene, path, &names) && report_ok(scene->report))
+            context_give_json(context, list_of_texts(&names), json);
     }
+    list_free(&names);
     scene_destroy(scene);
     return context_status(context);
 }

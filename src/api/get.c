@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/metadata.h"
+#include "api/scene.h"
 
 static json_t *describe_numbers(const double *numbers, int count, bool are_whole) {
     json_t *list = json_array();

@@ -4,6 +4,7 @@
 #include "api/describe_render.h"
 #include "api/destination.h"
 #include "api/metadata.h"
+#include "api/scene.h"
 #include "render/develop/exposure.h"
 #include "render/state/parts.h"
 

@@ -3,8 +3,8 @@
 
 #include "api/describe_render.h"
 #include "api/metadata.h"
+#include "api/scene.h"
 #include "base/system.h"
-#include "formats/formats.h"
 #include "render/sweep.h"
 
 ir_render *new_render(ir_context *context) {
@@ -40,13 +40,12 @@ ir_status ir_render_create(ir_scene *scene, ir_render **render) {
     ir_context *context = scene_begin(scene);
     double start = system_seconds();
     *render = NULL;
-    if (!engine_start(&context->engine, scene->report) ||
-        !formats_refresh(scene, context->engine.pool))
+    if (!engine_start(&context->engine, scene->report) || !scene_update_files(scene))
         return context_status(context);
     ir_render *made = new_render(context);
     if (!made)
         return context_status(context);
-    made->load_seconds = scene->load_seconds + (system_seconds() - start);
+    made->load_seconds = owner_of(scene)->load_seconds + (system_seconds() - start);
     if (render_create(&made->render, scene, &context->engine) && remember_inputs(made, scene) &&
         identity_take(scene, &made->render.identity) && metadata_remember(made, scene))
         *render = made;

@@ -1,72 +1,139 @@
-// Scenes and their objects.
-#include <string.h>
+// Scenes, and the objects that are added to them, found in them and removed from them.
+#include "api/scene.h"
 
-#include "api/context.h"
 #include "base/system.h"
-#include "formats/formats.h"
+
+ir_context *scene_begin(Scene *scene) {
+    ir_context *context = owner_of(scene)->context;
+    scene->at = NOWHERE;
+    context_begin(context);
+    return context;
+}
+
+static void collect_if_due(Scene *scene) {
+    if (heap_is_due(scene))
+        formats_collect(&owner_of(scene)->loader);
+}
+
+ir_status scene_end(Scene *scene) {
+    collect_if_due(scene);
+    return context_status(owner_of(scene)->context);
+}
+
+bool scene_update_files(Scene *scene) {
+    SceneOwner *owner = owner_of(scene);
+    Engine *engine = &owner->context->engine;
+    if (!undo_check_closed(scene))
+        return false;
+    return !formats_has_work(&owner->loader) ||
+           (engine_start(engine, scene->report) && formats_refresh(&owner->loader, engine->pool));
+}
+
+bool scene_update_files_if_closed(Scene *scene) {
+    return scene->undo.depth > 0 || scene_update_files(scene);
+}
 
 ir_status ir_scene_create(ir_context *context, ir_scene **scene) {
-    *scene = scene_create(context_begin(context));
-    report_forget_warnings(&context->report);
+    Report *report = context_begin(context);
+    report_forget_warnings(report);
+    SceneOwner *owner = malloc(sizeof *owner);
+    *scene = owner ? scene_create(report) : NULL;
     if (*scene) {
-        (*scene)->owner = context;
+        *owner = (SceneOwner){context, {*scene}};
+        (*scene)->owner = owner;
         (*scene)->confinement = &context->confinement;
+    } else {
+        free(owner);
+        report_set_no_memory(report);
     }
     return context_status(context);
 }
 
 void ir_scene_destroy(ir_scene *scene) {
+    if (!scene)
+        return;
+    SceneOwner *owner = owner_of(scene);
+    formats_free(&owner->loader);
     scene_destroy(scene);
+    free(owner);
 }
 
 ir_status ir_scene_load(ir_scene *scene, const char *path) {
     ir_context *context = scene_begin(scene);
+    SceneOwner *owner = owner_of(scene);
     double start = system_seconds();
     if (engine_start(&context->engine, scene->report))
-        formats_load(scene, path, context->engine.pool);
-    scene->load_seconds += system_seconds() - start;
-    return context_status(context);
+        formats_load(&owner->loader, path, context->engine.pool);
+    owner->load_seconds += system_seconds() - start;
+    return scene_end(scene);
 }
+
+// Objects.
 
 ir_status ir_scene_add(ir_scene *scene, const char *section, const char *type, const char *name,
                        ir_object **object) {
-    ir_context *context = scene_begin(scene);
+    scene_begin(scene);
     int list = heading_find(section_headings, SECTION_COUNT, section);
     int slot = heading_find(slot_headings, SLOT_COUNT, section);
     *object = NULL;
     if (list >= 0 && name && scene_named(scene, (Section)list, name)) {
         report_set_error(scene->report, NOWHERE, "there is already a '%s' in %s", name, section);
     } else if (list >= 0) {
-        *object = object_create(scene, section_headings[list].kind, type);
-        scene_list(scene, (Section)list, *object, name);
+        Object *member = object_create(scene, section_headings[list].kind, type);
+        *object = scene_list(scene, (Section)list, member, name) ? member : NULL;
     } else if (slot == SLOT_CAMERA || slot == SLOT_ENVIRONMENT) {
         *object = object_create(scene, slot_headings[slot].kind, type);
-        scene->slots[slot] = *object ? *object : scene->slots[slot];
+        if (*object)
+            scene_set_slot(scene, (Slot)slot, *object);
     } else {
         report_set_error(scene->report, NOWHERE,
                          "nothing can be added to '%s'; use objects, shapes, materials, textures, "
-                         "lights, cameras, camera or environment",
+                         "media, lights, cameras, camera or environment",
                          section);
     }
-    return context_status(context);
+    if (*object)
+        heap_hold(*object);
+    return scene_end(scene);
 }
 
 ir_status ir_scene_find(ir_scene *scene, const char *path, ir_object **object) {
     ir_context *context = scene_begin(scene);
     *object = scene_find(scene, path);
+    if (*object)
+        heap_hold(*object);
     return context_status(context);
 }
 
 ir_status ir_scene_find_all(ir_scene *scene, const char *path, ir_object **objects, size_t *count) {
     ir_context *context = scene_begin(scene);
-    ObjectList found;
+    ObjectList found = {0};
     size_t room = *count;
-    *count = scene_find_all(scene, path, &found) ? found.count : 0;
+    int section = heading_find(section_headings, SECTION_COUNT, path);
+    const ObjectList *all = section >= 0 ? &scene->sections[section] : &found;
+    *count = section >= 0 || scene_find_all(scene, path, &found) ? all->count : 0;
     for (size_t i = 0; i < *count && i < room; i++)
-        objects[i] = found.items[i];
+        heap_hold(objects[i] = all->items[i]);
     list_free(&found);
     return context_status(context);
 }
+
+ir_status ir_object_remove(ir_object *object) {
+    if (!object)
+        return IR_ERROR;
+    Scene *scene = object->scene;
+    scene_begin(scene);
+    scene_remove(scene, object);
+    return scene_end(scene);
+}
+
+void ir_object_release(ir_object *object) {
+    if (!object)
+        return;
+    heap_let_go(object);
+    collect_if_due(object->scene);
+}
+
+// The whole scene.
 
 const char *ir_scene_next_input(const ir_scene *scene, const char *previous) {
     return path_list_next(&scene->inputs, previous);
@@ -81,86 +148,11 @@ ir_status ir_scene_begin_change(ir_scene *scene) {
 void ir_scene_end_change(ir_scene *scene, int keep) {
     if (scene->undo.depth > 0)
         undo_end(scene, keep);
+    collect_if_due(scene);
 }
 
 ir_status ir_scene_set(ir_scene *scene, const char *path, const char *value) {
-    ir_context *context = scene_begin(scene);
+    scene_begin(scene);
     formats_set(scene, path, value);
-    return context_status(context);
-}
-
-ir_status ir_set_number(ir_object *object, const char *name, double value) {
-    return ir_set_numbers(object, name, &value, 1);
-}
-
-ir_status ir_set_numbers(ir_object *object, const char *name, const double *values, size_t count) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    object_set_numbers(object, name, values, count);
-    return context_status(context);
-}
-
-ir_status ir_set_string(ir_object *object, const char *name, const char *value) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    object_set_text(object, name, value ? value : "");
-    return context_status(context);
-}
-
-ir_status ir_set_object(ir_object *object, const char *name, ir_object *value) {
-    return ir_set_objects(object, name, &value, 1);
-}
-
-ir_status ir_set_objects(ir_object *object, const char *name, ir_object *const *values,
-                         size_t count) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    object_set_objects(object, name, values, count);
-    return context_status(context);
-}
-
-ir_status ir_set_array(ir_object *object, const char *name, ir_format format, const void *data,
-                       size_t count, size_t stride) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    object_replace_array(object, name, (Format)format, data, count, stride);
-    return context_status(context);
-}
-
-ir_status ir_unset(ir_object *object, const char *name) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    object_unset(object, name);
-    return context_status(context);
-}
-
-ir_status ir_get_numbers(ir_object *object, const char *name, double *values, size_t count) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    const Param *param = object_param(object, name);
-    if (param && count > 0 && (size_t)param_number_count(param) == count &&
-        object_word(object, name) < 0 && !object_link(object, name))
-        object_numbers(object, name, values);
-    else
-        report_set_error(&context->report, NOWHERE, "'%s' does not hold %zu numbers", name, count);
-    return context_status(context);
-}
-
-ir_status ir_get_string(ir_object *object, const char *name, const char **value) {
-    if (!object)
-        return IR_ERROR;
-    ir_context *context = scene_begin(object->scene);
-    const Param *param = object_param(object, name);
-    *value = param ? object_text(object, name) : NULL;
-    if (param && !*value && object_word(object, name) == 0)
-        *value = scene_text(object->scene, param->words, strcspn(param->words, "|"));
-    if (!*value)
-        report_set_error(&context->report, NOWHERE, "'%s' holds no text", name);
-    return context_status(context);
+    return scene_end(scene);
 }

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "api/context.h"
+#include "api/scene.h"
 
 // Matrices that were typed, or printed with few digits, are still this near to a rotation.
 #define MOST_SKEW 0.01

@@ -1,5 +1,6 @@
 // Saving and resuming a render, and moving parts of it through memory.
 #include "api/destination.h"
+#include "api/scene.h"
 #include "render/state/checkpoint.h"
 #include "render/sweep.h"
 

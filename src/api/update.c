@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "api/metadata.h"
+#include "api/scene.h"
 #include "compile/camera.h"
-#include "formats/formats.h"
 
 // What the scene's "image" decides, laid over the render's other settings.
 static bool read_image_settings(const Scene *scene, Settings *settings) {
@@ -66,9 +66,9 @@ static bool update(Render *render, const Scene *scene) {
 
 ir_status ir_render_update(ir_render *render, ir_scene *scene) {
     Report *report = context_begin(render->context);
-    if (scene->owner != render->context)
+    if (owner_of(scene)->context != render->context)
         report_set_error(report, NOWHERE, "the scene and the render are of different contexts");
-    else if (render_has_scene(&render->render) && formats_pose(scene) &&
+    else if (render_has_scene(&render->render) && formats_pose(&owner_of(scene)->loader) &&
              update(&render->render, scene))
         metadata_update(render, scene);
     return context_status(render->context);

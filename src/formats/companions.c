@@ -10,6 +10,7 @@
 
 typedef struct {
     Scene *scene;
+    Map *folders;
     const char *named_file; // The user's choice, which sets the boundary.
     const char *beside;
     char path[PATH_MAX]; // The last that was tried.
@@ -49,7 +50,7 @@ static void set_key(Key *key, const Search *search, const char *step, const char
 static bool note_spelling(Search *search, const char *step, const char *name) {
     Key key;
     set_key(&key, search, step, name);
-    Map *spellings = &search->scene->spellings;
+    Map *spellings = search->folders;
     MapValue *best = map_insert(spellings, key.text, key.size);
     if (best && (!best->pointer || strcmp(name, best->pointer) < 0))
         best->pointer = arena_text(&spellings->entries, name, strlen(name));
@@ -58,7 +59,7 @@ static bool note_spelling(Search *search, const char *step, const char *name) {
 
 // Each is listed once, since a model may misspell thousands of names.
 static void list_folder(Search *search, char *step) {
-    if (map_find(&search->scene->spellings, search->path, (size_t)(step - search->path)))
+    if (map_find(search->folders, search->path, (size_t)(step - search->path)))
         return;
     DIR *folder = open_folder(search, step);
     if (!folder)
@@ -74,7 +75,7 @@ static bool match_case(Search *search, char *step) {
     list_folder(search, step);
     Key key;
     set_key(&key, search, step, step);
-    const MapValue *best = map_find(&search->scene->spellings, key.text, key.size);
+    const MapValue *best = map_find(search->folders, key.text, key.size);
     if (best && best->pointer)
         memcpy(step, best->pointer, strlen(step));
     return best && best->pointer;
@@ -163,12 +164,12 @@ static const char *locate(Search *search, const char *name) {
                  (!search->leads_outside && spell_out(search, "", plain) &&
                   !file_is_missing(scene->confinement, search->path) &&
                   file_check(scene->confinement, search->path, scene->at, scene->report));
-    return found ? scene_text(scene, search->path, strlen(search->path)) : NULL;
+    return found ? scene_intern(scene, search->path, strlen(search->path)) : NULL;
 }
 
 bool import_note_file(Import *import, const char *beside, const char *name) {
     Scene *scene = import->scene;
-    Search search = {scene, import->path, beside};
+    Search search = {scene, import->folders, import->path, beside};
     char plain[PATH_MAX];
     if (!names_a_folder(name) && take_name(&search, name, plain) &&
         scene_note_input(scene, search.path) && look_around(&search, plain))
@@ -188,11 +189,11 @@ static const char *require(Search *search, const char *name) {
 }
 
 const char *import_require_file(Import *import, const char *beside, const char *name) {
-    return require(&(Search){import->scene, import->path, beside}, name);
+    return require(&(Search){import->scene, import->folders, import->path, beside}, name);
 }
 
 const char *import_locate_file(Import *import, const char *beside, const char *name) {
-    Search search = {import->scene, import->path, beside};
+    Search search = {import->scene, import->folders, import->path, beside};
     const char *path = require(&search, name);
     if (path && search.is_elsewhere)
         report_warning(import->scene->report, import->scene->at,
@@ -203,7 +204,7 @@ const char *import_locate_file(Import *import, const char *beside, const char *n
 // A path from its author's machine leads outside as any other does, so that is no error.
 const char *import_find_file(Import *import, const char *beside, const char *name) {
     Scene *scene = import->scene;
-    Search search = {scene, import->path, beside};
+    Search search = {scene, import->folders, import->path, beside};
     const char *path = locate(&search, name);
     if (path || !report_ok(scene->report))
         return path;

@@ -16,7 +16,6 @@
 #include "formats/stl/stl.h"
 #include "formats/yaml/scene_file.h"
 #include "scene/setting_types.h"
-#include "scene/shape_types.h"
 
 typedef struct {
     const char *extensions; // Separated by spaces.
@@ -84,23 +83,24 @@ static bool run_reader(Import *import, const FileFormat *format) {
            report_error(report, where, "the file holds nothing to render");
 }
 
-// The caller frees the import's lists, whatever the result. NULL after a report.
-static Reading *read_file(Import *import, const char *path) {
+// The caller frees the import, whatever the result. NULL after a report.
+static Reading *read_file(Loader *loader, Import *import, const char *path) {
     Scene *scene = import->scene;
     Location named_at = scene->at;
+    SceneCounts before = scene_counts(scene);
     Bytes file;
-    Reading *reading = reading_begin(scene, !import->is_whole_scene);
-    import->path = scene_text(scene, path, strlen(path));
-    if (!reading || !import->path || !scene_read_file(scene, path, &file))
+    import->path = scene_intern(scene, path, strlen(path));
+    if (!import->path || !scene_read_file(scene, path, &file))
         return NULL;
     import->bytes = file;
     import->time = reading_time_for(import->options);
     bool ok = run_reader(import, find_format(path));
     scene->at = named_at;
-    return reading_end(reading, import, file) && ok ? reading : NULL;
+    Reading *reading = reading_add(loader, import, file, before);
+    return ok ? reading : NULL;
 }
 
-bool formats_list_variants(Scene *scene, const char *path) {
+bool formats_list_variants(Scene *scene, const char *path, TextList *names) {
     const FileFormat *format = find_format(path);
     Bytes file;
     if (!format || format->read != gltf_read)
@@ -111,6 +111,7 @@ bool formats_list_variants(Scene *scene, const char *path) {
     scene->at = (Location){path};
     bool ok = import_check_text(&import, path, &import.bytes) && gltf_read_variant_names(&import);
     scene->at = NOWHERE;
+    *names = import.variant_names;
     free(file.data);
     return ok;
 }
@@ -125,9 +126,10 @@ typedef struct Host {
 } Host;
 
 typedef struct {
-    Scene *scene;
+    Loader *loader;
     Pool *pool;
     Map readings; // By the key of a `file` shape.
+    Map folders;  // For the imports.
 } Placer;
 
 typedef LIST(char) Key;
@@ -239,25 +241,23 @@ static Object *group_of_import(const Import *import) {
 static bool place_files(Placer *placer, size_t first, const Host *host);
 
 static Reading *read_contents(Placer *placer, const Object *shape, const Host *outer) {
-    Scene *scene = placer->scene;
+    Scene *scene = placer->loader->scene;
     const char *path = object_text(shape, "path");
     size_t first_file = scene->file_shapes.count;
     size_t first_material = scene->sections[SECTION_MATERIALS].count;
     Host host = {outer};
-    Import import = {scene, placer->pool, .options = shape};
+    Import import = {scene, placer->pool, .options = shape, .folders = &placer->folders};
     size_t count;
     Object *const *replacements = object_links(shape, "materials", &count);
     bool ok = check_nesting(scene, path, &host) &&
               index_by_name(scene, replacements, 0, count, &import.replacements);
-    Reading *reading = ok ? read_file(&import, path) : NULL;
-    map_free(&import.replacements);
+    Reading *reading = ok ? read_file(placer->loader, &import, path) : NULL;
     if (reading) {
         warn_of_unused_replacements(scene, shape, first_material);
         reading->contents = group_of_import(&import);
         reading->is_on_stage = !outer->outer;
     }
-    list_free(&import.shapes);
-    list_free(&import.lights);
+    import_free(&import);
     host.z_is_up = import.z_is_up;
     return reading && reading_stand(reading, outer->z_is_up) &&
                    place_files(placer, first_file, &host)
@@ -267,10 +267,10 @@ static Reading *read_contents(Placer *placer, const Object *shape, const Host *o
 
 // Reads the scene's `file` shapes from `first` on, which all stand in `host`.
 static bool place_files(Placer *placer, size_t first, const Host *host) {
-    Scene *scene = placer->scene;
+    Scene *scene = placer->loader->scene;
     for (size_t i = first, end = scene->file_shapes.count; i < end; i++) {
         Object *shape = scene->file_shapes.items[i];
-        if (shape->contents || object_type_number(shape) != SHAPE_FILE)
+        if (shape->contents || shape->reach != REACHED_BY_SCENE)
             continue;
         scene->at = shape->location;
         if (!object_text(shape, "path"))
@@ -287,21 +287,34 @@ static bool place_files(Placer *placer, size_t first, const Host *host) {
     return true;
 }
 
-bool formats_refresh(Scene *scene, Pool *pool) {
-    if (!undo_check_closed(scene))
+bool formats_has_work(const Loader *loader) {
+    const Scene *scene = loader->scene;
+    return loader->file_revision != scene->file_revision || loader->has_unused_readings ||
+           scene->heap.has_large_drop;
+}
+
+bool formats_refresh(Loader *loader, Pool *pool) {
+    Scene *scene = loader->scene;
+    loader->file_revision = 0; // After a failure there is still work, which fails the same way.
+    if (!undo_check_closed(scene) || !readings_retire_unused(loader) || !formats_pose(loader))
         return false;
     Location before = scene->at;
-    Placer placer = {scene, pool};
+    Placer placer = {loader, pool};
     Host stage = {.z_is_up = object_word(scene->slots[SLOT_STAGE], "up") == UP_Z};
-    bool ok = formats_pose(scene);
     scene->provenance.is_reading = true;
-    ok = ok && readings_pose_placed(scene, stage.z_is_up) && place_files(&placer, 0, &stage) &&
-         readings_show_variants(scene);
+    bool ok = readings_pose_placed(loader, stage.z_is_up) && place_files(&placer, 0, &stage) &&
+              readings_show_variants(loader);
     scene->provenance.is_reading = false;
     map_free(&placer.readings);
-    map_free(&scene->spellings);
+    map_free(&placer.folders);
     scene->at = before;
-    return readings_retire_unused(scene) && ok;
+    if (!ok) { // Nothing leads to what a reader made before it failed.
+        heap_note_large_drop(scene);
+        readings_retire_unused(loader);
+        return false;
+    }
+    loader->file_revision = scene->file_revision;
+    return true;
 }
 
 // Loading a whole scene.
@@ -328,18 +341,31 @@ static bool set_up_studio(Scene *scene, bool z_is_up) {
     return report_ok(scene->report);
 }
 
-bool formats_load(Scene *scene, const char *path, Pool *pool) {
-    Import import = {scene, pool, .options = scene->slots[SLOT_IMPORT], .is_whole_scene = true};
+static bool read_whole(Loader *loader, const char *path, Pool *pool) {
+    Scene *scene = loader->scene;
+    Map folders = {0};
+    Import import = {scene, pool, .options = scene->slots[SLOT_IMPORT], .is_whole_scene = true,
+                     .folders = &folders};
     scene->provenance.is_reading = true;
-    bool ok = undo_check_closed(scene) && read_file(&import, path) &&
-              provenance_note_load(scene, path) &&
+    bool ok = read_file(loader, &import, path) && provenance_note_load(scene, path) &&
               list_all(scene, SECTION_OBJECTS, &import.shapes) &&
               list_all(scene, SECTION_LIGHTS, &import.lights) &&
-              (find_format(path)->is_scene || set_up_studio(scene, import.z_is_up)) &&
-              formats_refresh(scene, pool);
+              (find_format(path)->is_scene || set_up_studio(scene, import.z_is_up));
     scene->provenance.is_reading = false;
-    map_free(&scene->spellings);
-    list_free(&import.shapes);
-    list_free(&import.lights);
+    import_free(&import);
+    map_free(&folders);
     return ok;
+}
+
+bool formats_load(Loader *loader, const char *path, Pool *pool) {
+    Scene *scene = loader->scene;
+    if (!undo_check_closed(scene))
+        return false;
+    bool is_first = !readings_latest(loader), is_read = read_whole(loader, path, pool);
+    loader->file_revision = 0;
+    if (!is_read)
+        heap_note_large_drop(scene);
+    else if (!is_first) // It may have replaced the camera and the environment.
+        scene->heap.pressure += HEAP_LARGE_DROP;
+    return is_read && formats_refresh(loader, pool);
 }

@@ -5,6 +5,29 @@
 #include "base/bad_download.h"
 #include "image/image.h"
 
+void import_free(Import *import) {
+    list_free(&import->shapes);
+    list_free(&import->lights);
+    list_free(&import->animation_names);
+    list_free(&import->variant_names);
+    map_free(&import->replacements);
+    arena_free(&import->arena);
+}
+
+void *import_alloc(Import *import, size_t count, size_t item_size) {
+    void *memory = arena_alloc(&import->arena, count, item_size);
+    if (!memory)
+        report_set_no_memory(import->scene->report);
+    return memory;
+}
+
+char *import_text(Import *import, const char *text, size_t length) {
+    char *copy = arena_text(&import->arena, text, length);
+    if (!copy)
+        report_set_no_memory(import->scene->report);
+    return copy;
+}
+
 Word import_extension(const char *path) {
     size_t length = strlen(path) - (path_has_extension(path, ".gz") ? strlen(".gz") : 0);
     const char *dot = memrchr(path, '.', length);
@@ -35,7 +58,7 @@ bool import_refuse_unrecognised(Import *import, const char *format) {
 }
 
 static bool add_named(Scene *scene, ObjectList *list, Object *object, const char *name) {
-    if (!object || (name && !(object->name = scene_text(scene, name, strlen(name)))))
+    if (!object || (name && !object_set_name(object, name)))
         return false;
     return list_push(list, object) || report_no_memory(scene->report);
 }

@@ -14,15 +14,25 @@ typedef struct Import {
     const Object *options; // The scene's `import` settings, or the `file` shape.
     double time;           // Into the animation. NaN for none.
     bool is_whole_scene;   // Only then may the reader set the scene's cameras and settings.
+    Map *folders;          // The names in the folders that companions.c has listed so far.
 
     ObjectList shapes, lights; // What the reader found. A shape's name is its `name` field.
     bool z_is_up;
+    TextList animation_names, variant_names; // That the file offers. They are interned.
     struct Gltf *animated;     // A document that can take other poses. It points into `bytes`.
     struct Variants *variants; // Of any glTF file, even if it has none.
 
     Map replacements;                // The `file` shape's materials, by name.
     Object *default_materials[2][2]; // Made on demand: by vertex colours, and then by vertex alpha.
+    Arena arena;                     // For import_alloc and import_text.
 } Import;
+
+// Frees the import's lists and its arena.
+void import_free(Import *import);
+
+// Zeroed memory and copies of text, which last until the file has been read. NULL after a report.
+void *import_alloc(Import *import, size_t count, size_t item_size);
+char *import_text(Import *import, const char *text, size_t length);
 
 // Returns false after a report. Readers keep `scene->at` at the line that they are reading.
 typedef bool Reader(Import *import);

@@ -1,331 +1,218 @@
+// The life of a reading: made as a file is read, and freed once nothing shows that file.
 #include "formats/reading.h"
 
 #include <string.h>
 
-#include "formats/formats.h"
-#include "formats/gltf/choice.h"
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/variants.h"
-#include "scene/shape_types.h"
 
 const char *const import_choices[CHOICE_COUNT] = {"animation", "scene"};
 
-static void free_reading(Reading *reading) {
+SceneCounts scene_counts(const Scene *scene) {
+    return (SceneCounts){scene->heap.objects.count, scene->heap.shared_arrays.count,
+                         scene->sections[SECTION_MATERIALS].count, scene->file_shapes.count};
+}
+
+// Frees all that the reading has for showing its file.
+static void empty_reading(Reading *reading) {
     gltf_free(reading->animated);
     variants_free(reading->variants);
     free(reading->file.data);
-    list_free(&reading->listed);
+    list_free(&reading->animation_names);
+    list_free(&reading->variant_names);
+    list_free(&reading->kept_objects);
+    list_free(&reading->kept_arrays);
+    reading->animated = NULL;
+    reading->variants = NULL;
+    reading->file = (Bytes){0};
+    reading->contents = NULL;
+    reading->is_unused = true;
 }
 
-static void free_readings(Scene *scene) {
-    for (Reading *reading = scene->readings; reading; reading = reading->next)
+static void free_reading(Reading *reading) {
+    empty_reading(reading);
+    list_free(&reading->materials);
+    free(reading);
+}
+
+void formats_free(Loader *loader) {
+    for (Reading *reading; (reading = loader->readings);) {
+        loader->readings = reading->next;
         free_reading(reading);
-}
-
-Reading *reading_begin(Scene *scene, bool is_placed) {
-    Reading *reading = scene_alloc(scene, 1, sizeof *reading);
-    if (!reading)
-        return NULL;
-    *reading =
-        (Reading){scene->readings, .is_placed = is_placed,
-                  .first = {scene->sections[SECTION_MATERIALS].count, scene->file_shapes.count,
-                            scene->animations.count, scene->variants.count}};
-    scene->free_readings = free_readings;
-    return scene->readings = reading;
-}
-
-static bool note_objects(Reading *reading, const ObjectList *list, size_t first) {
-    while (first < list->count && list_push(&reading->listed, list->items[first]))
-        first++;
-    return first == list->count;
-}
-
-static bool note_texts(Reading *reading, const TextList *list, size_t first) {
-    while (first < list->count && list_push(&reading->listed, list->items[first]))
-        first++;
-    return first == list->count;
-}
-
-bool reading_end(Reading *reading, const Import *import, Bytes file) {
-    const Scene *scene = import->scene;
-    reading->path = import->path;
-    reading->variants = import->variants;
-    reading->z_is_up = import->z_is_up;
-    reading->time = import->time;
-    reading->animated = import->animated;
-    if (import->animated)
-        reading->file = file;
-    else
-        free(file.data);
-    for (int i = 0; i < CHOICE_COUNT; i++)
-        reading->choices[i] = object_text(import->options, import_choices[i]);
-    return !reading->is_placed ||
-           (note_objects(reading, &scene->sections[SECTION_MATERIALS], reading->first.materials) &&
-            note_objects(reading, &scene->file_shapes, reading->first.file_shapes) &&
-            note_texts(reading, &scene->animations, reading->first.animations) &&
-            note_texts(reading, &scene->variants, reading->first.variants)) ||
-           report_no_memory(scene->report);
-}
-
-// Posing.
-
-double reading_time_for(const Object *options) {
-    const Object *clock =
-        object_has(options, "time") ? options : options->scene->slots[SLOT_IMPORT];
-    return object_has(clock, "time") ? object_number(clock, "time") : NAN;
-}
-
-static bool is_at(const Reading *reading, double time) {
-    return !reading->animated || reading->time == time || (isnan(reading->time) && isnan(time));
-}
-
-static bool pose(Scene *scene, Reading *reading, double time) {
-    if (is_at(reading, time))
-        return true;
-    Location before = scene->at;
-    bool was_reading = scene->provenance.is_reading;
-    scene->provenance.is_reading = true;
-    bool has_moved = false, ok = gltf_pose(reading->animated, time, &has_moved);
-    scene->provenance.is_reading = was_reading;
-    scene->at = before;
-    scene->poses += has_moved;
-    reading->time = ok ? time : INFINITY;
-    return ok;
-}
-
-static void warn_of_late_choices(Scene *scene, const Reading *latest) {
-    for (int i = 0; i < CHOICE_COUNT; i++) {
-        const char *choice = object_text(scene->slots[SLOT_IMPORT], import_choices[i]);
-        if (choice && !(latest->choices[i] && strcmp(choice, latest->choices[i]) == 0))
-            report_warning(scene->report, NOWHERE,
-                           "import.%s is ignored; set it before loading the file",
-                           import_choices[i]);
     }
 }
 
-bool formats_pose(Scene *scene) {
-    if (!undo_check_closed(scene))
+// Making one.
+
+static bool append_from(ObjectList *to, const ObjectList *from, size_t first) {
+    if (!list_reserve(to, from->count - first))
         return false;
-    bool is_latest = true;
-    for (Reading *reading = scene->readings; reading; reading = reading->next) {
-        if (reading->is_placed)
-            continue;
-        if (is_latest)
-            warn_of_late_choices(scene, reading);
-        is_latest = false;
-        if (!pose(scene, reading, reading_time_for(scene->slots[SLOT_IMPORT])))
-            return false;
-    }
-    return report_ok(scene->report);
+    while (first < from->count)
+        to->items[to->count++] = from->items[first++];
+    return true;
 }
 
-double readings_seconds(const Scene *scene) {
-    double seconds = 0;
-    for (const Reading *reading = scene->readings; reading; reading = reading->next)
-        if (reading->animated)
-            seconds = fmax(seconds, gltf_seconds(reading->animated));
-    return seconds;
-}
-
-bool reading_stand(const Reading *reading, bool host_z_is_up) {
-    if (!reading->contents || reading->z_is_up == host_z_is_up)
-        return object_unset(reading->contents, "transform");
-    double turn = host_z_is_up ? 1 : -1;
-    return object_set_transform(
-        reading->contents, "transform",
-        transform_from_axes(vec3(1, 0, 0), vec3(0, 0, turn), vec3(0, -turn, 0), vec3(0, 0, 0)));
-}
-
-static bool index_contents(Map *index, Object *contents, Reading *reading) {
-    MapValue *entry = map_insert(index, &contents, sizeof(Object *));
-    if (entry)
-        entry->pointer = reading;
-    return entry;
-}
-
-// Maps contents, and their copies for other variants, to their readings. Marks all as unused.
-static bool index_readings(Scene *scene, Map *index) {
-    bool ok = true;
-    for (Reading *reading = scene->readings; ok && reading; reading = reading->next) {
-        ok = index_contents(index, reading->contents, reading);
-        const Variants *variants = reading->variants;
-        for (size_t i = 0; ok && variants && i < variants->copies.count; i++)
-            if (variants->copies.items[i].original == reading->contents)
-                ok = index_contents(index, variants->copies.items[i].copy, reading);
-        reading->is_in_use = false;
-    }
+static bool keep_all_new(Reading *reading, const Scene *scene, SceneCounts before) {
+    const ArrayDataList *arrays = &scene->heap.shared_arrays;
+    bool ok = append_from(&reading->kept_objects, &scene->heap.objects, before.objects);
+    for (size_t i = before.shared_arrays; ok && i < arrays->count; i++)
+        ok = list_push(&reading->kept_arrays, arrays->items[i]);
     return ok || report_no_memory(scene->report);
 }
 
-static Reading *reading_of(const Map *index, Object *shape) {
-    if (object_type_number(shape) != SHAPE_FILE)
-        shape->contents = NULL;
-    return shape->contents ? map_find(index, &shape->contents, sizeof(Object *))->pointer : NULL;
-}
-
-bool readings_pose_placed(Scene *scene, bool z_is_up) {
-    Map index = {0};
-    bool ok = index_readings(scene, &index);
-    for (size_t i = 0; ok && i < scene->file_shapes.count; i++) {
-        Object *shape = scene->file_shapes.items[i];
-        Reading *reading = reading_of(&index, shape);
-        if (reading && !reading->is_in_use) {
-            reading->is_in_use = true;
-            ok = pose(scene, reading, reading_time_for(shape)) &&
-                 (!reading->is_on_stage || reading_stand(reading, z_is_up));
-        } else if (reading && !is_at(reading, reading_time_for(shape))) {
-            shape->contents = NULL;
-        }
-    }
-    map_free(&index);
-    return ok;
-}
-
-// Variants.
-
-// The variant of the file that `options` ask for.
-static bool choose_variant(const Reading *reading, const Object *options, size_t *variant) {
-    Scene *scene = options->scene;
-    scene->at = (Location){reading->path};
-    *variant = NO_VARIANT;
-    if (reading->variants)
-        return gltf_choose(reading->variants->list, options, "variant", variant);
-    if (object_has(options, "variant"))
-        report_warning(scene->report, scene->at, IGNORED_CHOICE, "variant");
-    return report_ok(scene->report);
-}
-
-static bool show_loaded_variant(Scene *scene) {
-    Reading *latest = scene->readings;
-    while (latest && (latest->is_placed || !latest->path)) // Or it could not be opened.
-        latest = latest->next;
-    size_t variant;
-    if (!latest)
-        return true;
-    if (!choose_variant(latest, scene->slots[SLOT_IMPORT], &variant) ||
-        (latest->variants && !variants_show(latest->variants, variant)))
-        return false;
-    provenance_note_variant(scene);
-    return true;
-}
-
-static bool find_wanted_variants(const Scene *scene, const Map *index) {
-    for (size_t i = 0; i < scene->file_shapes.count; i++) {
-        Object *shape = scene->file_shapes.items[i];
-        Reading *reading = reading_of(index, shape);
-        size_t variant;
-        if (!reading)
-            continue;
-        if (!choose_variant(reading, shape, &variant))
+static bool note_choices(Reading *reading, const Import *import) {
+    for (int i = 0; i < CHOICE_COUNT; i++) {
+        const char *choice = object_text(import->options, import_choices[i]);
+        if (choice && !(reading->choices[i] = scene_intern(import->scene, choice, strlen(choice))))
             return false;
-        if (!reading->is_in_use)
-            reading->variant = variant;
-        reading->has_mixed_variants =
-            reading->is_in_use && (reading->has_mixed_variants || variant != reading->variant);
-        reading->is_in_use = true;
     }
     return true;
 }
 
-// Where the shapes of one reading disagree, all get copies, so that the result does not depend on
-// which of them changed.
-static bool show_placed_variant(const Reading *reading, Object *shape) {
-    size_t variant;
-    if (!choose_variant(reading, shape, &variant))
-        return false;
-    Object *contents = reading->contents;
-    if (!(reading->has_mixed_variants
-              ? (contents = variants_copy(reading->variants, contents, variant)) != NULL
-              : variants_show(reading->variants, variant)))
-        return false;
-    if (shape->contents != contents)
-        shape->scene->revisions[KIND_SHAPE] = ++shape->scene->revision;
-    shape->contents = contents;
-    return true;
+static bool note_what_was_made(Reading *reading, const Scene *scene, SceneCounts before) {
+    if (reading->is_placed &&
+        !append_from(&reading->materials, &scene->sections[SECTION_MATERIALS], before.materials))
+        return report_no_memory(scene->report);
+    if (reading->animated || reading->variant_names.count > 0)
+        return keep_all_new(reading, scene, before);
+    // Even those that the file does not use have been read, and have listed their materials.
+    return !reading->is_placed ||
+           append_from(&reading->kept_objects, &scene->file_shapes, before.file_shapes) ||
+           report_no_memory(scene->report);
 }
 
-bool readings_show_variants(Scene *scene) {
-    Map index = {0};
-    bool ok = show_loaded_variant(scene) && index_readings(scene, &index) &&
-              find_wanted_variants(scene, &index);
-    for (size_t i = 0; ok && i < scene->file_shapes.count; i++) {
-        const Reading *reading = reading_of(&index, scene->file_shapes.items[i]);
-        if (reading && reading->variants)
-            ok = show_placed_variant(reading, scene->file_shapes.items[i]);
+Reading *reading_add(Loader *loader, Import *import, Bytes file, SceneCounts before) {
+    Reading made = {
+        .next = loader->readings,
+        .path = import->path,
+        .is_placed = !import->is_whole_scene,
+        .z_is_up = import->z_is_up,
+        .animated = import->animated,
+        .file = import->animated ? file : (Bytes){0},
+        .time = import->time,
+        .variants = import->variants,
+        .animation_names = import->animation_names,
+        .variant_names = import->variant_names,
+    };
+    import->animation_names = import->variant_names = (TextList){0};
+    if (!import->animated)
+        free(file.data);
+    Reading *reading = malloc(sizeof *reading);
+    if (reading && note_choices(&made, import) &&
+        note_what_was_made(&made, loader->scene, before)) {
+        *reading = made;
+        return loader->readings = reading;
     }
-    for (const Reading *reading = scene->readings; ok && reading; reading = reading->next)
-        ok = !reading->variants || (variants_move_copies(reading->variants) &&
-                                    variants_restore_images(reading->variants));
-    map_free(&index);
-    return ok;
+    report_set_no_memory(loader->scene->report);
+    empty_reading(&made);
+    list_free(&made.materials);
+    free(reading);
+    return NULL;
 }
 
-// Retiring.
-
-static void drop_objects(ObjectList *list, const Map *gone) {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (!map_find(gone, &list->items[i], sizeof(void *)))
-            list->items[kept++] = list->items[i];
-    list->count = kept;
+Reading *readings_latest(const Loader *loader) {
+    Reading *latest = loader->readings;
+    while (latest && latest->is_placed)
+        latest = latest->next;
+    return latest;
 }
 
-static void drop_texts(TextList *list, const Map *gone) {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (!map_find(gone, &list->items[i], sizeof(void *)))
-            list->items[kept++] = list->items[i];
-    list->count = kept;
-}
+// Collecting.
 
-static bool unlist(Scene *scene, const Map *gone) {
-    ObjectList *materials = &scene->sections[SECTION_MATERIALS];
-    drop_objects(materials, gone);
-    drop_objects(&scene->file_shapes, gone);
-    drop_texts(&scene->animations, gone);
-    drop_texts(&scene->variants, gone);
-    map_free(&scene->names[SECTION_MATERIALS]);
-    for (size_t i = materials->count; i-- > 0;) { // Of two with one name, the first keeps it.
-        const char *name = materials->items[i]->name;
-        MapValue *named =
-            name ? map_insert(&scene->names[SECTION_MATERIALS], name, strlen(name)) : NULL;
-        if (named)
-            named->pointer = materials->items[i];
-        else if (name)
-            return report_no_memory(scene->report);
+// A file's materials stay listed after all that showed them has gone, so they do not count.
+static bool is_in_use(const Reading *reading, const Reading *latest) {
+    if (reading->contents && reading->contents->reach != UNREACHED)
+        return true;
+    for (size_t i = 0; reading->variants && i < reading->variants->copies.count; i++)
+        if (reading->variants->copies.items[i].copy->reach != UNREACHED)
+            return true;
+    for (size_t i = 0; i < reading->kept_objects.count; i++) {
+        const Object *object = reading->kept_objects.items[i];
+        if (object->reach != UNREACHED &&
+            (object->kind == KIND_SHAPE || object->kind == KIND_LIGHT ||
+             object->kind == KIND_CAMERA))
+            return true;
     }
-    return true;
+    return reading == latest && reading->kept_objects.count == 0; // It checks `import.variant`.
 }
 
-// Collects what they had listed.
-static bool remove_unused(Scene *scene, Map *gone) {
-    Map index = {0};
-    bool ok = index_readings(scene, &index);
-    for (size_t i = 0; ok && i < scene->file_shapes.count; i++) {
-        Reading *reading = reading_of(&index, scene->file_shapes.items[i]);
-        if (reading)
-            reading->is_in_use = true;
-    }
-    map_free(&index);
-    for (Reading **link = &scene->readings, *reading; ok && (reading = *link);) {
-        if (!reading->is_placed || reading->is_in_use) {
-            link = &reading->next;
-            continue;
+static void keep(const Reading *reading, Collection *collection) {
+    collection_keep_object(collection, reading->contents);
+    for (size_t i = 0; reading->variants && i < reading->variants->copies.count; i++)
+        collection_keep_object(collection, reading->variants->copies.items[i].copy);
+    for (size_t i = 0; i < reading->kept_objects.count; i++)
+        collection_keep_object(collection, reading->kept_objects.items[i]);
+    collection_keep_arrays(&reading->kept_arrays);
+}
+
+// A file keeps its own `file` shapes, which may put more files in use.
+static void keep_readings_in_use(const Loader *loader, Collection *collection) {
+    const Reading *latest = readings_latest(loader);
+    for (Reading *reading = loader->readings; reading; reading = reading->next)
+        reading->is_kept = false;
+    for (bool has_kept_more = true; has_kept_more;) {
+        has_kept_more = false;
+        for (Reading *reading = loader->readings; reading; reading = reading->next) {
+            if (reading->is_kept || reading->is_unused || !is_in_use(reading, latest))
+                continue;
+            keep(reading, collection);
+            reading->is_kept = has_kept_more = true;
         }
-        for (size_t i = 0; ok && i < reading->listed.count; i++)
-            ok = map_insert(gone, &reading->listed.items[i], sizeof(void *)) ||
-                 report_no_memory(scene->report);
-        *link = reading->next;
-        free_reading(reading);
     }
+}
+
+bool formats_collect(Loader *loader) {
+    Collection collection;
+    if (!collection_begin(&collection, loader->scene))
+        return false;
+    keep_readings_in_use(loader, &collection);
+    for (Reading *reading = loader->readings; reading; reading = reading->next) {
+        collection_prune(&reading->materials);
+        if (!reading->is_kept && !reading->is_unused) {
+            empty_reading(reading);
+            loader->has_unused_readings = true;
+        }
+    }
+    collection_end(&collection);
+    return true;
+}
+
+// Retiring. When a collection runs depends on the size of the scene, so this is apart from it: the
+// list of materials changes only as the scene is refreshed.
+
+static bool forget_unused(Loader *loader) {
+    const Reading *latest = readings_latest(loader);
+    ObjectList materials = {0};
+    bool ok = true;
+    for (const Reading *reading = loader->readings; ok && reading; reading = reading->next)
+        ok = !reading->is_unused || append_from(&materials, &reading->materials, 0);
+    ok = ok && scene_unlist_all(loader->scene, SECTION_MATERIALS, &materials);
+    list_free(&materials);
+    for (Reading **link = &loader->readings, *reading; ok && (reading = *link);) {
+        if (reading->is_unused && reading != latest) {
+            *link = reading->next;
+            free_reading(reading);
+        } else {
+            link = &reading->next;
+        }
+    }
+    loader->has_unused_readings = !ok;
     return ok;
 }
 
-// A file that goes takes its own `file` shapes with it, which may leave more unused.
-bool readings_retire_unused(Scene *scene) {
-    Map gone = {0};
-    bool ok = remove_unused(scene, &gone), has_gone = gone.count > 0;
-    ok = (!has_gone || unlist(scene, &gone)) && ok;
-    map_free(&gone);
-    return ok && (!has_gone || readings_retire_unused(scene));
+// A `file` shape that only a handle led to may have been linked again since.
+static bool has_detached_file_shape(const Scene *scene) {
+    for (size_t i = 0; i < scene->file_shapes.count; i++)
+        if (scene->file_shapes.items[i]->reach != REACHED_BY_SCENE)
+            return true;
+    return false;
+}
+
+bool readings_retire_unused(Loader *loader) {
+    const Scene *scene = loader->scene;
+    bool must_collect = scene->heap.has_large_drop || has_detached_file_shape(scene);
+    bool ok = (!must_collect || formats_collect(loader)) &&
+              (!loader->has_unused_readings || forget_unused(loader)) &&
+              (!scene->heap.has_large_drop || formats_collect(loader)); // For their materials.
+    return ok || report_no_memory(scene->report);
 }

@@ -2,6 +2,7 @@
 // and to take its names off the scene's lists when another reading replaces it.
 #pragma once
 
+#include "formats/formats.h"
 #include "formats/import.h"
 
 enum { CHOICE_COUNT = 2 };
@@ -29,33 +30,51 @@ typedef struct Reading {
     size_t variant;            // That its first `file` shape wants.
     bool has_mixed_variants;   // Its other shapes want others.
 
-    struct {
-        size_t materials, file_shapes, animations, variants;
-    } first;
-    LIST(const void *) listed; // What it added to those four lists of the scene.
-    bool is_in_use;
+    bool is_shown; // Set by the first of its shapes, in a pass over them all.
+
+    TextList animation_names, variant_names;
+    ObjectList materials; // That a placed file added to the scene's section, and takes with it.
+
+    // What it may refer to later. These stay while the scene uses any shape, light or camera among
+    // them. A file with animations or variants keeps all that it made.
+    ObjectList kept_objects;
+    ArrayDataList kept_arrays;
+    bool is_kept;   // In the collection that is under way.
+    bool is_unused; // All but its path, choices and materials has been freed.
 } Reading;
 
-// Go around a reader's work, and the second is due even if that fails. It takes over `file`.
-Reading *reading_begin(Scene *scene, bool is_placed);
-bool reading_end(Reading *reading, const Import *import, Bytes file);
+// How long the scene's lists were before a reader started.
+typedef struct {
+    size_t objects, shared_arrays, materials, file_shapes;
+} SceneCounts;
+
+SceneCounts scene_counts(const Scene *scene);
+
+// Due after a reader's work, even if that failed. It takes over `file`, and what the import has
+// for later. NULL after a report.
+Reading *reading_add(Loader *loader, Import *import, Bytes file, SceneCounts before);
+
+// The file that was last loaded whole, or NULL.
+Reading *readings_latest(const Loader *loader);
+
+// Forgets the files that nothing shows any more, and takes their materials off the scene's list.
+bool readings_retire_unused(Loader *loader);
+
+// ---- Poses and variants (posing.c) ----
 
 // The time of a `file` shape, or else the scene's. NaN where neither has one.
 double reading_time_for(const Object *options);
 
 // The length of the longest animation that poses a file, or 0.
-double readings_seconds(const Scene *scene);
+double readings_seconds(const Loader *loader);
 
 // Turns a placed file's contents upright for a host with that axis up.
 bool reading_stand(const Reading *reading, bool host_z_is_up);
 
 // Poses and stands the files that have been placed. A shape that shared its contents with another,
 // and now has a different time, loses them.
-bool readings_pose_placed(Scene *scene, bool z_is_up);
+bool readings_pose_placed(Loader *loader, bool z_is_up);
 
 // Shows the scene's variant in the file that was last loaded whole, and in each `file` shape its
 // own.
-bool readings_show_variants(Scene *scene);
-
-// Forgets the placed files that no shape shows any more.
-bool readings_retire_unused(Scene *scene);
+bool readings_show_variants(Loader *loader);

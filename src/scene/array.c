@@ -56,16 +56,22 @@ static bool number_fits(const Param *param, double x) {
     return param->low == param->high ? fabs(x) <= FLT_MAX : x >= param->low && x <= param->high;
 }
 
+static bool check_format(Scene *scene, const Param *param, Format format) {
+    return (format >= FORMAT_UINT8 && format <= FORMAT_FLOAT64) ||
+           report_error(scene->report, scene->at, "'%s' is given an unknown format, %d",
+                        param->name, (int)format);
+}
+
 bool array_convert(Scene *scene, const Param *param, Source source, void *data, Array *array) {
-    if (source.format < FORMAT_UINT8 || source.format > FORMAT_FLOAT64)
-        return report_error(scene->report, scene->at, "'%s' is given an unknown format, %d",
-                            param->name, (int)source.format);
+    if (!check_format(scene, param, source.format))
+        return false;
     int width = array_width(param);
     if (source.stride == 0)
         source.stride = (size_t)width * format_sizes[source.format];
     *array = (Array){data, source.count};
     if (param->type == PARAM_BYTES && source.stride == 1 && source.format == FORMAT_UINT8) {
-        memcpy(data, source.data, source.count);
+        if (source.count > 0)
+            memcpy(data, source.data, source.count);
         return true;
     }
     if (param->type == PARAM_POINTS && source.format != FORMAT_FLOAT32)
@@ -84,6 +90,61 @@ bool array_convert(Scene *scene, const Param *param, Source source, void *data, 
                 ((uint32_t *)data)[to] = (uint32_t)x;
             else
                 ((float *)data)[to] = (float)(x - array->offset.axis[i % 3]);
+        }
+    }
+    return true;
+}
+
+static void put_number(Format format, void *data, size_t position, double x) {
+    void *at = (char *)data + position * format_sizes[format];
+#define WRITE(Type) memcpy(at, &(Type){(Type)x}, sizeof(Type))
+    switch (format) {
+    case FORMAT_UINT8:
+        WRITE(uint8_t);
+        break;
+    case FORMAT_UINT16:
+        WRITE(uint16_t);
+        break;
+    case FORMAT_UINT32:
+    case FORMAT_INT32: // Indices are below 2^31, where both have the same bits.
+        WRITE(uint32_t);
+        break;
+    case FORMAT_INT64:
+        WRITE(int64_t);
+        break;
+    case FORMAT_FLOAT32:
+        WRITE(float);
+        break;
+    default:
+        WRITE(double);
+    }
+#undef WRITE
+}
+
+bool array_export(Scene *scene, const Param *param, Array array, Format format, void *data,
+                  size_t count) {
+    if (!check_format(scene, param, format))
+        return false;
+    Format stored = param->type == PARAM_BYTES     ? FORMAT_UINT8
+                    : param->type == PARAM_INDICES ? FORMAT_UINT32
+                                                   : FORMAT_FLOAT32;
+    if (stored == FORMAT_FLOAT32 && format < FORMAT_FLOAT32)
+        return report_error(scene->report, scene->at,
+                            "'%s' does not hold whole numbers; read it as floats", param->name);
+    double largest = format == FORMAT_UINT8    ? UINT8_MAX
+                     : format == FORMAT_UINT16 ? UINT16_MAX
+                                               : INFINITY;
+    Source source = {stored, array.data, array.count, array_element_bytes(param)};
+    int width = array_width(param);
+    for (size_t element = 0, to = 0; element < count; element++) {
+        for (int i = 0; i < width; i++, to++) {
+            double x = number_at(&source, element, i);
+            if (x > largest)
+                return report_error(scene->report, scene->at,
+                                    "element %zu of '%s' holds %.0f; read it in a wider format",
+                                    element, param->name, x);
+            put_number(format, data, to,
+                       param->type == PARAM_POINTS ? x + array.offset.axis[i] : x);
         }
     }
     return true;

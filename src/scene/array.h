@@ -1,4 +1,5 @@
-// Turns a caller's array, in any format and stride, into the packed one that a parameter holds.
+// Turns a caller's array, in any format and stride, into the packed one that a parameter holds, and
+// back.
 #pragma once
 
 #include "scene/object.h"
@@ -12,6 +13,10 @@ typedef struct {
 // Refuses numbers that are not finite or out of range, naming the element. `data` has room for
 // them all.
 bool array_convert(Scene *scene, const Param *param, Source source, void *data, Array *array);
+
+// Copies the first `count` elements out again, packed. Refuses a format that cannot hold them.
+bool array_export(Scene *scene, const Param *param, Array array, Format format, void *data,
+                  size_t count);
 
 size_t array_element_bytes(const Param *param);
 

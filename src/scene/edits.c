@@ -1,6 +1,7 @@
 #include "scene/edits.h"
 
 #include "scene/array.h"
+#include "scene/value.h"
 
 // Objects are visited breadth first, since groups may nest deeply or hold themselves.
 typedef struct {
@@ -49,6 +50,16 @@ static bool discover_links(Walk *walk, const Object *object, const Param *param,
     return true;
 }
 
+// The block keeps its digest, so that no array is hashed twice.
+static Digest digest_array(const Object *object, const Param *param) {
+    Array array = object_array(object, param->name);
+    ArrayData *block = value_array_data(value_find(object, param->name));
+    if (block->digest == 0)
+        block->digest = digest_bytes(digest_bytes(3, array.offset.axis, sizeof array.offset.axis),
+                                     array.data, array.count * array_element_bytes(param));
+    return block->digest;
+}
+
 Digest edits_digest_value(const Edits *edits, const Object *object, const Param *param) {
     const char *text = object_text(object, param->name);
     if (text)
@@ -62,11 +73,8 @@ Digest edits_digest_value(const Edits *edits, const Object *object, const Param 
             digest = digest_number(digest, label_of(edits, links[i]));
         return digest;
     }
-    if (param->type >= PARAM_POINTS) {
-        Array array = object_array(object, param->name);
-        return digest_bytes(digest_bytes(3, array.offset.axis, sizeof array.offset.axis),
-                            array.data, array.count * array_element_bytes(param));
-    }
+    if (param->type >= PARAM_POINTS)
+        return digest_array(object, param);
     double numbers[12];
     count = (size_t)object_numbers(object, param->name, numbers);
     return digest_bytes(4, numbers, count * sizeof *numbers);

@@ -21,14 +21,27 @@ typedef enum {
     MADE_BY_USER
 } Authorship;
 
+// What led to an object at the last collection (see heap.h). A new one counts as the scene's.
+typedef enum {
+    REACHED_BY_SCENE,
+    REACHED_BY_HOLDER, // Only a handle, or a file that can pose it.
+    UNREACHED
+} Reach;
+
+enum { NO_SECTION = UINT8_MAX };
+
 typedef struct ir_object {
     Scene *scene;
     const ObjectType *type;
-    Kind kind;
-    uint8_t authorship;  // An Authorship.
-    bool may_share_name; // With another member of its section.
-    const char *name;    // May be NULL.
-    Location location;
+    Kind kind : 4;
+    Reach reach : 2;
+    bool may_share_name : 1; // With another member of its section.
+    bool was_linked : 1;     // A parameter has had it as a value.
+    uint8_t authorship;      // An Authorship.
+    uint8_t section;         // The Section that lists it, or NO_SECTION.
+    uint32_t handles;        // How many the public API has given out and not got back.
+    const char *name;        // May be NULL.
+    Location location;       // Its file's path lives as long as the scene.
     Value *values;
     struct ir_object *contents; // For a `file` shape that has been read: a group.
 } Object;
@@ -64,6 +77,13 @@ int object_type_number(const Object *object);
 // Changes the type, and keeps the parameters that the new type has too.
 bool object_set_type(Object *object, const char *type);
 
+// Makes it a new object of the type, with nothing set, in the same place and under the same name.
+// What links to it sees the change. It belongs inside a change, since it may fail halfway.
+bool object_replace(Object *object, const char *type);
+
+// Copies the name, which may be NULL. It is for an object that is in no section yet.
+bool object_set_name(Object *object, const char *name);
+
 // Reports an unknown name, with the nearest known one.
 const Param *object_param(const Object *object, const char *name);
 
@@ -78,17 +98,13 @@ bool object_set_objects(Object *object, const char *name, Object *const *values,
 // Converts and copies. A stride of 0 means packed.
 bool object_set_array(Object *object, const char *name, Format format, const void *data,
                       size_t count, size_t stride);
-// The same, but the copy is freed by the next such call, so a mesh can change for ever without
-// using memory up. Nothing may share it.
-bool object_replace_array(Object *object, const char *name, Format format, const void *data,
-                          size_t count, size_t stride);
-// Takes an array without a copy. It must be finite, and live in the scene's arena (see
-// arena_adopt). Objects may share one.
+// These two make no copy, so the numbers must be finite. The first takes over memory from malloc,
+// even if it fails. The second takes that of array_alloc_shared, which objects may share.
+bool object_adopt_array(Object *object, const char *name, Array array);
 bool object_share_array(Object *object, const char *name, Array array);
 bool object_unset(Object *object, const char *name);
 
-// Sets numbers on an animation's behalf. They count as driven until anything else sets them.
-bool object_drive(Object *object, const char *name, const double *values, size_t count);
+// Whether an animation sets the parameter: see placement_drive.
 bool object_is_driven(const Object *object, const char *name);
 
 // Where a parameter's value comes from. ORIGIN_UNSET is the default, where the user took a value
@@ -101,6 +117,7 @@ enum { MOST_PARAMS = 128 };
 size_t object_params(const Object *object, const Param *params[MOST_PARAMS]);
 
 // Getters take names that are in the type's table, and give the default where nothing was set.
+// Text, lists and arrays are valid until that parameter changes.
 
 bool object_has(const Object *object, const char *name);
 // Fills all of the parameter's numbers, and returns how many were given.

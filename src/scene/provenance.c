@@ -42,7 +42,7 @@ bool provenance_note_load(Scene *scene, const char *path) {
     provenance->earlier_choices = provenance->choices;
     provenance->fixed_choices = digest_choice(scene, "animation") + digest_choice(scene, "scene");
     if (!provenance->first_file)
-        provenance->first_file = scene_text(scene, path, strlen(path));
+        provenance->first_file = scene_intern(scene, path, strlen(path));
     provenance_note_variant(scene);
     return provenance->first_file && provenance_note_named(scene, path);
 }
@@ -62,6 +62,15 @@ bool provenance_note_removal(Scene *scene, int section, const Object *member) {
     provenance->removed += member->name && scene_named(scene, section, member->name) == member
                                ? digest_text(heading, member->name)
                                : digest_number(heading + provenance->removed, position);
+    return true;
+}
+
+bool provenance_note_unlinking(Scene *scene, const Object *object) {
+    if (object->authorship == MADE_BY_USER || object->kind == KIND_SHAPE)
+        return true;
+    if (!undo_record(scene, scene->provenance.removed))
+        return false;
+    scene->provenance.removed += digest_text(object->kind, object->name ? object->name : "");
     return true;
 }
 

@@ -35,6 +35,9 @@ bool provenance_note_removal(Scene *scene, int section, const Object *member);
 // Notes the variant that the last of those files now shows, as if it had been loaded with it.
 void provenance_note_variant(Scene *scene);
 
+// After the links to an object have been cut, some of which may be inside placed files.
+bool provenance_note_unlinking(Scene *scene, const Object *object);
+
 // 0 for one that has not been read.
 Digest provenance_of_file(const Scene *scene, const char *path);
 

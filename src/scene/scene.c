@@ -46,48 +46,41 @@ void scene_destroy(Scene *scene) {
         list_free(&scene->sections[section]);
         map_free(&scene->names[section]);
     }
-    if (scene->free_readings)
-        scene->free_readings(scene);
     undo_free(scene);
+    heap_free(scene);
     image_cache_free(&scene->image_cache);
     provenance_free(&scene->provenance);
-    for (size_t i = 0; i < scene->own_arrays.count; i++)
-        free(scene->own_arrays.items[i]);
-    list_free(&scene->own_arrays);
-    map_free(&scene->own_array_places);
-    map_free(&scene->known_files);
-    map_free(&scene->known_inputs);
-    list_free(&scene->inputs);
-    map_free(&scene->spellings);
     list_free(&scene->file_shapes);
     list_free(&scene->files);
-    list_free(&scene->animations);
-    list_free(&scene->variants);
+    map_free(&scene->known_files);
+    list_free(&scene->inputs);
+    map_free(&scene->known_inputs);
+    map_free(&scene->interned);
     arena_free(&scene->arena);
     free(scene);
 }
 
-void *scene_alloc(Scene *scene, size_t count, size_t item_size) {
-    void *memory = arena_alloc(&scene->arena, count, item_size);
-    if (!memory)
-        report_set_no_memory(scene->report);
-    return memory;
+const char *scene_intern(Scene *scene, const char *text, size_t length) {
+    MapValue *copy = map_insert(&scene->interned, text, length);
+    if (copy && (copy->pointer || (copy->pointer = arena_text(&scene->arena, text, length))))
+        return copy->pointer;
+    report_set_no_memory(scene->report);
+    return NULL;
 }
 
-char *scene_text(Scene *scene, const char *text, size_t length) {
-    char *copy = arena_text(&scene->arena, text, length);
-    if (!copy)
-        report_set_no_memory(scene->report);
-    return copy;
+void scene_set_slot(Scene *scene, Slot slot, Object *object) {
+    heap_note_dropped(scene->slots[slot]);
+    scene->slots[slot] = object;
 }
+
+// Sections.
 
 bool scene_list(Scene *scene, Section section, Object *object, const char *name) {
     if (!object)
         return false;
     if (name) {
-        object->name = scene_text(scene, name, strlen(name));
         MapValue *named = map_insert(&scene->names[section], name, strlen(name));
-        if (!object->name || !named)
+        if (!named || !object_set_name(object, name))
             return report_no_memory(scene->report);
         Object *first = named->pointer;
         if (first)
@@ -98,8 +91,11 @@ bool scene_list(Scene *scene, Section section, Object *object, const char *name)
             return false;
     }
     ObjectList *members = &scene->sections[section];
-    return (undo_record(scene, members->count) && list_push(members, object)) ||
-           report_no_memory(scene->report);
+    if (!undo_record(scene, members->count) || !undo_record(scene, object->section) ||
+        !list_push(members, object))
+        return report_no_memory(scene->report);
+    object->section = (uint8_t)section;
+    return true;
 }
 
 static Object *find_by_name(Object *const *objects, size_t count, const char *name) {
@@ -117,27 +113,77 @@ Object *objects_at(Object *const *objects, size_t count, const char *text) {
     return objects[position < 0 ? position + (int64_t)count : position];
 }
 
-static bool take_out(Scene *scene, ObjectList *objects, const Object *object) {
+bool scene_take_out(Scene *scene, ObjectList *objects, const Object *object) {
     for (size_t i = objects->count; i-- > 0;)
         if (objects->items[i] == object && !undo_remove(scene, objects, i))
             return false;
     return true;
 }
 
-bool scene_unlist(Scene *scene, Section section, const Object *object) {
+bool scene_unlist(Scene *scene, Object *object) {
+    if (object->section == NO_SECTION)
+        return true;
+    Section section = object->section;
     ObjectList *members = &scene->sections[section];
-    if (!provenance_note_removal(scene, section, object))
-        return false;
-    MapValue *named =
-        object->name ? map_find(&scene->names[section], object->name, strlen(object->name)) : NULL;
-    // A file that cannot be read must not be tried again.
-    if (!take_out(scene, members, object) ||
-        (!object->contents && !take_out(scene, &scene->file_shapes, object)) ||
+    const char *name = object->name;
+    MapValue *named = name ? map_find(&scene->names[section], name, strlen(name)) : NULL;
+    if (!provenance_note_removal(scene, section, object) ||
+        !scene_take_out(scene, members, object) || !undo_record(scene, object->section) ||
         (named && !undo_record(scene, *named)))
         return false;
     if (named)
-        named->pointer = find_by_name(members->items, members->count, object->name);
+        named->pointer =
+            object->may_share_name ? find_by_name(members->items, members->count, name) : NULL;
+    object->section = NO_SECTION;
+    heap_note_dropped(object);
     return true;
+}
+
+// Passes over members whose `section` has been cleared.
+static bool index_names(Scene *scene, Section section) {
+    const ObjectList *members = &scene->sections[section];
+    Map names = {0};
+    for (size_t i = members->count; i-- > 0;) { // Of two with one name, the first keeps it.
+        const char *name = members->items[i]->name;
+        if (!name || members->items[i]->section != section)
+            continue;
+        MapValue *named = map_insert(&names, name, strlen(name));
+        if (!named) {
+            map_free(&names);
+            return false;
+        }
+        named->pointer = members->items[i];
+    }
+    map_free(&scene->names[section]);
+    scene->names[section] = names;
+    return true;
+}
+
+bool scene_unlist_all(Scene *scene, Section section, const ObjectList *objects) {
+    if (objects->count == 0)
+        return true;
+    for (size_t i = 0; i < objects->count; i++)
+        objects->items[i]->section = NO_SECTION;
+    ObjectList *members = &scene->sections[section];
+    bool ok = index_names(scene, section);
+    size_t kept = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        Object *member = members->items[i];
+        if (!ok) // Then they all stay.
+            member->section = (uint8_t)section;
+        if (member->section == section)
+            members->items[kept++] = member;
+    }
+    members->count = kept;
+    heap_note_large_drop(scene);
+    return ok;
+}
+
+void scene_forget_old_names(Scene *scene) {
+    enum { FEW_NAMES = 64 };
+    for (Section section = 0; section < SECTION_COUNT; section++)
+        if (scene->names[section].count > 2 * scene->sections[section].count + FEW_NAMES)
+            index_names(scene, section);
 }
 
 Object *scene_named(const Scene *scene, Section section, const char *name) {
@@ -177,6 +223,8 @@ int heading_find(const Heading *headings, int count, const char *name) {
     return count;
 }
 
+// Files.
+
 bool scene_note_input(Scene *scene, const char *path) {
     // Or else a refusal to write there would tell of a file outside the confinement.
     if (confinement_is_set(scene->confinement) &&
@@ -195,12 +243,15 @@ bool scene_note_input(Scene *scene, const char *path) {
 }
 
 bool scene_read_file(Scene *scene, const char *path, Bytes *bytes) {
-    MapValue *known = map_insert(&scene->known_files, path, strlen(path));
-    if (known && !known->pointer && list_reserve(&scene->files, 1) &&
-        (known->pointer = scene_text(scene, path, strlen(path))))
-        scene->files.items[scene->files.count++] = known->pointer;
-    if (!known || !known->pointer)
+    MapValue *is_known = map_insert(&scene->known_files, path, strlen(path));
+    if (!is_known)
         return report_no_memory(scene->report);
+    if (!is_known->number) {
+        const char *copy = scene_intern(scene, path, strlen(path));
+        if (!copy || !list_push(&scene->files, copy))
+            return report_no_memory(scene->report);
+        is_known->number = true;
+    }
     if (!scene_note_input(scene, path) ||
         !file_read_confined(scene->confinement, path, scene->at, bytes, scene->report))
         return false;

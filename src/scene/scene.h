@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "scene/heap.h"
 #include "scene/image_cache.h"
 #include "scene/object.h"
 #include "scene/provenance.h"
@@ -41,50 +42,63 @@ extern const Heading section_headings[SECTION_COUNT], slot_headings[SLOT_COUNT];
 typedef LIST(const char *) TextList;
 
 struct ir_scene {
-    Arena arena; // Owns the objects, their values and arrays, and the texts in these lists.
     Report *report;
     const Confinement *confinement; // NULL for none.
     void *owner, *compiler;         // For the public API.
-    Location at; // Where the reader is. New objects and setters' errors take this place.
+    Location at; // The place in a file that new objects and setters' errors take.
+
     Object *slots[SLOT_COUNT];
     ObjectList sections[SECTION_COUNT];
-    Map names[SECTION_COUNT];
-    ObjectList file_shapes;        // Every `file` shape, wherever it is placed.
-    TextList files;                // All that were read.
-    TextList animations, variants; // The names that the files offer.
-    Map known_files;
+    Map names[SECTION_COUNT]; // To the first member that has each, or NULL.
+    ObjectList file_shapes;   // Every `file` shape, wherever it is placed.
+    Heap heap;
+    Undo undo;
+
+    Arena arena;     // For scene_intern,
+    Map interned;    // which finds its copies here.
+    TextList files;  // All that were read.
+    Map known_files; // The same, as a set.
     PathList inputs; // All that were ever read or named, used or not. No output may replace one.
     Map known_inputs;
-    Map spellings; // Of the names in folders, while files are read: see formats/companions.c.
     ImageCache image_cache;
     Provenance provenance;
-    LIST(void *) own_arrays; // Those of object_replace_array,
-    Map own_array_places;    // and their positions from 1, by object and parameter.
-    Undo undo;
-    double load_seconds;
 
     // A counter that goes up with every change, and its value at the last change to an object of
     // each kind. Taking a change back leaves them as they are. Sections are not counted.
     uint64_t revision, revisions[KIND_COUNT];
-
-    // What the readers keep of the files, to pose them again. See formats/reading.h.
-    struct Reading *readings;
-    void (*free_readings)(Scene *scene);
-    uint64_t poses; // Goes up when they move anything but a camera.
+    uint64_t file_revision; // The same, for the last change to what any file should show.
+    uint64_t poses;         // Goes up when a file is placed, or moves anything but a camera.
 };
 
 Scene *scene_create(Report *report);
 void scene_destroy(Scene *scene);
 
-// Memory and text that live as long as the scene. Both report when memory is out.
-void *scene_alloc(Scene *scene, size_t count, size_t item_size);
-char *scene_text(Scene *scene, const char *text, size_t length);
+// A copy of the text that lives as long as the scene. There is one for each distinct text, so it
+// suits paths, but not the names of objects that come and go. NULL after a report.
+const char *scene_intern(Scene *scene, const char *text, size_t length);
+
+// Replaces what stands in the slot.
+void scene_set_slot(Scene *scene, Slot slot, Object *object);
 
 // Puts an object in a section, under a name that may be NULL. Where names repeat, the first keeps
 // it for look-ups. False for a NULL object.
 bool scene_list(Scene *scene, Section section, Object *object, const char *name);
 // What links to the object still has it.
-bool scene_unlist(Scene *scene, Section section, const Object *object);
+bool scene_unlist(Scene *scene, Object *object);
+
+// Takes the object out of its section or slot, and out of all that links to it. Instances of it go
+// too. A refusal changes nothing.
+bool scene_remove(Scene *scene, Object *object);
+
+// Takes the object out of one of the scene's lists, and keeps the order of the rest.
+bool scene_take_out(Scene *scene, ObjectList *objects, const Object *object);
+
+// Takes many members out at once, on a reader's behalf. Those that are in no section are passed
+// over. False, with no report, when memory is out. No change may be open.
+bool scene_unlist_all(Scene *scene, Section section, const ObjectList *objects);
+
+// Makes each table of names anew that holds mostly those of members that have gone.
+void scene_forget_old_names(Scene *scene);
 
 // NULL, with no report, where the section has nothing of that name.
 Object *scene_named(const Scene *scene, Section section, const char *name);

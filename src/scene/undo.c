@@ -3,27 +3,30 @@
 #include <string.h>
 
 #include "scene/scene.h"
+#include "scene/value.h"
 
-typedef enum { UNDO_NOTHING, UNDO_BEGINNING, UNDO_BYTES, UNDO_REMOVAL, UNDO_ARRAY } UndoKind;
+typedef enum {
+    UNDO_NOTHING,
+    UNDO_BEGINNING,
+    UNDO_BYTES,
+    UNDO_REMOVAL,
+    UNDO_NEW_VALUE,
+    UNDO_OLD_VALUE
+} UndoKind;
 
 struct UndoRecord {
     UndoKind kind;
-    void *place;   // The bytes' address, or the list.
-    size_t number; // How many bytes, or the position in the list or among the arrays.
-    void *old;     // The object that was removed, or the array that was replaced.
+    void *place;     // The bytes' address, the list, or the value.
+    size_t number;   // How many bytes, the position in the list, or how many objects there were.
+    Object *removed; // From the list.
 };
 
 static bool push(Scene *scene, UndoRecord record) {
     return list_push(&scene->undo.records, record) || report_no_memory(scene->report);
 }
 
-static void free_array(Scene *scene, void *array) {
-    image_cache_forget(&scene->image_cache, array);
-    free(array);
-}
-
 bool undo_begin(Scene *scene) {
-    if (!push(scene, (UndoRecord){UNDO_BEGINNING}))
+    if (!push(scene, (UndoRecord){UNDO_BEGINNING, .number = scene->heap.objects.count}))
         return false;
     scene->undo.depth++;
     return undo_record(scene, scene->slots) || undo_end(scene, false);
@@ -54,12 +57,25 @@ bool undo_remove(Scene *scene, ObjectList *list, size_t position) {
     return true;
 }
 
-bool undo_replace_array(Scene *scene, size_t position, void *array) {
-    void **own = &scene->own_arrays.items[position];
-    if (!push(scene, (UndoRecord){UNDO_ARRAY, NULL, position, *own}))
-        return false;
-    *own = array;
-    return true;
+bool undo_reserve(Scene *scene) {
+    enum { MOST_RECORDS = 4 }; // The object's contents, the link to the value, and both values.
+    Undo *undo = &scene->undo;
+    return undo->depth == 0 ||
+           (list_reserve(&undo->records, MOST_RECORDS) &&
+            list_reserve(&undo->bytes, MOST_RECORDS * sizeof(void *))) ||
+           report_no_memory(scene->report);
+}
+
+void undo_free_if_undone(Scene *scene, Value *value) {
+    if (scene->undo.depth > 0)
+        push(scene, (UndoRecord){UNDO_NEW_VALUE, value});
+}
+
+void undo_free_if_kept(Scene *scene, Value *value) {
+    if (scene->undo.depth > 0)
+        push(scene, (UndoRecord){UNDO_OLD_VALUE, value});
+    else
+        value_free(scene, value);
 }
 
 static void take_back(Scene *scene, UndoRecord record) {
@@ -70,10 +86,9 @@ static void take_back(Scene *scene, UndoRecord record) {
         ObjectList *list = record.place;
         Object **item = &list->items[record.number];
         memmove(item + 1, item, (list->count++ - record.number) * sizeof(Object *));
-        *item = record.old;
-    } else if (record.kind == UNDO_ARRAY) {
-        free_array(scene, scene->own_arrays.items[record.number]);
-        scene->own_arrays.items[record.number] = record.old;
+        *item = record.removed;
+    } else if (record.kind == UNDO_NEW_VALUE) {
+        value_free(scene, record.place);
     }
 }
 
@@ -84,8 +99,11 @@ bool undo_end(Scene *scene, bool keeps) {
         if (!keeps)
             take_back(scene, undo->records.items[first]);
     undo->records.items[first].kind = UNDO_NOTHING; // The rest now belong to the outer change.
-    if (!keeps)
+    if (!keeps) {
+        size_t objects_made = scene->heap.objects.count - undo->records.items[first].number;
+        scene->heap.pressure += objects_made * HEAP_SMALL_DROP;
         undo->records.count = first;
+    }
     if (--undo->depth == 0)
         undo_free(scene);
     return keeps;
@@ -94,8 +112,8 @@ bool undo_end(Scene *scene, bool keeps) {
 void undo_free(Scene *scene) {
     Undo *undo = &scene->undo;
     for (size_t i = 0; i < undo->records.count; i++)
-        if (undo->records.items[i].kind == UNDO_ARRAY)
-            free_array(scene, undo->records.items[i].old);
+        if (undo->records.items[i].kind == UNDO_OLD_VALUE)
+            value_free(scene, undo->records.items[i].place);
     list_free(&undo->records);
     list_free(&undo->bytes);
     undo->depth = 0;

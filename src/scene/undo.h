@@ -1,7 +1,8 @@
 // Takes back a change to a scene that is refused part of the way through.
 //
 // While a change is open, whatever alters the scene first records what was there. Changes nest, and
-// only the outermost one's end forgets the records. What was allocated stays in the scene's arena.
+// only the outermost one's end forgets the records. With no change open, nothing is recorded and
+// nothing here fails.
 #pragma once
 
 #include "scene/object.h"
@@ -32,9 +33,12 @@ bool undo_record_bytes(Scene *scene, void *address, size_t size);
 // Takes an item out of one of the scene's lists.
 bool undo_remove(Scene *scene, ObjectList *list, size_t position);
 
-// Takes over `array` as one of the scene's `own_arrays`, in a change that is open. The old one is
-// freed when nothing can bring it back.
-bool undo_replace_array(Scene *scene, size_t position, void *array);
+// Makes room for the records of storing one value, so that none of them can fail.
+bool undo_reserve(Scene *scene);
+// After undo_reserve, these free a value once it can no longer be an object's: a new one if the
+// change is taken back, and an old one when the change is final, which with none open is now.
+void undo_free_if_undone(Scene *scene, Value *value);
+void undo_free_if_kept(Scene *scene, Value *value);
 
 // Ends every change that is open, and keeps it.
 void undo_free(Scene *scene);

@@ -48,7 +48,7 @@ TEST(a_gradient_gives_its_irradiance_and_follows_its_density) {
 static Object *rig_map(Rig *rig, const char *mapping, int width, int height,
                        float (*level)(int x, int y)) {
     size_t count = (size_t)width * height;
-    float *pixels = scene_alloc(rig->sources.scene, 3 * count, sizeof *pixels);
+    float *pixels = array_alloc_shared(rig->sources.scene, 3 * count, sizeof *pixels);
     for (int i = 0; i < 3 * width * height; i++)
         pixels[i] = level(i / 3 % width, i / 3 / width);
     Object *map = rig_environment(rig, "image");

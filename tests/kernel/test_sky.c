@@ -4,7 +4,7 @@
 #include "kernel/light_rig.h"
 
 static Atmosphere *make_air(Rig *rig, double haze, double albedo) {
-    Atmosphere *air = scene_alloc(rig->sources.scene, 1, sizeof *air);
+    Atmosphere *air = ARENA_NEW(&rig->sources.scene->arena, Atmosphere, 1);
     atmosphere_init(air, haze, vec3(albedo, albedo, albedo), 90);
     air->ozone = (Bands){0};
     return air;

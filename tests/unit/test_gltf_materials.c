@@ -48,7 +48,7 @@ static Object *read_material(void **state, const char *material) {
         *c = '"';
     Import import = {scene, NULL, "test.gltf", {text, strlen(text)}, scene->slots[SLOT_IMPORT]};
     bool ok = gltf_read(&import);
-    list_free(&import.shapes);
+    import_free(&import);
     if (!ok)
         fail_msg("%s", scene->report->message);
     const ObjectList *materials = &scene->sections[SECTION_MATERIALS];

@@ -14,7 +14,7 @@ TEST(a_model_gets_a_studio_unless_the_user_has_chosen) {
     assert_string_equal(object_text(bench.scene->slots[SLOT_STAGE], "ground"), "shadow");
     assert_vec3(object_vec3(bench.scene->slots[SLOT_IMAGE], "background"), 1, 1, 1, 0);
     object_set_text(fresh_scene()->slots[SLOT_STAGE], "ground", "none");
-    assert_true(formats_load(bench.scene, "a.obj", NULL));
+    assert_true(formats_load(&bench.loader, "a.obj", NULL));
     assert_string_equal(object_text(bench.scene->slots[SLOT_STAGE], "ground"), "none");
     load("a.yaml", PLACING("a.obj"));
     assert_null(bench.scene->slots[SLOT_ENVIRONMENT]);
@@ -48,7 +48,7 @@ TEST(a_file_that_is_read_again_takes_its_old_materials_with_it) {
     Object *file = load("a.yaml", "materials: {own: {type: metal}}\n" PLACING("inner.yaml"));
     assert_non_null(scene_named(bench.scene, SECTION_MATERIALS, "rust"));
     object_set_text(file, "path", "b.obj");
-    assert_true(formats_refresh(bench.scene, NULL));
+    assert_true(formats_refresh(&bench.loader, NULL));
     assert_int_equal(bench.scene->sections[SECTION_MATERIALS].count, 2);
     assert_null(scene_named(bench.scene, SECTION_MATERIALS, "rust"));
     assert_ptr_equal(scene_named(bench.scene, SECTION_MATERIALS, "paint"),
@@ -60,7 +60,7 @@ TEST(a_placed_file_stands_up_again_when_the_stage_turns) {
     Object *file = load("a.yaml", PLACING("a.obj"));
     for (int is_z = 1; is_z >= 0; is_z--) {
         object_set_text(bench.scene->slots[SLOT_STAGE], "up", is_z ? "z" : "y");
-        assert_true(formats_refresh(bench.scene, NULL));
+        assert_true(formats_refresh(&bench.loader, NULL));
         Transform stand = object_transform(file->contents, "transform");
         assert_vec3(transform_vector(&stand, vec3(0, 1, 0)), 0, !is_z, is_z, 0);
     }
@@ -88,19 +88,19 @@ TEST(a_loaded_file_takes_new_times_in_the_same_memory_after_it_is_deleted) {
     Object *triangle = load("a.gltf", riser), *import = bench.scene->slots[SLOT_IMPORT];
     assert_int_equal(remove("a.gltf"), 0);
     object_set_number(import, "time", 0);
-    const char *used = bench.scene->arena.next;
+    size_t used = bench.scene->heap.slab.bytes_in_use;
     for (int eighths = 8; eighths > 0; eighths--) {
         double time = eighths / 8.0;
         object_set_number(import, "time", time);
-        assert_true(formats_refresh(bench.scene, NULL));
+        assert_true(formats_refresh(&bench.loader, NULL));
         assert_near(height_of(triangle), time, 0);
     }
-    assert_ptr_equal(bench.scene->arena.next, used);
+    assert_int_equal(bench.scene->heap.slab.bytes_in_use, used);
     object_unset(import, "time");
-    assert_true(formats_refresh(bench.scene, NULL));
+    assert_true(formats_refresh(&bench.loader, NULL));
     assert_near(height_of(triangle), 0, 0);
     object_set_text(import, "animation", "0");
-    assert_true(formats_refresh(bench.scene, NULL));
+    assert_true(formats_refresh(&bench.loader, NULL));
     assert_contains(bench.warnings, "import.animation is ignored; set it before loading");
 }
 
@@ -109,7 +109,7 @@ TEST(shapes_that_share_a_file_part_when_their_times_do) {
     load("a.yaml", "objects: [{type: file, path: a.gltf}, {type: file, path: a.gltf}]");
     object_set_number(shape_at(0), "time", 0.5);
     object_set_number(bench.scene->slots[SLOT_IMPORT], "time", 0.25);
-    assert_true(formats_refresh(bench.scene, NULL));
+    assert_true(formats_refresh(&bench.loader, NULL));
     assert_near(height_of(first_in(shape_at(0))), 0.5, 0);
     assert_near(height_of(first_in(shape_at(1))), 0.25, 0);
 }
@@ -143,7 +143,7 @@ TEST(a_choice_that_only_gltf_offers_is_not_dropped_in_silence) {
     load("a.yaml", PLACING("a.obj, animation: Run"));
     assert_contains(bench.warnings, "a.obj: 'animation' is ignored");
     object_set_text(fresh_scene()->slots[SLOT_IMPORT], "variant", "Navy");
-    assert_true(formats_load(bench.scene, "a.yaml", NULL));
+    assert_true(formats_load(&bench.loader, "a.yaml", NULL));
     assert_contains(bench.warnings, "a.yaml: 'variant' is ignored");
 }
 

@@ -164,7 +164,7 @@ TEST(normals_are_made_for_a_model_but_not_for_a_scene_that_names_the_file) {
         1) "end_header\n0 0 0 0 0 0\n1 0 0 0 0 0\n0 1 0 0 0 0\n3 0 1 2\n";
     Mesh mesh = view(load("a.ply", text));
     assert_near(largest_tilt(&mesh), 0, 1e-3);
-    Object *bare = ply_read_mesh(fresh_scene(), "a.ply", (Bytes){text, strlen(text)});
+    Object *bare = ply_read_mesh(&(Import){fresh_scene()}, "a.ply", (Bytes){text, strlen(text)});
     assert_int_equal(view(bare).triangle_count, 1);
     assert_false(object_has(bare, "normals") || object_has(bare, "material"));
 }

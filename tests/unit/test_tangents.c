@@ -2,7 +2,7 @@
 #include "models.h"
 
 static float *tangents_of(const Mesh *mesh) {
-    float *tangents = scene_alloc(bench.scene, mesh->triangle_count, sizeof(float[3][4]));
+    float *tangents = arena_alloc(&bench.scene->arena, mesh->triangle_count, sizeof(float[3][4]));
     assert_true(mesh_make_tangents(mesh, mesh->uvs, tangents));
     return tangents;
 }

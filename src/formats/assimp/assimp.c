@@ -156,9 +156,9 @@ static bool convert(AssimpModel *model) {
     if (source->mNumAnimations + source->mNumCameras + source->mNumLights > 0)
         report_warning(scene->report, scene->at,
                        "animations, cameras and lights are left out; export to glTF to keep them");
-    model->meshes = scene_alloc(scene, source->mNumMeshes, sizeof(Object *));
-    model->materials = scene_alloc(scene, source->mNumMaterials, 2 * sizeof(Object *));
-    model->pictures = scene_alloc(scene, source->mNumTextures, sizeof(Array));
+    model->meshes = import_alloc(model->import, source->mNumMeshes, sizeof(Object *));
+    model->materials = import_alloc(model->import, source->mNumMaterials, 2 * sizeof(Object *));
+    model->pictures = import_alloc(model->import, source->mNumTextures, sizeof(Array));
     for (unsigned i = 0; report_ok(scene->report) && i < source->mNumMeshes; i++)
         model->meshes[i] = make_shape(model, source->mMeshes[i]);
     return report_ok(scene->report) && place_node(model, source->mRootNode, find_up(model), 0);

@@ -53,7 +53,7 @@ static int64_t find_embedded(const struct aiScene *source, const char *name) {
 // With a height of 0 it is an image file of `mWidth` bytes.
 static Array copy_picture(Scene *scene, const struct aiTexture *picture) {
     size_t count = (size_t)picture->mWidth * (picture->mHeight ? picture->mHeight : 1);
-    void *copy = scene_alloc(scene, count, picture->mHeight ? 3 * sizeof(float) : 1);
+    void *copy = array_alloc_shared(scene, count, picture->mHeight ? 3 * sizeof(float) : 1);
     if (copy && picture->mHeight == 0)
         memcpy(copy, picture->pcData, count);
     for (size_t i = 0; copy && picture->mHeight > 0 && i < count; i++) {

@@ -7,7 +7,7 @@
 
 #include "base/bad_download.h"
 
-static bool decode_data_uri(Gltf *gltf, const json_t *owner, const char *uri, Arena *arena,
+static bool decode_data_uri(Gltf *gltf, const json_t *owner, const char *uri, Lifetime lifetime,
                             Bytes *bytes) {
     static const char marker[] = ";base64,";
     const char *text = strstr(uri, marker);
@@ -15,9 +15,10 @@ static bool decode_data_uri(Gltf *gltf, const json_t *owner, const char *uri, Ar
         return gltf_error(gltf, owner, "a data URI must be in base64");
     text += strlen(marker);
     size_t room = strlen(text) / 4 * 3 + 3;
-    char *data = arena_alloc(arena, room, 1);
+    char *data = lifetime == FOR_THE_SCENE ? array_alloc_shared(gltf->scene, room, 1)
+                                           : gltf_alloc(gltf, room, 1);
     if (!data)
-        return report_no_memory(gltf->scene->report);
+        return false;
     int size = b64_pton(text, (unsigned char *)data, room);
     if (size < 0)
         return gltf_error(gltf, owner, "the data URI is not valid base64; is it cut short?");
@@ -58,13 +59,13 @@ bool gltf_note_files(Gltf *gltf, const char *list) {
     return true;
 }
 
-bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *resource) {
+bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Lifetime lifetime, Resource *resource) {
     *resource = (Resource){0};
     const char *uri = gltf_require(gltf, owner, "uri") ? gltf_text(gltf, owner, "uri", NULL) : NULL;
     if (!uri)
         return false;
     if (has_prefix(uri, "data:"))
-        return decode_data_uri(gltf, owner, uri, arena, &resource->bytes);
+        return decode_data_uri(gltf, owner, uri, lifetime, &resource->bytes);
     if (!has_prefix(uri, "file://") && (strstr(uri, "://") || has_prefix(uri, "//")))
         return gltf_error(gltf, owner,
                           "'%.200s' is on a network, and is never fetched; download it, and "
@@ -75,8 +76,10 @@ bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *r
 }
 
 static bool read_buffer_file(Gltf *gltf, const json_t *buffer, const char *name, Bytes *bytes) {
-    Import import = {gltf->scene, .path = gltf->path}; // A later pose has none of its own.
-    const char *path = import_require_file(&import, gltf->path, name);
+    Map folders = {0};
+    Import later = {gltf->scene, .path = gltf->path, .folders = &folders}; // For another pose.
+    const char *path = import_require_file(gltf->import ? gltf->import : &later, gltf->path, name);
+    map_free(&folders);
     if (!path)
         return gltf_error(gltf, buffer, "'%.200s' is missing; keep it beside the model",
                           gltf_text(gltf, buffer, "uri", ""));
@@ -97,7 +100,7 @@ static const Bytes *buffer_bytes(Gltf *gltf, const json_t *buffer) {
     Resource resource = {gltf->binary};
     bool is_chunk = gltf->binary.data && !gltf_get(buffer, "uri") &&
                     buffer == json_array_get(gltf_get(gltf->root, "buffers"), 0);
-    if (!is_chunk && !gltf_resolve_uri(gltf, buffer, &gltf->arena, &resource))
+    if (!is_chunk && !gltf_resolve_uri(gltf, buffer, FOR_THE_DOCUMENT, &resource))
         return NULL;
     if (!resource.bytes.data && !read_buffer_file(gltf, buffer, resource.path, &resource.bytes))
         return NULL;

@@ -11,8 +11,11 @@ typedef struct {
 // Gives import_note_file the "uri" of each item of one of the document's lists.
 bool gltf_note_files(Gltf *gltf, const char *list);
 
-// Resolves the owner's "uri". The contents of a data URI go in `arena`.
-bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Arena *arena, Resource *resource);
+// Where the contents of a data URI go: in the document's arena, or in a shared array.
+typedef enum { FOR_THE_DOCUMENT, FOR_THE_SCENE } Lifetime;
+
+// Resolves the owner's "uri".
+bool gltf_resolve_uri(Gltf *gltf, const json_t *owner, Lifetime lifetime, Resource *resource);
 
 // The bytes that an object's "buffer", "byteOffset" and "byteLength" mark out.
 bool gltf_buffer_range(Gltf *gltf, const json_t *owner, Bytes *bytes);

@@ -21,7 +21,7 @@ bool gltf_list_names(Scene *scene, const json_t *list, TextList *names) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         char number[NUMBER_SIZE];
         const char *name = name_or_position(list, i, number);
-        const char *kept = scene_text(scene, name, strlen(name));
+        const char *kept = scene_intern(scene, name, strlen(name));
         if (!kept || !list_push(names, kept))
             return report_no_memory(scene->report);
     }

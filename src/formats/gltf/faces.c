@@ -75,7 +75,8 @@ static bool list_faces(Gltf *gltf, Mode mode, const Accessor *indices, Geometry 
     size_t corners = mode == POINTS ? 1 : mode < TRIANGLES ? 2 : 3;
     geometry->corners = (int)corners;
     geometry->face_count = count_faces(mode, count);
-    geometry->indices = scene_alloc(gltf->scene, geometry->face_count, corners * sizeof(uint32_t));
+    geometry->indices =
+        array_alloc_shared(gltf->scene, geometry->face_count, corners * sizeof(uint32_t));
     if (!geometry->indices)
         return false;
     for (size_t face = 0; face < geometry->face_count; face++) {

@@ -25,7 +25,7 @@ typedef struct {
 
 extern const VertexLayout vertex_layouts[VERTEX_ARRAY_COUNT];
 
-// All but `sources` is in the scene's arena.
+// All but `sources` are the scene's shared arrays.
 typedef struct {
     int corners; // 1 for points, 2 for lines, 3 for triangles
     size_t face_count, vertex_count;

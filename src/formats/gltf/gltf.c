@@ -15,7 +15,7 @@ static json_t *choose(Gltf *gltf, const json_t *list, const char *option) {
 static bool read_variants(Gltf *gltf) {
     json_t *list = gltf_variant_list(gltf);
     gltf->variants = gltf->import->variants = variants_create(gltf->scene, list);
-    return gltf_ok(gltf) && gltf_list_names(gltf->scene, list, &gltf->scene->variants);
+    return gltf_ok(gltf) && gltf_list_names(gltf->scene, list, &gltf->import->variant_names);
 }
 
 static bool choose_animation_and_scene(Gltf *gltf) {
@@ -29,7 +29,8 @@ static bool choose_animation_and_scene(Gltf *gltf) {
     if (!(gltf->stage = choose(gltf, scenes, "scene")))
         gltf->stage = gltf_get(gltf->root, "scene") ? gltf_link(gltf, gltf->root, "scene", "scenes")
                                                     : json_array_get(scenes, 0);
-    return gltf_ok(gltf) && gltf_list_names(gltf->scene, animations, &gltf->scene->animations);
+    return gltf_ok(gltf) &&
+           gltf_list_names(gltf->scene, animations, &gltf->import->animation_names);
 }
 
 static bool pose_nodes(Gltf *gltf, double time) {
@@ -84,7 +85,7 @@ bool gltf_read(Import *import) {
 bool gltf_read_variant_names(Import *import) {
     Gltf gltf = {import, import->path, import->scene};
     bool ok = gltf_open(&gltf) &&
-              gltf_list_names(gltf.scene, gltf_variant_list(&gltf), &gltf.scene->variants);
+              gltf_list_names(gltf.scene, gltf_variant_list(&gltf), &import->variant_names);
     json_decref(gltf.root);
     return ok;
 }

@@ -6,7 +6,7 @@
 // It leaves each primitive in its own material: see variants.h.
 bool gltf_read(Import *import);
 
-// Reads only as far as the names of the variants, and adds those to the scene's.
+// Reads only as far as the names of the variants, and lists those in the import.
 bool gltf_read_variant_names(Import *import);
 
 // Moves what was read of an animated file to another time, with the result of reading it at that

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "formats/gltf/buffer.h"
 #include "formats/gltf/material.h"
 
@@ -14,7 +16,9 @@ static bool copy_view(Gltf *gltf, const json_t *image, Bytes *copy) {
     Bytes bytes;
     if (!gltf_view_bytes(gltf, image, &bytes))
         return false;
-    *copy = (Bytes){scene_text(gltf->scene, bytes.data, bytes.size), bytes.size};
+    *copy = (Bytes){array_alloc_shared(gltf->scene, bytes.size, 1), bytes.size};
+    if (copy->data)
+        memcpy(copy->data, bytes.data, bytes.size);
     return copy->data;
 }
 
@@ -33,7 +37,7 @@ static const Resource *find_image(Gltf *gltf, const json_t *texture) {
     if (!source->is_resolved) {
         source->is_resolved = gltf_get(image, "bufferView")
                                   ? copy_view(gltf, image, &resource->bytes)
-                                  : gltf_resolve_uri(gltf, image, &gltf->scene->arena, resource);
+                                  : gltf_resolve_uri(gltf, image, FOR_THE_SCENE, resource);
         if (resource->path)
             resource->path = import_find_file(gltf->import, gltf->path, resource->path);
         if (!import_can_show(gltf->import, resource->path, resource->bytes) ||

@@ -83,7 +83,7 @@ static bool fill_array(Gltf *gltf, const Sum *sum, VertexArray array, Geometry *
     int width = vertex_layouts[array].width;
     if (!geometry->arrays[array])
         geometry->arrays[array] =
-            scene_alloc(gltf->scene, geometry->vertex_count, (size_t)width * sizeof(float));
+            array_alloc_shared(gltf->scene, geometry->vertex_count, (size_t)width * sizeof(float));
     float *to = geometry->arrays[array];
     for (size_t vertex = 0; to && vertex < geometry->vertex_count; vertex++) {
         double value[4] = {0};

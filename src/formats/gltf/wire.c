@@ -51,11 +51,11 @@ static bool allocate_tubes(Gltf *gltf, const Geometry *lines, Geometry *tubes) {
     if (tubes->vertex_count > INT32_MAX)
         return gltf_error(gltf, NULL, "%zu lines are too many for one primitive",
                           lines->face_count);
-    tubes->indices = scene_alloc(gltf->scene, tubes->face_count, 3 * sizeof(uint32_t));
+    tubes->indices = array_alloc_shared(gltf->scene, tubes->face_count, 3 * sizeof(uint32_t));
     for (int i = 0; i < VERTEX_ARRAY_COUNT; i++)
         if (i == VERTEX_NORMAL || (lines->arrays[i] && i != VERTEX_TANGENT))
-            tubes->arrays[i] = scene_alloc(gltf->scene, tubes->vertex_count,
-                                           (size_t)vertex_layouts[i].width * sizeof(float));
+            tubes->arrays[i] = array_alloc_shared(gltf->scene, tubes->vertex_count,
+                                                  (size_t)vertex_layouts[i].width * sizeof(float));
     return gltf_ok(gltf);
 }
 

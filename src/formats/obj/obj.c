@@ -190,8 +190,7 @@ static bool choose_name(Obj *obj, Names *names) {
         return true;
     MapValue *entry = map_insert(&names->numbers, word.text, word.length);
     if (entry && !entry->number) {
-        Name name = {scene_text(obj->import->scene, word.text, word.length),
-                     obj->import->scene->at.line};
+        Name name = {import_text(obj->import, word.text, word.length), obj->import->scene->at.line};
         entry->number = names->list.count;
         entry = name.text && list_push(&names->list, name) ? entry : NULL;
     }
@@ -333,17 +332,17 @@ static bool assemble(Obj *obj) {
 static bool dress(Obj *obj, Object *mesh, Part part) {
     Name name = obj->materials.list.items[part.material];
     obj->import->scene->at = (Location){obj->import->path, name.line};
-    mesh->name = name.text;
-    return object_set_object(
-        mesh, "material",
-        name.text ? mtl_material(&obj->library, name.text, mesh, obj->builder.bounds)
-                  : import_default_material(obj->import, object_has(mesh, "colors")));
+    return object_set_name(mesh, name.text) &&
+           object_set_object(
+               mesh, "material",
+               name.text ? mtl_material(&obj->library, name.text, mesh, obj->builder.bounds)
+                         : import_default_material(obj->import, object_has(mesh, "colors")));
 }
 
 static bool add_objects(Obj *obj) {
     Scene *scene = obj->import->scene;
     size_t object_count = obj->objects.list.count;
-    Object **meshes = scene_alloc(scene, obj->parts.count, sizeof(Object *));
+    Object **meshes = import_alloc(obj->import, obj->parts.count, sizeof(Object *));
     ObjectList *members = calloc(object_count, sizeof *members);
     bool ok =
         (members || no_memory(obj)) && meshes && builder_make_parts(&obj->builder, scene, meshes);

@@ -33,7 +33,7 @@ Object *pbrt_tessellate(const Statement *shape, Patches patches) {
     size_t triangle_count = patches.patch_count * 2 * columns * rows;
     if (!pbrt_may_generate(shape, (double)triangle_count, "repeat them with ObjectInstance"))
         return NULL;
-    uint32_t *indices = scene_alloc(scene, triangle_count, 3 * sizeof *indices);
+    uint32_t *indices = array_alloc_shared(scene, triangle_count, 3 * sizeof *indices);
     Vertex *vertices = indices ? calloc(count, sizeof *vertices) : NULL;
     if (!vertices) {
         report_set_no_memory(scene->report);

@@ -5,7 +5,7 @@
 #include "compile/spectrum/upsampling.h"
 
 Input input_measured(Pbrt *pbrt, const Spd *spd, Vec3 color) {
-    Measured measured = {color};
+    Measured measured = {.color = color};
     FOR_SPD (i) {
         measured.pairs[i][0] = (float)spd_wavelength(i);
         measured.pairs[i][1] = (float)fmin(fmax(spd->at[i], 0), FLT_MAX);
@@ -13,7 +13,8 @@ Input input_measured(Pbrt *pbrt, const Spd *spd, Vec3 color) {
     MapValue *known = map_insert(&pbrt->spectra, &measured, sizeof measured);
     if (!known)
         report_set_no_memory(pbrt->report);
-    else if (!known->pointer && (known->pointer = scene_alloc(pbrt->scene, 1, sizeof measured)))
+    else if (!known->pointer &&
+             (known->pointer = array_alloc_shared(pbrt->scene, 1, sizeof measured)))
         *(Measured *)known->pointer = measured;
     return (Input){color, .measured = known ? known->pointer : NULL};
 }

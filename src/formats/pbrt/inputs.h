@@ -5,8 +5,8 @@
 #include "image/spd.h"
 
 struct Measured {
+    float pairs[SPD_COUNT][2]; // First, since `spectrum` textures share it as their `values`.
     Vec3 color;                // What stands for it in RGB.
-    float pairs[SPD_COUNT][2]; // As the `values` of a `spectrum` texture.
 };
 
 static inline Input input_color(Vec3 color) {

@@ -62,7 +62,7 @@ Object *pbrt_ply_mesh(const Statement *shape) {
         return NULL;
     Bytes text = file;
     Object *mesh = import_check_text(shape->pbrt->import, path, &text)
-                       ? ply_read_mesh(scene, path, text)
+                       ? ply_read_mesh(shape->pbrt->import, path, text)
                        : NULL;
     free(file.data);
     scene->at = shape->at;

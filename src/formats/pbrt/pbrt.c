@@ -33,9 +33,9 @@ static Object *make_instance(Pbrt *pbrt, const Placement *placement) {
     }
     Object *group = object->group;
     Object *instance = group ? object_create(pbrt->scene, KIND_SHAPE, "instance") : NULL;
-    if (!instance || !object_set_object(instance, "of", group))
+    if (!instance || !object_set_object(instance, "of", group) ||
+        !object_set_name(instance, group->name))
         return NULL;
-    instance->name = group->name;
     return pbrt_place(&placement->statement, instance, transform_identity()) ? instance : NULL;
 }
 

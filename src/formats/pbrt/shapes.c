@@ -100,9 +100,10 @@ static bool is_inside_out(const Placement *placement, Primitive primitive) {
 static bool give_default_uvs(Object *object, Mesh *mesh) {
     static const float corner_uvs[3][2] = {{0, 0}, {1, 0}, {1, 1}};
     size_t count = 3 * (size_t)mesh->triangle_count;
-    float *positions = scene_alloc(object->scene, count, 3 * sizeof(float));
-    float *uvs = scene_alloc(object->scene, count, 2 * sizeof(float));
-    float *normals = scene_alloc(object->scene, mesh->normals ? count : 0, 3 * sizeof(float));
+    float *positions = array_alloc_shared(object->scene, count, 3 * sizeof(float));
+    float *uvs = array_alloc_shared(object->scene, count, 2 * sizeof(float));
+    float *normals =
+        array_alloc_shared(object->scene, mesh->normals ? count : 0, 3 * sizeof(float));
     if (!positions || !uvs || !normals)
         return false;
     for (size_t i = 0; i < count; i++) {
@@ -116,7 +117,7 @@ static bool give_default_uvs(Object *object, Mesh *mesh) {
         object_share_array(object, "normals", (Array){normals, count});
     object_share_array(object, "positions", (Array){positions, count, mesh->offset});
     object_share_array(object, "uvs", (Array){uvs, count});
-    return object_unset(object, "indices") && mesh_of_shape(object, &object->scene->arena, mesh);
+    return object_unset(object, "indices") && mesh_of_shape(object, NULL, mesh);
 }
 
 static bool faces_away_from_normals(const Mesh *mesh, size_t triangle) {
@@ -132,7 +133,7 @@ static bool faces_away_from_normals(const Mesh *mesh, size_t triangle) {
 static bool orient(Object *object, const Mesh *mesh, bool is_reversed) {
     uint32_t *indices = (uint32_t *)mesh->indices;
     if (!indices &&
-        !(indices = scene_alloc(object->scene, mesh->triangle_count, 3 * sizeof *indices)))
+        !(indices = array_alloc_shared(object->scene, mesh->triangle_count, 3 * sizeof *indices)))
         return false;
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         bool flips = faces_away_from_normals(mesh, i) != is_reversed;
@@ -142,7 +143,8 @@ static bool orient(Object *object, const Mesh *mesh, bool is_reversed) {
     }
     for (size_t i = 0; is_reversed && mesh->normals && i < 3 * (size_t)mesh->vertex_count; i++)
         ((float *)mesh->normals)[i] *= -1;
-    return object_share_array(object, "indices", (Array){indices, mesh->triangle_count});
+    return mesh->indices ||
+           object_share_array(object, "indices", (Array){indices, mesh->triangle_count});
 }
 
 static Object *make_mesh(const Placement *placement, const ShapeKind *kind) {
@@ -150,7 +152,7 @@ static Object *make_mesh(const Placement *placement, const ShapeKind *kind) {
     Object *object = kind->tessellate(shape);
     Mesh mesh;
     if (!report_ok(shape->pbrt->report) || !object || !object_unset(object, "colors") ||
-        !object_unset(object, "alphas") || !mesh_of_shape(object, &object->scene->arena, &mesh))
+        !object_unset(object, "alphas") || !mesh_of_shape(object, NULL, &mesh))
         return NULL;
     double area = needs_area(placement) ? primitive_area(shape, kind->primitive, &mesh) : 0;
     const PbrtMaterial *material = finished_material(placement, area, false);

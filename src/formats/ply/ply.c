@@ -263,21 +263,21 @@ static bool assemble(Ply *ply, bool make_normals) {
     return ok || no_memory(ply);
 }
 
-static bool note_textures(const Ply *ply) {
-    Scene *scene = ply->scanner.scene;
-    Import import = {scene, .path = scene->at.file};
+// They are looked for as if the user had named this file, even where another file includes it.
+static bool note_textures(Import *import, const Ply *ply) {
+    Import own = {import->scene, .path = import->scene->at.file, .folders = import->folders};
     for (size_t i = 0; i < ply->header.textures.count; i++) {
         Word word = ply->header.textures.items[i];
-        const char *name = scene_text(scene, word.text, word.length);
-        if (!name || !import_note_file(&import, import.path, name))
+        const char *name = import_text(import, word.text, word.length);
+        if (!name || !import_note_file(&own, own.path, name))
             return false;
     }
     return true;
 }
 
-static bool parse(Ply *ply, bool make_normals) {
-    return ply_read_header(&ply->scanner, &ply->header) && note_textures(ply) && read_rows(ply) &&
-           assemble(ply, make_normals);
+static bool parse(Import *import, Ply *ply, bool make_normals) {
+    return ply_read_header(&ply->scanner, &ply->header) && note_textures(import, ply) &&
+           read_rows(ply) && assemble(ply, make_normals);
 }
 
 static void free_ply(Ply *ply) {
@@ -293,10 +293,11 @@ static void free_ply(Ply *ply) {
     }
 }
 
-Object *ply_read_mesh(Scene *scene, const char *path, Bytes bytes) {
+Object *ply_read_mesh(Import *import, const char *path, Bytes bytes) {
+    Scene *scene = import->scene;
     Location named_at = scene->at;
     Ply ply = {scan_start(scene, path, bytes)};
-    bool ok = parse(&ply, false);
+    bool ok = parse(import, &ply, false);
     scene->at = named_at;
     Object *mesh = ok ? builder_make_mesh(&ply.builder, scene) : NULL;
     free_ply(&ply);
@@ -308,7 +309,7 @@ static Object *textured_material(Import *import, const Ply *ply, size_t part, co
     if (part >= ply->header.textures.count || !object_has(mesh, "uvs"))
         return NULL;
     Word word = ply->header.textures.items[part];
-    const char *name = scene_text(import->scene, word.text, word.length);
+    const char *name = import_text(import, word.text, word.length);
     const char *path = name ? import_find_texture(import, import->path, name) : NULL;
     if (!path)
         return NULL;
@@ -323,7 +324,7 @@ static Object *textured_material(Import *import, const Ply *ply, size_t part, co
 
 static bool add_meshes(Import *import, Ply *ply) {
     size_t part_count = ply->header.textures.count + 1;
-    Object **meshes = scene_alloc(import->scene, part_count, sizeof(Object *));
+    Object **meshes = import_alloc(import, part_count, sizeof(Object *));
     bool ok = meshes && builder_make_parts(&ply->builder, import->scene, meshes);
     for (size_t i = 0; ok && i < part_count; i++)
         if (meshes[i])
@@ -334,7 +335,7 @@ static bool add_meshes(Import *import, Ply *ply) {
 
 bool ply_read(Import *import) {
     Ply ply = {scan_start(import->scene, import->path, import->bytes)};
-    bool ok = parse(&ply, true);
+    bool ok = parse(import, &ply, true);
     if (ok && ply.builder.indices.count > 0)
         ok = add_meshes(import, &ply);
     else if (ok && builder_vertex_count(&ply.builder) > 0)

@@ -201,9 +201,7 @@ bool builder_attach(MeshBuilder *builder, VertexArray array, const FloatList *va
 static bool hand_over(Object *shape, const char *name, void *data, size_t numbers, size_t width,
                       Vec3 offset) {
     data = shrink(data, numbers * sizeof(float));
-    if (!arena_adopt(&shape->scene->arena, data))
-        return report_no_memory(shape->scene->report);
-    return object_share_array(shape, name, (Array){data, numbers / width, offset});
+    return object_adopt_array(shape, name, (Array){data, numbers / width, offset});
 }
 
 static bool hand_over_array(MeshBuilder *builder, VertexArray array, Object *shape,

@@ -138,7 +138,7 @@ static Word read_name(Scanner *scanner) {
 }
 
 static bool begin_solid(Stl *stl, Word name) {
-    const char *text = name.length ? scene_text(stl->import->scene, name.text, name.length) : NULL;
+    const char *text = name.length ? import_text(stl->import, name.text, name.length) : NULL;
     return (builder_begin_part(&stl->builder, (uint32_t)stl->names.count) &&
             list_push(&stl->names, text)) ||
            no_memory(stl);
@@ -211,7 +211,7 @@ static bool add_meshes(Stl *stl) {
         !builder_smooth(builder, NULL) ||
         !builder_attach(builder, VERTEX_COLOR, &stl->colors, &stl->color_corners))
         return no_memory(stl);
-    Object **meshes = scene_alloc(scene, stl->names.count, sizeof(Object *));
+    Object **meshes = import_alloc(stl->import, stl->names.count, sizeof(Object *));
     bool ok = meshes && builder_make_parts(builder, scene, meshes);
     for (size_t i = 0; ok && i < stl->names.count; i++)
         ok = !meshes[i] || import_bare_shape(stl->import, meshes[i], NULL, stl->names.items[i]);

@@ -24,8 +24,7 @@ const char *read_type(YamlReader *reader, Kind kind, const Node *map, const Fiel
 static bool set_name(YamlReader *reader, Object *object, const Node *name) {
     if (!node_is_scalar(name) || name->kind == NODE_EMPTY)
         return reader_error(reader, name, "a name must be text");
-    object->name = scene_text(reader->scene, node_text(name), strlen(node_text(name)));
-    return object->name;
+    return object_set_name(object, node_text(name));
 }
 
 Object *declare_object(YamlReader *reader, Kind kind, const Node *map) {

@@ -97,7 +97,7 @@ static bool read_text(YamlReader *reader, Object *object, const Param *param, co
         return refuse(reader, param, value, "");
     if (param->type != PARAM_PATH)
         return object_set_text(object, param->name, node_text(value));
-    char *path = path_beside(&reader->scene->arena, reader->path, node_text(value));
+    char *path = path_beside(&reader->paths, reader->path, node_text(value));
     return path ? object_set_text(object, param->name, path)
                 : report_no_memory(reader->scene->report);
 }
@@ -170,7 +170,7 @@ bool read_slot(YamlReader *reader, Slot slot, const Node *value) {
         return true;
     if (slot == SLOT_ENVIRONMENT && value->kind == NODE_TEXT &&
         strcmp(node_text(value), "none") == 0) {
-        scene->slots[slot] = NULL;
+        scene_set_slot(scene, slot, NULL);
         return true;
     }
     if (slot == SLOT_ENVIRONMENT && !check_environment(reader, value))
@@ -183,6 +183,6 @@ bool read_slot(YamlReader *reader, Slot slot, const Node *value) {
     else
         object = object_create(scene, kind, node_text(value));
     if (object)
-        scene->slots[slot] = object;
+        scene_set_slot(scene, slot, object);
     return object;
 }

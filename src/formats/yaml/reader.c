@@ -14,6 +14,7 @@ void reader_close(YamlReader *reader) {
     list_free(&reader->tree);
     list_free(&reader->definitions);
     list_free(&reader->numbers);
+    arena_free(&reader->paths);
 }
 
 // Its position, or the count where there is none.

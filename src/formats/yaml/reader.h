@@ -22,6 +22,7 @@ typedef struct {
     Map names[KIND_COUNT];  // To positions in `definitions`.
     Map shared[KIND_COUNT]; // From an anchored node to the one object that its aliases share.
     LIST(double) numbers;   // The last that were read.
+    Arena paths;            // Those in the text, as seen from the current folder.
 } YamlReader;
 
 bool reader_open(YamlReader *reader, const char *text, size_t size);

@@ -91,8 +91,7 @@ static Object *hand_over(Import *import, Section section, Object *object, const 
     default:
         if (import->is_whole_scene)
             return scene_list(import->scene, section, object, name) ? object : NULL;
-        object->name = scene_text(import->scene, name, strlen(name));
-        return object->name ? object : NULL;
+        return object_set_name(object, name) ? object : NULL;
     }
 }
 
@@ -213,7 +212,7 @@ static bool note_paths(YamlReader *reader) {
         FOR_PAIRS (key, value, node) {
             if (value->kind != NODE_TEXT || strcmp(node_text(key), "path") != 0)
                 continue;
-            const char *path = path_beside(&scene->arena, reader->path, node_text(value));
+            const char *path = path_beside(&reader->paths, reader->path, node_text(value));
             if (!path || !scene_note_input(scene, path))
                 return report_no_memory(scene->report);
         }

@@ -10,20 +10,14 @@ static bool replace_member(YamlReader *reader, Object *member, const Node *map) 
     if (!read_fields(reader, map, kind_table(member->kind)->name, &fields))
         return false;
     const char *type = read_type(reader, member->kind, map, &fields);
-    if (!type || !undo_record(reader->scene, *member))
-        return false;
-    member->values = NULL;
-    member->contents = NULL;
-    if (member->authorship != MADE_BY_USER)
-        member->authorship = REPLACED_BY_USER;
-    return object_set_type(member, type) && fill_object(reader, member, map);
+    return type && object_replace(member, type) && fill_object(reader, member, map);
 }
 
-static bool change_members(YamlReader *reader, Section section, const char *path, const Node *map) {
+static bool change_members(YamlReader *reader, const char *path, const Node *map) {
     ObjectList members;
     bool ok = scene_find_all(reader->scene, path, &members);
     for (size_t i = 0; ok && i < members.count; i++)
-        ok = map->kind == NODE_NULL ? scene_unlist(reader->scene, section, members.items[i])
+        ok = map->kind == NODE_NULL ? scene_unlist(reader->scene, members.items[i])
                                     : replace_member(reader, members.items[i], map);
     list_free(&members);
     return ok;
@@ -34,7 +28,7 @@ static bool set_member(YamlReader *reader, Section section, const char *path, co
     const char *name = strchr(path, '.') + 1, *digits = name + (*name == '-');
     bool is_position = digits[strspn(digits, "0123456789")] == '\0';
     if (is_position || map->kind == NODE_NULL || scene_named(scene, section, name))
-        return change_members(reader, section, path, map);
+        return change_members(reader, path, map);
     Object *member = declare_object(reader, section_headings[section].kind, map);
     if (!member)
         return false;
