@@ -10,12 +10,13 @@ docs/python.md is the manual, and docs/scene-reference.md lists every type and p
 from ._context import Error, SceneWarning
 from ._frame import Frame
 from ._library import ir as _ir
+from ._objects import Triangles
 from ._rays import Hits
 from ._scene import Options, Scene
 
-__all__ = ["Error", "Frame", "Hits", "Options", "Scene", "SceneWarning"]
+__all__ = ["Error", "Frame", "Hits", "Options", "Scene", "SceneWarning", "Triangles"]
 __version__: str = _ir.ir_version().decode()
 
 # Pickles and tracebacks then hold only names that will last.
-for _public in (Error, Frame, Hits, Options, Scene, SceneWarning):
+for _public in (Error, Frame, Hits, Options, Scene, SceneWarning, Triangles):
     _public.__module__ = __name__

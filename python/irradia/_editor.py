@@ -3,7 +3,8 @@
 import ctypes
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -80,13 +81,46 @@ class Editor:
 
     def set(self, path: str, value: object) -> None:
         """Sets all of the value, or else none of it."""
+        with self.change():
+            self._set(path, value)
+
+    @contextmanager
+    def change(self) -> Iterator[None]:
+        """Takes back every edit in the block if it ends in an exception."""
         is_whole = False
         try:
             self.context.check(ir.ir_scene_begin_change(self.handle))
-            self._set(path, value)
+            yield
             is_whole = True
         finally:
             ir.ir_scene_end_change(self.handle, is_whole)
+
+    @contextmanager
+    def find_first(self, path: str) -> Iterator[ctypes.c_void_p]:
+        """A handle to the first object that the path stands for, for the block alone."""
+        handle = ctypes.c_void_p()
+        try:
+            self.context.check(ir.ir_scene_find(self.handle, c_text(path), ctypes.byref(handle)))
+            yield handle
+        finally:
+            ir.ir_object_release(handle)
+
+    @contextmanager
+    def find(self, paths: Iterable[str]) -> Iterator[list[int]]:
+        """Handles to the objects that the paths stand for, each once, for the block alone."""
+        held: list[ctypes.Array[ctypes.c_void_p]] = []
+        try:
+            for path in paths:
+                count = ctypes.c_size_t()
+                arguments = (self.handle, c_text(path))
+                self.context.check(ir.ir_scene_find_all(*arguments, None, ctypes.byref(count)))
+                held.append((ctypes.c_void_p * count.value)())
+                self.context.check(ir.ir_scene_find_all(*arguments, held[-1], ctypes.byref(count)))
+            yield list(dict.fromkeys(handle for handles in held for handle in handles))
+        finally:
+            for handles in held:
+                for handle in handles:
+                    ir.ir_object_release(handle)
 
     def _set(self, path: str, value: object) -> None:
         if path == "camera" and isinstance(value, Mapping) and POSES & value.keys():
@@ -151,15 +185,8 @@ class Editor:
         format = array.dtype.name if array.dtype.name in FORMATS else "float64"
         array = np.ascontiguousarray(array, format)
         rows = array.size // width
-        for found in self._find_all(owner):
-            self.context.check(
-                ir.ir_set_array(found, c_text(name), FORMATS[format], Address(array), rows, 0)
-            )
-
-    def _find_all(self, path: str) -> list[int]:
-        count = ctypes.c_size_t()
-        arguments = (self.handle, c_text(path))
-        self.context.check(ir.ir_scene_find_all(*arguments, None, ctypes.byref(count)))
-        found = (ctypes.c_void_p * count.value)()
-        self.context.check(ir.ir_scene_find_all(*arguments, found, ctypes.byref(count)))
-        return list(found)
+        with self.find([owner]) as handles:
+            for handle in handles:
+                self.context.check(
+                    ir.ir_set_array(handle, c_text(name), FORMATS[format], Address(array), rows, 0)
+                )

@@ -2,9 +2,9 @@
 
 import difflib
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NoReturn, Self, TypedDict, Unpack
+from typing import Any, NoReturn, Self, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,8 +15,11 @@ from ._editor import Editor, to_json
 from ._frame import Frame
 from ._job import Job
 from ._library import Address, FilePath, Handle, c_text, ir
+from ._objects import Objects, Triangles, doubles
 from ._rays import Hits, Rays
 
+T = TypeVar("T")
+Paths = str | Iterable[str]
 Settings = dict[str, dict[str, object]]  # By group: image, render and stage.
 
 # What ir_render_update takes, so that nothing is built again.
@@ -98,17 +101,10 @@ class Scene:
         """Sets a parameter, or replaces or makes an object."""
 
         def change() -> None:
-            snapshot = self._snapshot
-            if path.partition(".")[0] not in NEEDS_NO_BUILD:
-                self._snapshot = None
-            try:
-                self._editor.set(path, value)
-            except Error:  # Nothing has changed, so a stopped render can still go on.
-                self._snapshot = snapshot
-                raise
+            self._editor.set(path, value)
             self._has_files_camera &= path not in ("camera", "camera.from")
 
-        self._context.use(change)
+        self._edit([path], change)
 
     def __delitem__(self, path: str) -> None:
         """Returns a parameter or a group of settings to its default, or removes a member."""
@@ -128,6 +124,75 @@ class Scene:
             lambda: self._context.json(ir.ir_scene_describe, self._editor.handle)
         )
         return facts
+
+    # Moving, measuring and removing, in the scene's coordinates. `paths` is a path or several. A
+    # section's name stands for all its members, and a name that members share for all of those.
+
+    def translate(self, paths: Paths, offset: ArrayLike) -> None:
+        """Moves shapes, lights or cameras by `offset`, from where they are."""
+        by = Address(doubles("offset", offset, 3))
+
+        def translate(handle: int) -> Any:
+            return ir.ir_object_translate(handle, by)
+
+        self._edit_objects(paths, lambda objects: objects.move(translate))
+
+    def rotate(
+        self, paths: Paths, axis: ArrayLike, degrees: float, *, about: ArrayLike | None = None
+    ) -> None:
+        """Turns them anticlockwise, as seen from the tip of `axis`.
+
+        `about` is the point that stays still. By default it is the middle of their bounds.
+        """
+        turn = (Address(doubles("axis", axis, 3)), float(degrees))
+
+        def rotate(handle: int, pivot: Address | None) -> Any:
+            return ir.ir_object_rotate(handle, *turn, pivot)
+
+        self._edit_objects(paths, lambda objects: objects.move_about(about, rotate))
+
+    def scale(self, paths: Paths, factor: ArrayLike, *, about: ArrayLike | None = None) -> None:
+        """Scales them by a factor, or by one for each of the scene's axes. See `rotate`."""
+        by = Address(doubles("factor", np.full(3, factor) if np.ndim(factor) == 0 else factor, 3))
+
+        def scale(handle: int, pivot: Address | None) -> Any:
+            return ir.ir_object_scale(handle, by, pivot)
+
+        self._edit_objects(paths, lambda objects: objects.move_about(about, scale))
+
+    def apply_transform(self, paths: Paths, matrix: ArrayLike) -> None:
+        """Moves them by a 4x4 matrix that multiplies column vectors."""
+        by = Address(doubles("matrix", matrix, 4, 4))
+
+        def apply(handle: int) -> Any:
+            return ir.ir_object_apply_transform(handle, by)
+
+        self._edit_objects(paths, lambda objects: objects.move(apply))
+
+    def remove(self, paths: Paths) -> None:
+        """Takes objects out of the scene, wherever they are used, and frees them.
+
+        They leave their sections and groups, instances of them go too, and a parameter that links
+        to one returns to its default. `del scene[path]` only takes a member out of its section.
+        """
+        self._edit_objects(paths, Objects.remove)
+
+    def bounds(self, paths: Paths) -> NDArray[np.float64]:
+        """(2, 3): the low and high corners of the smallest box around them, without any planes."""
+        return self._read_objects(paths, Objects.bounds)
+
+    def transform(self, path: str) -> NDArray[np.float64]:
+        """(4, 4): from an object's own coordinates to the scene's, through the groups around it."""
+        return self._read_objects(path, Objects.transform)
+
+    def triangles(self, paths: Paths) -> Triangles:
+        """Shapes, and all that is in them, as one mesh in the scene's coordinates."""
+        return self._read_objects(paths, Objects.triangles)
+
+    def array(self, path: str) -> NDArray[Any]:
+        """A copy of an array parameter as it was set, such as "objects.sail.positions"."""
+        owner, _, name = path.rpartition(".")
+        return self._read_objects(owner or name, lambda objects: objects.array(name))
 
     # Rendering.
 
@@ -234,6 +299,29 @@ class Scene:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a scene cannot be pickled or copied; load or build it where it is used")
 
+    def _edit(self, paths: Iterable[str], edit: Callable[[], None]) -> None:
+        def work() -> None:
+            snapshot = self._snapshot
+            if any(path.partition(".")[0] not in NEEDS_NO_BUILD for path in paths):
+                self._snapshot = None
+            try:
+                edit()
+            except Error:  # Nothing has changed, so a stopped render can still go on.
+                self._snapshot = snapshot
+                raise
+
+        self._context.use(work)
+
+    def _edit_objects(self, paths: Paths, edit: Callable[[Objects], None]) -> None:
+        listed = _listed(paths)
+        self._context.keep_warm()
+        self._edit(listed, lambda: edit(Objects(self._editor, listed)))
+
+    def _read_objects(self, paths: Paths, read: Callable[[Objects], T]) -> T:
+        listed = _listed(paths)
+        self._context.keep_warm()
+        return self._context.use(lambda: read(Objects(self._editor, listed)))
+
     # The rest run with the context to themselves.
 
     def _work(self, work: Callable[[], Any]) -> Any:
@@ -285,6 +373,10 @@ class Scene:
         finally:
             for group, values in before.items():
                 self._editor.set(group, {name: values.get(name) for name in settings[group]})
+
+
+def _listed(paths: Paths) -> list[str]:
+    return [paths] if isinstance(paths, str) else list(paths)
 
 
 def _group(keywords: Mapping[str, object]) -> Settings:

@@ -21,6 +21,8 @@ _rows = _read()
 # The numbers in a row of each array, by the names of its type and parameter.
 WIDTHS = {(row["type"], row["name"]): row["width"] for row in _rows if row["width"]}
 ARRAYS = {name for _, name in WIDTHS}
+_DTYPES = {"points": "float64", "floats": "float32", "indices": "uint32", "bytes": "uint8"}
+DTYPES = {(row["type"], row["name"]): _DTYPES[row["form"]] for row in _rows if row["width"]}
 TRANSFORMS = {row["name"] for row in _rows if row["form"] == "transform"}
 CAMERA = {row["name"] for row in _rows if row["type"] == "perspective"}
 GROUPS = {row["type"] for row in _rows if row["kind"] == "settings"}

@@ -27,7 +27,7 @@ def test_the_prototypes_are_those_of_the_header():
         result, arguments = re.search(rf"IR_API ([^;(]*)\b{name}\(([^)]*)\)", header).groups()
         declared = [result, *(arguments.split(",") if arguments != "void" else ())]
         for words, type in zip(declared, types, strict=True):
-            if "*" in words:
+            if "*" in words or "[" in words:
                 assert _library.ctypes.sizeof(type) == 8, name
             else:
                 assert (type and type.__name__) == scalars[words.split()[0]], name
