@@ -120,6 +120,13 @@ bool arguments_have(const Arguments *arguments, const char *name) {
     return find_last(arguments, name);
 }
 
+bool arguments_mention(const Arguments *arguments, const char *text) {
+    for (size_t i = 0; i < arguments->given_count; i++)
+        if (arguments->given[i].value && strstr(arguments->given[i].value, text))
+            return true;
+    return false;
+}
+
 const char *arguments_value(const Arguments *arguments, const char *name) {
     const Given *given = find_last(arguments, name);
     return given ? given->value : NULL;
@@ -138,7 +145,10 @@ const char *arguments_setting(const Arguments *arguments, const char *name, cons
     return NULL;
 }
 
-static Phase phase_of(Given given) {
+static Phase phase_of(Given given, Command command) {
+    if (command != INFO && strcmp(given.option->name, "--variant") == 0 &&
+        strcmp(given.value, ALL_VARIANTS) == 0)
+        return PHASE_NONE; // The command shows each in turn.
     bool sets_import =
         strcmp(given.option->name, "--set") == 0 && strncmp(given.value, "import", 6) == 0;
     if (strcmp(given.option->name, "--camera") == 0 && is_camera_file(given.value))
@@ -152,7 +162,8 @@ static Outcome apply_phases(const Arguments *arguments, Setting setting, const c
     for (Phase phase = first; phase <= last; phase++) {
         for (size_t i = 0; i < arguments->given_count; i++) {
             Given given = arguments->given[i];
-            if (phase_of(given) != phase || (!path && given.option->depends_on_file))
+            if (phase_of(given, arguments->command) != phase ||
+                (!path && given.option->depends_on_file))
                 continue;
             setting.option = given.option;
             setting.value = given.value;

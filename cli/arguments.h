@@ -4,6 +4,8 @@
 #include "messages.h"
 #include "options.h"
 
+#define ALL_VARIANTS "all" // As the value of --variant. See series/variants.h.
+
 typedef struct {
     const Option *option;
     const char *value;
@@ -22,6 +24,9 @@ Outcome arguments_parse(int count, char **words, Arguments *arguments);
 void arguments_free(Arguments *arguments);
 
 bool arguments_have(const Arguments *arguments, const char *name);
+
+// Whether any option's value holds that text.
+bool arguments_mention(const Arguments *arguments, const char *text);
 
 // The value that the option was last given, or NULL.
 const char *arguments_value(const Arguments *arguments, const char *name);

@@ -31,11 +31,12 @@ Outcome jobs_outcome(const Arguments *arguments, size_t failures, Outcome last) 
 Job job_open(const Arguments *arguments, const Series *series, ir_context *context,
              const char *path) {
     bool is_quiet = arguments_have(arguments, "--quiet");
+    SceneVariants variants = variants_to_render(arguments, context, path);
     Job job = {arguments,
                context,
                path,
+               variants,
                {arguments, series, context, path},
-               .journal = journal_open(arguments, series, path),
                .warnings = series_is_numbered(series) ? json_object() : NULL,
                .part = checkpoint_part(arguments),
                .skips_existing = arguments_have(arguments, "--skip-existing"),
@@ -44,22 +45,34 @@ Job job_open(const Arguments *arguments, const Series *series, ir_context *conte
     return job;
 }
 
-Outcome job_close(Job *job, Outcome so_far) {
-    if (job->totals.sums && json_file_write(job->outputs.stats, job->totals.sums) != DONE)
-        so_far = FAILED;
+void job_close(Job *job) {
     show_warnings(job->context, arguments_have(job->arguments, "--quiet"), NULL);
     json_decref(job->warnings);
     rig_free(&job->rig);
+    outputs_free(&job->outputs);
+    scene_variants_free(&job->variants);
+}
+
+void job_begin_variant(Job *job, size_t position) {
+    const SceneVariant *variant = job->rig.variant = &job->variants.items[position];
+    job->rig.keeps_scene = position + 1 < job->variants.count;
+    job->journal = journal_open(job->arguments, job->rig.series, variant);
+    job->totals = (Totals){0};
+    job->has_started = false;
+}
+
+Outcome job_end_variant(Job *job, Outcome so_far) {
+    if (job->totals.sums && json_file_write(job->outputs.stats, job->totals.sums) != DONE)
+        so_far = FAILED;
     totals_free(&job->totals);
     journal_free(&job->journal);
-    outputs_free(&job->outputs);
     return so_far;
 }
 
 bool job_choose(Job *job, long position) {
     job->shot = series_shot(job->rig.series, position);
     outputs_free(&job->outputs);
-    job->outputs = outputs_of(job->arguments, job->rig.series, job->path, job->shot.number);
+    job->outputs = outputs_of(job->arguments, job->rig.series, job->rig.variant, job->shot.number);
     while (job->part.count > 0 && job->outputs.picture_count > 0) // A part makes none.
         free(job->outputs.pictures[--job->outputs.picture_count]);
     const char *checkpoint = job->outputs.checkpoint;
@@ -113,7 +126,7 @@ static void remove_partial(const Job *job, const char *path) {
 // In a batch or a series, a file under its own name is expected to be finished.
 static bool needs_partial_name(const Job *job, const char *path) {
     return job->skips_existing || series_length(job->rig.series) > 1 ||
-           job->arguments->file_count > 1 ||
+           job->arguments->file_count > 1 || job->variants.count > 1 ||
            (picture_exists(path) && !picture_was_interrupted(path));
 }
 
@@ -169,6 +182,9 @@ Outcome job_start(Job *job) {
     Outcome outcome = prepare(job);
     if (outcome != DONE)
         return outcome;
+    if (job->rig.variant->is_one_of_all && !job->rig.variant->choice &&
+        !arguments_have(job->arguments, "--quiet"))
+        say("%s has no variants, so it is rendered once, as it is", job->path);
     if (json_file_check(&job->rig, "--stats", outputs->stats) != DONE ||
         json_file_check(&job->rig, "--save-cameras", outputs->cameras) != DONE ||
         (job->journal.path &&
@@ -202,9 +218,14 @@ Outcome job_render(const Arguments *arguments, const Series *series, ir_context 
                    const char *path) {
     Job job = job_open(arguments, series, context, path);
     Outcome outcome = DONE;
-    for (long i = 0; i < series_length(series) && outcome == DONE && !interrupt_came(); i++) {
-        job_choose(&job, i);
-        outcome = job_take(&job);
+    for (size_t v = 0; v < job.variants.count && outcome == DONE && !interrupt_came(); v++) {
+        job_begin_variant(&job, v);
+        for (long i = 0; i < series_length(series) && outcome == DONE && !interrupt_came(); i++) {
+            job_choose(&job, i);
+            outcome = job_take(&job);
+        }
+        outcome = job_end_variant(&job, outcome);
     }
-    return job_close(&job, outcome);
+    job_close(&job);
+    return outcome;
 }

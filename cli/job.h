@@ -1,4 +1,4 @@
-// The work on one scene: each of its shots, from naming the files to saving them.
+// The work on one scene: each shot of each of its variants, from naming the files to saving them.
 #pragma once
 
 #include "checkpoint.h"
@@ -13,13 +13,14 @@ typedef struct {
     const Arguments *arguments;
     ir_context *context;
     const char *path;
-    Rig rig;
+    SceneVariants variants;
+    Rig rig; // It has the variant in hand.
     Totals totals;
     Journal journal;
     json_t *warnings; // That were printed.
     Part part;
     bool skips_existing, shows_progress;
-    bool has_started; // What is done once for the whole series has been.
+    bool has_started; // What is done once for the variant's whole series has been.
 
     Shot shot;        // In hand,
     Outputs outputs;  // and its files, without the pictures that are left alone.
@@ -39,8 +40,12 @@ Outcome jobs_outcome(const Arguments *arguments, size_t failures, Outcome last);
 Job job_open(const Arguments *arguments, const Series *series, ir_context *context,
              const char *path);
 
-// Writes the stats, and frees the job. Gives `so_far`, unless that fails.
-Outcome job_close(Job *job, Outcome so_far);
+void job_close(Job *job);
+
+// These go around the shots of each variant. The second writes the stats, and gives `so_far` unless
+// that fails.
+void job_begin_variant(Job *job, size_t position);
+Outcome job_end_variant(Job *job, Outcome so_far);
 
 // Takes in hand the shot at that position of the series. Returns whether it has pictures to make.
 bool job_choose(Job *job, long position);
@@ -51,6 +56,6 @@ Outcome job_start(Job *job);
 // Renders and saves the shot in hand. An interruption that was handled well is DONE.
 Outcome job_take(Job *job);
 
-// Opens a job, takes each shot in turn, and closes it.
+// Opens a job, takes each shot of each variant until one fails, and closes it.
 Outcome job_render(const Arguments *arguments, const Series *series, ir_context *context,
                    const char *path);

@@ -19,7 +19,7 @@ static Outcome check_settings(const Arguments *arguments) {
 
 // One file that cannot be written does not cost the user the others.
 static Outcome save_pictures(const Arguments *arguments, ir_context *context, ir_render *render) {
-    Outputs outputs = outputs_of(arguments, &(Series){0}, arguments->files[0], 0);
+    Outputs outputs = outputs_of(arguments, &(Series){0}, &(SceneVariant){arguments->files[0]}, 0);
     const char *passes = arguments_setting(arguments, "--passes", "image.passes");
     if (outputs_get_folders(arguments, &(Series){0}))
         outputs_make_folders(&outputs, passes ? passes : "");

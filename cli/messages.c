@@ -3,11 +3,16 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+bool is_c1_control(const char *text) {
+    const unsigned char *c = (const unsigned char *)text;
+    return c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+}
+
 void print_plain(FILE *stream, const char *text) {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        int is_c1_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0; // As UTF-8 spells it.
-        fputc(is_c1_control || *c < 0x20 || *c == 0x7f ? '?' : *c, stream);
-        c += is_c1_control;
+        bool is_control = is_c1_control((const char *)c);
+        fputc(is_control || *c < 0x20 || *c == 0x7f ? '?' : *c, stream);
+        c += is_control;
     }
 }
 

@@ -21,6 +21,9 @@ void say_through(void (*function)(const char *text));
 // DONE, or FAILED after saying the library's error.
 Outcome outcome_of(const ir_context *context, ir_status status);
 
+// Whether the text starts with one of the control characters that take two bytes in UTF-8.
+bool is_c1_control(const char *text);
+
 // Prints text that came from a user or a file, without the characters that would steer a terminal.
 void print_plain(FILE *stream, const char *text);
 

@@ -79,7 +79,8 @@ const Option options[] = {
 
     HEADING("Scene"),
     {"--animation", "NAME", "pose the model by this animation", IMPORTS("animation")},
-    {"--variant", "NAME", "use this material variant", IMPORTS("variant")},
+    {"--variant", "NAME|all", "use this material variant, or render each as {variant}",
+     IMPORTS("variant")},
     {"--set", "PATH=VALUE", "any parameter, such as materials.glass.ior=1.7", RENDER | INFO | MERGE,
      PHASE_ADJUST, set_anything, .depends_on_file = true},
     {"--strict", NULL, "make warnings errors", CONTEXT(ANY, "strict")},

@@ -102,6 +102,14 @@ Outcome check_same_series(const Arguments *arguments, const Series *series) {
             : stop(FAILED, "its cameras differ from rank 0's; give every rank the same files"));
 }
 
+Outcome check_same_variants(const char *path, const SceneVariants *variants) {
+    return ranks_agree(
+        first_difference(&(uint32_t){(uint32_t)variants->count}, 1) == 1
+            ? DONE
+            : stop(FAILED, "%s has other variants than rank 0's; give every rank the same files",
+                   path));
+}
+
 static Outcome check_same_files(const Arguments *arguments) {
     size_t count = arguments->file_count;
     uint32_t *sums = required(calloc(count, sizeof *sums));

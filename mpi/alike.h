@@ -3,12 +3,16 @@
 #pragma once
 
 #include "series/series.h"
+#include "series/variants.h"
 
 // Only the options that say how a rank does its work may differ.
 Outcome check_same_options(const Arguments *arguments);
 
 // Its length, and the file of cameras.
 Outcome check_same_series(const Arguments *arguments, const Series *series);
+
+// How many there are to render.
+Outcome check_same_variants(const char *path, const SceneVariants *variants);
 
 // The scene, its settings, the instruction set and the build. Where each rank is to finish pictures
 // by itself, whether they are denoised too. The render is left as part 0 of 1.

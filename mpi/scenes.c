@@ -134,16 +134,27 @@ static Outcome share_shots(Job *job) {
 
 // The scenes of a batch.
 
+static Outcome share_variants(Job *job) {
+    Outcome outcome = check_same_variants(job->path, &job->variants);
+    bool deals_shots = is_enough_to_deal((size_t)series_length(job->rig.series));
+    for (size_t i = 0; i < job->variants.count && outcome == DONE && !ranks_are_interrupted();
+         i++) {
+        job_begin_variant(job, i);
+        outcome = deals_shots ? share_shots(job) : share_tiles(job);
+        set_stat(job, "ranks", json_integer(rank_count()));
+        outcome = ranks_agree(job_end_variant(job, outcome));
+    }
+    return outcome;
+}
+
 static Outcome share_each_scene(const Arguments *arguments, const Series *series,
                                 ir_context *context) {
     Outcome outcome = DONE;
     size_t failures = 0;
     for (size_t i = 0; i < arguments->file_count && !ranks_are_interrupted(); i++) {
         Job job = job_open(arguments, series, context, arguments->files[i]);
-        outcome = is_enough_to_deal((size_t)series_length(series)) ? share_shots(&job)
-                                                                   : share_tiles(&job);
-        set_stat(&job, "ranks", json_integer(rank_count()));
-        outcome = ranks_agree(job_close(&job, outcome));
+        outcome = share_variants(&job);
+        job_close(&job);
         failures += outcome != DONE;
     }
     return jobs_outcome(arguments, failures, outcome);

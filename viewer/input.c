@@ -3,7 +3,8 @@
 
 const char viewer_keys[] =
     "  drag: orbit    right or shift drag: pan    wheel: zoom    H: the scene's camera\n"
-    "  + -: exposure    1 to 9: passes    S: save    C: print the camera    R: reload    Q: quit\n";
+    "  + -: exposure    1 to 9: passes    V: the next variant\n"
+    "  S: save    C: print the camera    R: reload    Q: quit\n";
 
 static const char *const passes[] = {"color",    "alpha", "depth",  "normal",  "albedo",
                                      "position", "uv",    "object", "material"};
@@ -57,6 +58,7 @@ static void press(Viewer *viewer, SDL_Keysym key) {
         print_options(viewer);
     }
     viewer->wants_save |= key.sym == SDLK_s;
+    viewer->wants_next_variant |= key.sym == SDLK_v;
     viewer->wants_reload |= key.sym == SDLK_r;
     viewer->wants_to_quit |= key.sym == SDLK_q || key.sym == SDLK_ESCAPE;
 }

@@ -87,8 +87,11 @@ static Outcome show(Viewer *viewer) {
     char exposure[32] = "";
     if (viewer->has_exposure)
         snprintf(exposure, sizeof exposure, ", exposure %+.1f", viewer->exposure);
-    char *title = formatted("%s - %s%s - %d%%", viewer->arguments->files[0], viewer->pass, exposure,
-                            is_finished ? 100 : (int)fmin(100 * viewer->fraction, 99));
+    const SceneVariant *variant = viewer->variant;
+    char *title =
+        formatted("%s - %s%s%s%s - %d%%", variant->path, variant->choice ? variant->label : "",
+                  variant->choice ? ", " : "", viewer->pass, exposure,
+                  is_finished ? 100 : (int)fmin(100 * viewer->fraction, 99));
     window_draw(&viewer->window, viewer->error ? viewer->error : title, viewer->error);
     free(title);
     return DONE;
@@ -100,7 +103,8 @@ static void reload(Viewer *viewer) {
     free(viewer->error);
     viewer->error = NULL;
     viewer->wants_reload = false;
-    if (subject_load(&fresh, viewer->arguments, viewer->series, viewer->context) != DONE) {
+    if (subject_load(&fresh, viewer->arguments, viewer->series, viewer->variant, viewer->context) !=
+        DONE) {
         viewer->error = formatted("%s", ir_error(viewer->context));
         return;
     }
@@ -115,17 +119,40 @@ static void reload(Viewer *viewer) {
     viewer->stage = STAGE_STALE;
 }
 
+// The file's list is read each time, since the file may have changed.
+static void show_next_variant(Viewer *viewer) {
+    const char *shown = viewer->variant->choice;
+    SceneVariants offered = variants_of_file(viewer->context, viewer->variant->path);
+    size_t next =
+        1 + variants_find(&offered, shown ? shown
+                                          : arguments_setting(viewer->arguments, "--variant",
+                                                              "import.variant"));
+    viewer->wants_next_variant = false;
+    if (offered.count == 0) {
+        say("%s has no variants to show", viewer->variant->path);
+        scene_variants_free(&offered);
+        return;
+    }
+    scene_variants_free(&viewer->variants);
+    viewer->variants = offered;
+    viewer->variant = &offered.items[next < offered.count ? next : 0];
+    free(viewer->error);
+    viewer->error = subject_show_variant(&viewer->subject, viewer->variant, viewer->context) == DONE
+                        ? NULL
+                        : formatted("%s", ir_error(viewer->context));
+    viewer->stage = STAGE_STALE;
+}
+
 // #### counts on from the pictures that exist. A failure is told, and the window stays.
 static void save(Viewer *viewer) {
     const Series numbered = {.view_count = 2};
-    const char *path = viewer->arguments->files[0],
-               *named = arguments_value(viewer->arguments, "-o");
-    Outputs outputs = outputs_of(viewer->arguments, &numbered, path, 0);
+    const char *named = arguments_value(viewer->arguments, "-o");
+    Outputs outputs = outputs_of(viewer->arguments, &numbered, viewer->variant, 0);
     for (long number = 1; (!named || strstr(named, "##")) &&
                           picture_exists(outputs.pictures[outputs.picture_count - 1]);
          number++) {
         outputs_free(&outputs);
-        outputs = outputs_of(viewer->arguments, &numbered, path, number);
+        outputs = outputs_of(viewer->arguments, &numbered, viewer->variant, number);
     }
     for (size_t i = 0; i < outputs.picture_count; i++) {
         ir_status status = ir_render_save(viewer->subject.render, outputs.pictures[i]);
@@ -144,6 +171,8 @@ static Outcome run(Viewer *viewer) {
         }
         if (viewer->wants_reload)
             reload(viewer);
+        if (viewer->wants_next_variant)
+            show_next_variant(viewer);
         bool may_move_on =
             viewer->stage != STAGE_SKETCHED || clock_seconds() - viewer->stage_began > REST_SECONDS;
         if ((may_move_on && render_a_while(viewer) != DONE) || show(viewer) != DONE)
@@ -162,10 +191,12 @@ static Outcome run(Viewer *viewer) {
 static Outcome view(const Arguments *arguments, ir_context *context) {
     Series series;
     Viewer viewer = {arguments, &series, context, .pass = "color", .sketch_scale = 0.25};
+    viewer.variants = variants_to_render(arguments, context, arguments->files[0]);
+    viewer.variant = viewer.variants.items;
     Outcome outcome = series_plan(arguments, &series);
     series.view_count = 1; // Of a camera file, the first.
     if (outcome == DONE)
-        outcome = subject_load(&viewer.subject, arguments, &series, context);
+        outcome = subject_load(&viewer.subject, arguments, &series, viewer.variant, context);
     if (outcome == DONE && (outcome = window_connect()) == DONE)
         outcome = window_open(&viewer.window, viewer.subject.size[0], viewer.subject.size[1]);
     if (outcome == DONE) {
@@ -175,6 +206,7 @@ static Outcome view(const Arguments *arguments, ir_context *context) {
         outcome = run(&viewer);
     }
     subject_free(&viewer.subject);
+    scene_variants_free(&viewer.variants);
     series_free(&series);
     free(viewer.error);
     return outcome;

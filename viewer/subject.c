@@ -20,8 +20,8 @@ static void watch(Subject *subject, const char *path) {
 }
 
 Outcome subject_load(Subject *subject, const Arguments *arguments, const Series *series,
-                     ir_context *context) {
-    Rig rig = {arguments, series, context, arguments->files[0], .keeps_scene = true};
+                     const SceneVariant *variant, ir_context *context) {
+    Rig rig = {arguments, series, context, arguments->files[0], variant, .keeps_scene = true};
     *subject = (Subject){.files = required(json_object())};
     watch(subject, rig.path);
     Outcome outcome = rig_aim(&rig, series_shot(series, 0));
@@ -49,6 +49,16 @@ void subject_free(Subject *subject) {
     ir_scene_destroy(subject->scene);
     json_decref(subject->files);
     *subject = (Subject){0};
+}
+
+Outcome subject_show_variant(Subject *subject, const SceneVariant *variant, ir_context *context) {
+    ir_render *render;
+    if (!variant_apply(variant, subject->scene) ||
+        ir_render_create(subject->scene, &render) != IR_OK)
+        return stop(FAILED, "%s", ir_error(context));
+    ir_render_destroy(subject->render);
+    subject->render = render;
+    return DONE;
 }
 
 bool subject_has_changed(Subject *subject) {

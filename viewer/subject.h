@@ -3,6 +3,7 @@
 
 #include "orbit.h"
 #include "series/series.h"
+#include "series/variants.h"
 
 typedef struct {
     ir_scene *scene;
@@ -14,8 +15,11 @@ typedef struct {
 
 // After a failure, which it has explained on stderr, there is nothing to free.
 Outcome subject_load(Subject *subject, const Arguments *arguments, const Series *series,
-                     ir_context *context);
+                     const SceneVariant *variant, ir_context *context);
 void subject_free(Subject *subject);
+
+// After a failure, which it has explained on stderr, the render is the one that it had.
+Outcome subject_show_variant(Subject *subject, const SceneVariant *variant, ir_context *context);
 
 // Whether any of its files has changed since the last call, or since it was read.
 bool subject_has_changed(Subject *subject);

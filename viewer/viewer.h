@@ -24,13 +24,15 @@ typedef struct {
     bool has_moved, has_exposure;
     double exposure;
     const char *pass;
+    SceneVariants variants; // That the one on show comes from: the options', or else the file's.
+    const SceneVariant *variant;
 
     Stage stage;
     double fraction;     // Of the work done.
     double sketch_scale; // Of the full size.
     double stage_began, slice_began, files_checked;
     char *error; // Why the files' latest state is not on show, or NULL.
-    bool wants_picture, wants_reload, wants_save, wants_to_quit;
+    bool wants_picture, wants_reload, wants_next_variant, wants_save, wants_to_quit;
 } Viewer;
 
 // Handles all waiting events, after waiting that long for the first.

@@ -43,21 +43,28 @@ static void add_outputs(json_t *existing, const Outputs *outputs, const char *pa
     add_file(existing, outputs->cameras);
 }
 
+static void add_series(json_t *existing, const Arguments *arguments, const Series *series,
+                       const SceneVariant *scene, const char *passes) {
+    for (long shot = 0; shot < series_length(series); shot++) {
+        Outputs outputs = outputs_of(arguments, series, scene, series_shot(series, shot).number);
+        add_outputs(existing, &outputs, passes);
+        outputs_free(&outputs);
+    }
+    char *journal = journal_path(arguments, series, scene);
+    add_file(existing, journal);
+    free(journal);
+}
+
 // The files that the command might replace or remove: their paths, by their identities.
 static json_t *existing_outputs(const Arguments *arguments, const Series *series,
                                 ir_context *context) {
     json_t *existing = required(json_object());
     char *passes = possible_passes(arguments, context);
-    for (size_t scene = 0; scene < arguments->file_count; scene++) {
-        char *journal = journal_path(arguments, series, arguments->files[scene]);
-        for (long shot = 0; shot < series_length(series); shot++) {
-            Outputs outputs = outputs_of(arguments, series, arguments->files[scene],
-                                         series_shot(series, shot).number);
-            add_outputs(existing, &outputs, passes);
-            outputs_free(&outputs);
-        }
-        add_file(existing, journal);
-        free(journal);
+    for (size_t i = 0; i < arguments->file_count; i++) {
+        SceneVariants variants = variants_to_render(arguments, context, arguments->files[i]);
+        for (size_t j = 0; j < variants.count; j++)
+            add_series(existing, arguments, series, &variants.items[j], passes);
+        scene_variants_free(&variants);
     }
     free(passes);
     return existing;

@@ -10,27 +10,34 @@ enum { MOST_SHOTS = 10000 };
 typedef struct {
     const Arguments *arguments;
     char *passes;
-    json_t *scenes; // Which one writes each file, by its real path.
-    size_t scene;
+    json_t *writers;       // For each file's real path, the scene and variant that write it.
+    size_t scene, variant; // Those whose files are being claimed.
 } Claims;
+
+static Outcome refuse_clash(const Claims *claims, const json_t *writer, const char *path) {
+    const char **files = claims->arguments->files;
+    size_t scene = (size_t)json_integer_value(json_array_get(writer, 0));
+    size_t variant = (size_t)json_integer_value(json_array_get(writer, 1));
+    if (scene != claims->scene)
+        return stop(WRONG_USAGE, "%s and %s would both write %s; put {stem} or {path} in its name",
+                    files[scene], files[claims->scene], path);
+    if (variant != claims->variant)
+        return stop(WRONG_USAGE,
+                    "two variants of %s would both write %s; put {variant} in its name",
+                    files[scene], path);
+    return stop(WRONG_USAGE, "%s would be written twice; name it once", path);
+}
 
 // `path` may be NULL.
 static Outcome claim(Claims *claims, const char *path) {
     if (!path)
         return DONE;
-    const char **files = claims->arguments->files;
     char *real = real_path(path);
-    const json_t *earlier = json_object_get(claims->scenes, real);
-    size_t other = (size_t)json_integer_value(earlier);
-    Outcome outcome = DONE;
-    if (!earlier)
-        json_object_set_new_nocheck(claims->scenes, real, json_integer((json_int_t)claims->scene));
-    else if (other == claims->scene)
-        outcome = stop(WRONG_USAGE, "%s would be written twice; name it once", real);
-    else
-        outcome =
-            stop(WRONG_USAGE, "%s and %s would both write %s; put {stem} or {path} in its name",
-                 files[other], files[claims->scene], real);
+    const json_t *writer = json_object_get(claims->writers, real);
+    Outcome outcome = writer ? refuse_clash(claims, writer, real) : DONE;
+    json_object_set_new_nocheck(
+        claims->writers, real,
+        json_pack("[II]", (json_int_t)claims->scene, (json_int_t)claims->variant));
     free(real);
     return outcome;
 }
@@ -58,14 +65,14 @@ static Outcome claim_picture(Claims *claims, const char *path) {
     return outcome;
 }
 
-static Outcome claim_shot(Claims *claims, const Series *series, long position) {
-    const char *scene_path = claims->arguments->files[claims->scene];
+static Outcome claim_shot(Claims *claims, const Series *series, const SceneVariant *scene,
+                          long position) {
     Outputs outputs =
-        outputs_of(claims->arguments, series, scene_path, series_shot(series, position).number);
+        outputs_of(claims->arguments, series, scene, series_shot(series, position).number);
     Outcome outcome = claim(claims, outputs.checkpoint);
     for (size_t i = 0; i < outputs.picture_count && outcome == DONE; i++)
         outcome = claim_picture(claims, outputs.pictures[i]);
-    char *journal = journal_path(claims->arguments, series, scene_path);
+    char *journal = journal_path(claims->arguments, series, scene);
     const char *const of_the_series[] = {outputs.stats, outputs.cameras, journal};
     for (size_t i = 0; position == 0 && i < 3 && outcome == DONE; i++)
         outcome = claim_through_link(claims, of_the_series[i]);
@@ -84,14 +91,25 @@ static Outcome check_numbered(const Arguments *arguments, const Series *series) 
     return DONE;
 }
 
+static Outcome claim_scene(Claims *claims, const Series *series, ir_context *context) {
+    const Arguments *arguments = claims->arguments;
+    SceneVariants variants =
+        variants_to_render(arguments, context, arguments->files[claims->scene]);
+    long shots = 1 + MOST_SHOTS / (long)(arguments->file_count * variants.count);
+    Outcome outcome = DONE;
+    for (claims->variant = 0; claims->variant < variants.count; claims->variant++)
+        for (long i = 0; i < series_length(series) && i < shots && outcome == DONE; i++)
+            outcome = claim_shot(claims, series, &variants.items[claims->variant], i);
+    scene_variants_free(&variants);
+    return outcome;
+}
+
 Outcome clashes_check(const Arguments *arguments, const Series *series, ir_context *context) {
     Claims claims = {arguments, possible_passes(arguments, context), required(json_object())};
     Outcome outcome = check_numbered(arguments, series);
-    long shots = 1 + MOST_SHOTS / (long)arguments->file_count;
     for (; claims.scene < arguments->file_count && outcome == DONE; claims.scene++)
-        for (long i = 0; i < series_length(series) && i < shots && outcome == DONE; i++)
-            outcome = claim_shot(&claims, series, i);
+        outcome = claim_scene(&claims, series, context);
     free(claims.passes);
-    json_decref(claims.scenes);
+    json_decref(claims.writers);
     return outcome;
 }

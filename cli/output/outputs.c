@@ -48,10 +48,9 @@ static void put_path(const char *path, FILE *stream) {
 }
 
 // NULL gives NULL.
-static char *fill_in(const char *pattern, const char *scene_path, long number) {
+static char *fill_in(const char *pattern, const SceneVariant *scene, long number) {
     if (!pattern)
         return NULL;
-    const char *name = file_name(scene_path);
     char *path;
     size_t size;
     FILE *stream = required(open_memstream(&path, &size));
@@ -59,9 +58,12 @@ static char *fill_in(const char *pattern, const char *scene_path, long number) {
         if ((used = strspn(pattern, "#")) > 1) {
             fprintf(stream, "%0*ld", (int)used, number);
         } else if (strncmp(pattern, STEM_MARK, used = strlen(STEM_MARK)) == 0) {
-            put_stem(name, stream);
+            put_stem(file_name(scene->path), stream);
         } else if (strncmp(pattern, PATH_MARK, used = strlen(PATH_MARK)) == 0) {
-            put_path(scene_path, stream);
+            put_path(scene->path, stream);
+        } else if (scene->label &&
+                   strncmp(pattern, VARIANT_MARK, used = strlen(VARIANT_MARK)) == 0) {
+            fputs(scene->label, stream);
         } else {
             fputc(*pattern, stream);
             used = 1;
@@ -70,40 +72,58 @@ static char *fill_in(const char *pattern, const char *scene_path, long number) {
     return required(fclose(stream) == 0 ? path : NULL);
 }
 
-char *journal_path(const Arguments *arguments, const Series *series, const char *scene_path) {
+// "a.state" and "b" give "a-b.state". Frees `path`.
+static char *with_suffix(char *path, const char *suffix) {
+    const char *name = file_name(path), *extension = name + stem_length(name);
+    char *longer = formatted("%.*s-%s%s", (int)(extension - path), path, suffix, extension);
+    free(path);
+    return longer;
+}
+
+// What --checkpoint names, or NULL. Each variant has its own.
+static char *named_checkpoint(const Arguments *arguments, const SceneVariant *scene, long number) {
+    const char *pattern = arguments_value(arguments, "--checkpoint");
+    char *path = fill_in(pattern, scene, number);
+    return path && scene->is_one_of_all && !strstr(pattern, VARIANT_MARK)
+               ? with_suffix(path, scene->label)
+               : path;
+}
+
+char *journal_path(const Arguments *arguments, const Series *series, const SceneVariant *scene) {
     const char *pattern = arguments_value(arguments, "--checkpoint");
     return pattern && series_length(series) > 1 && !strstr(pattern, "##")
-               ? fill_in(pattern, scene_path, 0)
+               ? named_checkpoint(arguments, scene, 0)
                : NULL;
 }
 
 static char *checkpoint_path(const Arguments *arguments, const Series *series,
-                             const char *scene_path, long number) {
-    char *journal = journal_path(arguments, series, scene_path);
-    if (!journal)
-        return fill_in(arguments_value(arguments, "--checkpoint"), scene_path, number);
-    const char *name = file_name(journal), *extension = name + stem_length(name);
-    char *path = formatted("%.*s-%04ld%s", (int)(extension - journal), journal, number, extension);
-    free(journal);
-    return path;
+                             const SceneVariant *scene, long number) {
+    char *journal = journal_path(arguments, series, scene), digits[24];
+    snprintf(digits, sizeof digits, "%04ld", number);
+    return journal ? with_suffix(journal, digits) : named_checkpoint(arguments, scene, number);
 }
 
-Outputs outputs_of(const Arguments *arguments, const Series *series, const char *scene_path,
+static const char *default_picture(const Series *series, const SceneVariant *scene) {
+    if (scene->is_one_of_all)
+        return series_is_numbered(series) ? "{stem}-{variant}-####.png" : "{stem}-{variant}.png";
+    return series_is_numbered(series) ? "{stem}-####.png" : "{stem}-render.png";
+}
+
+Outputs outputs_of(const Arguments *arguments, const Series *series, const SceneVariant *scene,
                    long number) {
     Outputs outputs = {required(calloc(arguments->given_count + 1, sizeof(char *)))};
     for (size_t i = 0; i < arguments->given_count; i++) {
         Given given = arguments->given[i];
         if (strcmp(given.option->name, "-o") == 0)
-            outputs.pictures[outputs.picture_count++] = fill_in(given.value, scene_path, number);
+            outputs.pictures[outputs.picture_count++] = fill_in(given.value, scene, number);
     }
     if (outputs.picture_count == 0)
         outputs.pictures[outputs.picture_count++] =
-            fill_in(series_is_numbered(series) ? "{stem}-####.png" : "{stem}-render.png",
-                    scene_path, number);
-    outputs.checkpoint = checkpoint_path(arguments, series, scene_path, number);
+            fill_in(default_picture(series, scene), scene, number);
+    outputs.checkpoint = checkpoint_path(arguments, series, scene, number);
     long first = series_length(series) > 1 ? series_shot(series, 0).number : number;
-    outputs.stats = fill_in(arguments_value(arguments, "--stats"), scene_path, first);
-    outputs.cameras = fill_in(arguments_value(arguments, "--save-cameras"), scene_path, first);
+    outputs.stats = fill_in(arguments_value(arguments, "--stats"), scene, first);
+    outputs.cameras = fill_in(arguments_value(arguments, "--save-cameras"), scene, first);
     return outputs;
 }
 
@@ -221,13 +241,10 @@ char *color_path(const char *path) {
 }
 
 bool outputs_get_folders(const Arguments *arguments, const Series *series) {
-    static const char *const marks[] = {STEM_MARK, PATH_MARK, PASS_MARK, "##"};
-    for (size_t i = 0; i < arguments->given_count; i++) {
-        Given given = arguments->given[i];
-        for (size_t k = 0; given.value && k < sizeof marks / sizeof *marks; k++)
-            if (strstr(given.value, marks[k]))
-                return true;
-    }
+    static const char *const marks[] = {STEM_MARK, PATH_MARK, VARIANT_MARK, PASS_MARK, "##"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (arguments_mention(arguments, marks[i]))
+            return true;
     return series_is_numbered(series);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "series/series.h"
+#include "series/variants.h"
 
 #define PASS_MARK "{pass}" // The library fills it in.
 
@@ -14,7 +15,7 @@ typedef struct {
 } Outputs;
 
 // `number` takes the place of each run of two or more '#'.
-Outputs outputs_of(const Arguments *arguments, const Series *series, const char *scene_path,
+Outputs outputs_of(const Arguments *arguments, const Series *series, const SceneVariant *scene,
                    long number);
 void outputs_free(Outputs *outputs);
 
@@ -25,7 +26,7 @@ bool outputs_get_folders(const Arguments *arguments, const Series *series);
 void outputs_make_folders(const Outputs *outputs, const char *other_passes);
 
 // NULL unless the series keeps one: see journal.h. The caller frees it.
-char *journal_path(const Arguments *arguments, const Series *series, const char *scene_path);
+char *journal_path(const Arguments *arguments, const Series *series, const SceneVariant *scene);
 
 // Whether the output takes more than the colour, as layers or as a file each.
 bool holds_passes(const char *path);

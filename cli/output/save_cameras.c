@@ -26,7 +26,7 @@ static char *relative_path(const char *path, const char *beside) {
 
 // The first picture of the shot.
 static json_t *describe_picture(const Rig *rig, Shot shot, const char *cameras_path) {
-    Outputs outputs = outputs_of(rig->arguments, rig->series, rig->path, shot.number);
+    Outputs outputs = outputs_of(rig->arguments, rig->series, rig->variant, shot.number);
     char *color = color_path(outputs.pictures[0]), *path = relative_path(color, cameras_path);
     json_t *text = json_string(path);
     free(path);

@@ -11,10 +11,10 @@ static const char heading[] = "Irradia's list of a series' display options and s
 enum { LINE_SIZE = 128 };
 
 static bool has_any_checkpoint(const Arguments *arguments, const Series *series,
-                               const char *scene_path) {
+                               const SceneVariant *scene) {
     bool is_found = false;
     for (long i = 0; i < series_length(series) && !is_found; i++) {
-        Outputs outputs = outputs_of(arguments, series, scene_path, series_shot(series, i).number);
+        Outputs outputs = outputs_of(arguments, series, scene, series_shot(series, i).number);
         is_found = access(outputs.checkpoint, F_OK) == 0;
         outputs_free(&outputs);
     }
@@ -61,14 +61,14 @@ static char *display_options(const Arguments *arguments) {
     return required(fclose(stream) == 0 ? line : NULL);
 }
 
-Journal journal_open(const Arguments *arguments, const Series *series, const char *scene_path) {
-    Journal journal = {journal_path(arguments, series, scene_path)};
+Journal journal_open(const Arguments *arguments, const Series *series, const SceneVariant *scene) {
+    Journal journal = {journal_path(arguments, series, scene)};
     journal.shown = display_options(arguments);
     FILE *stream = journal.path ? open_journal(journal.path) : NULL;
     if (!stream)
         return journal;
     size_t size = 0;
-    if (has_any_checkpoint(arguments, series, scene_path) &&
+    if (has_any_checkpoint(arguments, series, scene) &&
         getline(&journal.earlier_shown, &size, stream) > 0) {
         journal.saved = required(json_object());
         for (char line[LINE_SIZE]; fgets(line, sizeof line, stream);)

@@ -16,7 +16,7 @@ typedef struct {
 } Journal;
 
 // Only reads. With no checkpoint left to tell which scene the list is of, it counts for nothing.
-Journal journal_open(const Arguments *arguments, const Series *series, const char *scene_path);
+Journal journal_open(const Arguments *arguments, const Series *series, const SceneVariant *scene);
 void journal_free(Journal *journal);
 
 // A shot that still has its checkpoint is taken again, which checks that the scene is the same.

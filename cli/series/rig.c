@@ -102,6 +102,15 @@ static bool name_view(const Rig *rig, long view) {
     return ok;
 }
 
+static Outcome build(Rig *rig) {
+    ir_render_destroy(rig->render);
+    rig->render = NULL;
+    rig->built_variant = rig->variant;
+    rig->builds++;
+    return checked(rig, variant_apply(rig->variant, rig->scene) &&
+                            ir_render_create(rig->scene, &rig->render) == IR_OK);
+}
+
 static Outcome build_frame(Rig *rig, long frame) {
     Outcome outcome = read_frame(rig, frame);
     if (outcome != DONE)
@@ -112,8 +121,7 @@ static Outcome build_frame(Rig *rig, long frame) {
                                       set_vector(rig->scene, "stage", "high", rig->high)))
         return checked(rig, false);
     rig->passes = formatted("%s", get_text(rig, "image", "passes"));
-    rig->builds++;
-    return checked(rig, ir_render_create(rig->scene, &rig->render) == IR_OK);
+    return build(rig);
 }
 
 // Views.
@@ -251,11 +259,12 @@ static bool add_reading(Rig *rig, double weight) {
 static Outcome lock_exposure(Rig *rig) {
     const long most_readings = 8, views = rig->series->view_count;
     long readings = views < most_readings ? views : most_readings;
-    Outcome outcome = DONE;
+    Outcome outcome =
+        checked(rig, ir_scene_set(rig->scene, "image.exposure", rig->metering) == IR_OK);
+    rig->exposure = 0;
     for (long i = 0; i < readings && outcome == DONE; i++)
         if ((outcome = place_camera(rig, i * views / readings)) == DONE)
             outcome = checked(rig, add_reading(rig, 1 / (double)readings));
-    rig->locks_exposure = true;
     return outcome;
 }
 
@@ -266,22 +275,33 @@ static Outcome set_up(Rig *rig) {
         outcome = build_frame(rig, series->first_frame);
     if (outcome == DONE && series->source != VIEW_OF_SCENE)
         outcome = checked(rig, plan_views(rig));
-    if (outcome == DONE && series_length(series) > 1 &&
-        (holds_word(rig, "image", "exposure", "auto") ||
-         holds_word(rig, "image", "exposure", "incident")))
-        outcome = lock_exposure(rig);
-    return outcome;
+    if (outcome == DONE && series_length(series) > 1)
+        rig->metering = holds_word(rig, "image", "exposure", "auto")       ? "auto"
+                        : holds_word(rig, "image", "exposure", "incident") ? "incident"
+                                                                           : NULL;
+    return outcome == DONE && rig->metering ? lock_exposure(rig) : outcome;
+}
+
+// The framing stays. The exposure is metered again, as it would be for this variant alone.
+static Outcome switch_variant(Rig *rig) {
+    long first = rig->series->first_frame;
+    Outcome outcome = rig->frame != first ? build_frame(rig, first)
+                      : name_view(rig, 0) ? build(rig)
+                                          : checked(rig, false);
+    return outcome == DONE && rig->metering ? lock_exposure(rig) : outcome;
 }
 
 Outcome rig_aim(Rig *rig, Shot shot) {
-    Outcome outcome = rig->render ? DONE : set_up(rig);
+    Outcome outcome = !rig->render                         ? set_up(rig)
+                      : rig->built_variant != rig->variant ? switch_variant(rig)
+                                                           : DONE;
     if (outcome == DONE && shot.frame != rig->frame)
         outcome = build_frame(rig, shot.frame);
     if (outcome != DONE || !rig->scene || (outcome = place_camera(rig, shot.view)) != DONE)
         return outcome;
-    if (rig->locks_exposure && !set_numbers(rig->scene, "image", "exposure", &rig->exposure, 1))
+    if (rig->metering && !set_numbers(rig->scene, "image", "exposure", &rig->exposure, 1))
         return checked(rig, false);
-    if (rig->series->source != VIEW_OF_SCENE || rig->locks_exposure)
+    if (rig->series->source != VIEW_OF_SCENE || rig->metering)
         outcome = checked(rig, ir_render_update(rig->render, rig->scene) == IR_OK);
     if (series_length(rig->series) == 1 && !rig->keeps_scene) { // The render needs the memory.
         ir_scene_destroy(rig->scene);

@@ -4,17 +4,20 @@
 #pragma once
 
 #include "series/series.h"
+#include "series/variants.h"
 
 typedef struct {
     const Arguments *arguments;
     const Series *series;
     ir_context *context;
     const char *path;
-    bool keeps_scene; // Even where there is only one shot.
+    const SceneVariant *variant; // The caller may change it between shots.
+    bool keeps_scene;            // Even where there is only one shot.
 
     // The rest starts as zeros.
     ir_scene *scene; // NULL where no shot will change it.
     ir_render *render;
+    const SceneVariant *built_variant;
     char *passes; // That the scene and the options ask for.
     long frame, builds;
 
@@ -25,7 +28,7 @@ typedef struct {
     bool is_framed;
     double orbit[2];          // The scene's own.
     double distance, size[2]; // That fit every view. Only an orthographic camera has a size.
-    bool locks_exposure;
+    const char *metering;     // "auto" or "incident" where the exposure is locked, and else NULL.
     double exposure;
 } Rig;
 

@@ -91,6 +91,14 @@ class Gltf:
         extensions: Json = {"KHR_materials_unlit": {}}
         return self.add("materials", pbrMetallicRoughness=pbr, extensions=extensions, **extra)
 
+    def variants(self, primitive: Json, materials: list[tuple[str, int]]) -> None:
+        """Gives the file these variants, by name, and the primitive a material in each."""
+        name = "KHR_materials_variants"
+        mappings = [{"material": pair[1], "variants": [i]} for i, pair in enumerate(materials)]
+        primitive.setdefault("extensions", {})[name] = {"mappings": mappings}
+        names = [{"name": pair[0]} for pair in materials]
+        self.json.setdefault("extensions", {})[name] = {"variants": names}
+
     def front_camera(self) -> int:
         lens = {"xmag": 1, "ymag": 1, "znear": 0.01, "zfar": 100}
         camera = self.add("cameras", type="orthographic", orthographic=lens)

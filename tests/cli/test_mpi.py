@@ -17,6 +17,7 @@ import pytest
 from harness import PROGRAM, TIMEOUT_SECONDS, read_pfm, write_pfm
 from still_life import EVERY_PASS, write_still_life
 from test_series import hopper
+from test_variants import sofa
 
 MPI_PROGRAM = PROGRAM.with_name("irradia-mpi")
 ISOLATED = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
@@ -353,3 +354,12 @@ def test_a_mistake_is_said_once(irradia, cluster):
     rank = cluster.ranks(1, "a.yaml")
     (line,) = cluster.run(*rank, ":", *rank, "--seed", 1, status=2)
     assert "options differ" in line
+
+
+@pytest.mark.parametrize("series", [(), ("--turntable", 4)], ids=["tiles", "shots"])
+def test_every_variant_is_shared(cluster, series):
+    options = (sofa(cluster.irradia), *series, "--size", 20, "--spp", 2, "--variant", "all")
+    cluster.irradia.run(*options, "-o", "one/{variant}##.pfm")
+    cluster.run(*cluster.ranks(2, *options, "-o", "many/{variant}##.pfm"))
+    assert len(cluster.files("one")) == (12 if series else 3)
+    assert cluster.files("many") == cluster.files("one")

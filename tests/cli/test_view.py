@@ -12,6 +12,7 @@ import pytest
 from harness import PROGRAM, TIMEOUT_SECONDS
 from PIL import Image, ImageGrab
 from scenes import SKY, matte, sphere
+from test_variants import sofa
 
 VIEWER = PROGRAM.with_name("irradia-view")
 SCREEN, SIZE = (320, 240), (128, 96)
@@ -214,3 +215,23 @@ def test_without_the_viewer_the_program_says_how_to_get_it(irradia):
 )
 def test_view_takes_one_scene_and_no_series(irradia, words):
     irradia.error("view", *words.split(), status=2)
+
+
+def test_v_steps_through_the_variants_and_a_reload_keeps_the_choice(irradia, display):
+    options = ("--size", "{}x{}".format(*SIZE), "--spp", "1", "--no-denoise", "--ground", "none")
+    window = Window(irradia, display, sofa(irradia), *options, "--variant", "Green")
+
+    def wait_for(channel):
+        window.wait_until(
+            lambda: np.flatnonzero(window.picture()[48, 64] > 128).tolist() == [channel]
+        )
+
+    with window.process as process:
+        try:
+            wait_for(1)
+            window.do("key v")
+            wait_for(2)
+            window.do("key r sleep 0.2 key v")
+            wait_for(0)
+        finally:
+            process.send_signal(signal.SIGKILL)
