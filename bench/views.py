@@ -48,7 +48,7 @@ def main() -> int:
     for stats in (few, many):
         print(f"Over {stats['pictures']:5} views the peak is {stats['peak_bytes'] / 2**20:.1f} MiB")
     print("Starts of the denoiser:", many["starts"])
-    for key in ("load_seconds", "build_seconds", *USEFUL):
+    for key in ("load_seconds", "build_seconds", "prepare_seconds", *USEFUL):
         print(f"{key:16} {many[key]:7.2f} {many[key] / many['seconds']:6.1%}")
     share = sum(many[key] for key in USEFUL) / many["seconds"]
     print(f"Rendering, denoising and encoding are {share:.1%} of {many['seconds']:.1f} s")

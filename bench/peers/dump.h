@@ -1,7 +1,7 @@
 // Writes a compiled scene as raw arrays and scene.json, for export.py to read.
 #pragma once
 
-#include "compile/world.h"
+#include "world/world.h"
 
 // The folder must exist. False after a report.
 bool dump_scene(const World *scene, const char *folder, Report *report);

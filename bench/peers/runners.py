@@ -73,7 +73,8 @@ class Irradia:
                 if job.uses_cpu_time
                 else stats["render_seconds"]
             )
-            return Frame(read_pfm(picture), spp, seconds, stats["build_seconds"]), stats
+            setup = stats["build_seconds"] + stats["prepare_seconds"]
+            return Frame(read_pfm(picture), spp, seconds, setup), stats
 
     def run(self, case: Case, job: Job) -> Run:
         stats: dict[str, float] = {}

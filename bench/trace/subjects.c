@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "bench.h"
-#include "compile/world.h"
+#include "compile/compiler.h"
 #include "formats/formats.h"
 
 // Leaves out the ground that a bare model is given, and keeps the file's coordinates.
@@ -27,14 +27,13 @@ static bool add_model(Shapes *shapes, const char *name) {
     report_init(&report);
     Scene *scene = scene_create(&report);
     Loader loader = {scene};
-    World world;
-    bool ok = scene && formats_load(&loader, path, NULL) && scene_compile(scene, NULL, &world);
-    if (ok) {
-        add_compiled(shapes, &world);
-        world_release(&world);
-    } else {
+    Compiler compiler = {0};
+    bool ok = scene && formats_load(&loader, path, NULL) && compiler_run(&compiler, scene, NULL);
+    if (ok)
+        add_compiled(shapes, &compiler.world);
+    else
         printf("Skipped: %s\n", report.message);
-    }
+    compiler_free(&compiler);
     formats_free(&loader);
     scene_destroy(scene);
     report_free(&report);

@@ -90,7 +90,7 @@ Outcome totals_add(Totals *totals, ir_context *context, ir_render *render, long 
                    double save_seconds) {
     static const char *const of_a_picture[] = {"render_seconds", "denoise_seconds", "samples",
                                                "rays", "bad_samples"};
-    static const char *const of_a_render[] = {"load_seconds", "build_seconds"};
+    static const char *const of_a_render[] = {"load_seconds", "build_seconds", "prepare_seconds"};
     const char *text;
     if (outcome_of(context, ir_render_stats(render, &text)) != DONE)
         return FAILED;

@@ -1,6 +1,5 @@
 #include "api/metadata.h"
 #include "api/scene.h"
-#include "compile/world.h"
 #include "formats/reading.h"
 
 static json_t *list_of_texts(const TextList *texts) {
@@ -52,18 +51,17 @@ static json_t *describe(const Scene *scene, const World *world) {
 
 ir_status ir_scene_describe(ir_scene *scene, const char **json) {
     ir_context *context = scene_begin(scene);
-    World world;
+    const World *world;
     *json = NULL;
     if (!engine_start(&context->engine, scene->report) || !scene_update_files(scene) ||
-        !scene_compile(scene, context->engine.pool, &world))
+        !(world = scene_world(scene, false)))
         return context_status(context);
-    json_t *description = describe(scene, &world);
+    json_t *description = describe(scene, world);
     if (json_object_set_new(description, "animation_seconds",
                             json_real(readings_seconds(&owner_of(scene)->loader)))) {
         json_decref(description);
         description = NULL;
     }
-    world_release(&world);
     return context_give_json(context, description, json);
 }
 

@@ -46,8 +46,12 @@ ir_status ir_render_create(ir_scene *scene, ir_render **render) {
     if (!made)
         return context_status(context);
     made->load_seconds = owner_of(scene)->load_seconds + (system_seconds() - start);
-    if (render_create(&made->render, scene, &context->engine) && remember_inputs(made, scene) &&
-        identity_take(scene, &made->render.identity) && metadata_remember(made, scene))
+    start = system_seconds();
+    const World *world = scene_world(scene, true);
+    made->build_seconds = system_seconds() - start;
+    if (world && render_create(&made->render, world, &context->engine, scene->report) &&
+        remember_inputs(made, scene) && identity_take(scene, &made->render.identity) &&
+        metadata_remember(made, scene))
         *render = made;
     else
         ir_render_destroy(made);
@@ -102,16 +106,16 @@ ir_status ir_render_stats(ir_render *render, const char **json) {
     const Render *r = &render->render;
     Effort effort = film_effort(&r->film, r->share);
     Tally tally = effort.tally;
-    json_t *stats =
-        json_pack("{sf sf sf sf sI sI sf sI sI ss si sb s{si sf sf} so}", "load_seconds",
-                  render->load_seconds, "build_seconds", r->build_seconds, "render_seconds",
-                  r->render_seconds, "denoise_seconds", r->denoise_seconds, "samples",
-                  (json_int_t)r->samples_taken, "rays", (json_int_t)tally.rays, "lane_use",
-                  tally.shading_lanes ? (double)tally.shaded / (double)tally.shading_lanes : 1.0,
-                  "bad_samples", (json_int_t)effort.bad_samples, "peak_bytes",
-                  (json_int_t)system_peak_bytes(), "isa", isa_of(render), "threads",
-                  pool_threads(r->engine->pool), "denoised", r->denoises && !r->denoising_error[0],
-                  "stop", "spp", (int)r->stop.samples, "noise", (double)r->stop.noise, "time",
-                  r->stop.seconds, "camera", camera_of(render));
+    json_t *stats = json_pack(
+        "{sf sf sf sf sf sI sI sf sI sI ss si sb s{si sf sf} so}", "load_seconds",
+        render->load_seconds, "build_seconds", render->build_seconds, "prepare_seconds",
+        r->prepare_seconds, "render_seconds", r->render_seconds, "denoise_seconds",
+        r->denoise_seconds, "samples", (json_int_t)r->samples_taken, "rays", (json_int_t)tally.rays,
+        "lane_use", tally.shading_lanes ? (double)tally.shaded / (double)tally.shading_lanes : 1.0,
+        "bad_samples", (json_int_t)effort.bad_samples, "peak_bytes",
+        (json_int_t)system_peak_bytes(), "isa", isa_of(render), "threads",
+        pool_threads(r->engine->pool), "denoised", r->denoises && !r->denoising_error[0], "stop",
+        "spp", (int)r->stop.samples, "noise", (double)r->stop.noise, "time", r->stop.seconds,
+        "camera", camera_of(render));
     return context_give_json(render->context, stats, json);
 }

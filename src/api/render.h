@@ -8,7 +8,7 @@
 struct ir_render {
     ir_context *context;
     Render render;
-    double load_seconds;
+    double load_seconds, build_seconds;
     PathList inputs;                                  // That no output may replace.
     json_t *files;                                    // The paths of those that were read.
     json_t *settings, *object_names, *material_names; // For the metadata. Names may be NULL.

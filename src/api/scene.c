@@ -33,6 +33,14 @@ bool scene_update_files_if_closed(Scene *scene) {
     return scene->undo.depth > 0 || scene_update_files(scene);
 }
 
+const World *scene_world(Scene *scene, bool with_trees) {
+    SceneOwner *owner = owner_of(scene);
+    Pool *pool = owner->context->engine.pool;
+    bool ok = compiler_run(&owner->compiler, scene, pool) &&
+              (!with_trees || compiler_build_trees(&owner->compiler, pool, scene->report));
+    return ok ? &owner->compiler.world : NULL;
+}
+
 ir_status ir_scene_create(ir_context *context, ir_scene **scene) {
     Report *report = context_begin(context);
     report_forget_warnings(report);
@@ -54,6 +62,7 @@ void ir_scene_destroy(ir_scene *scene) {
         return;
     SceneOwner *owner = owner_of(scene);
     formats_free(&owner->loader);
+    compiler_free(&owner->compiler);
     scene_destroy(scene);
     free(owner);
 }

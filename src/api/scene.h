@@ -2,12 +2,14 @@
 #pragma once
 
 #include "api/context.h"
+#include "compile/compiler.h"
 #include "formats/formats.h"
 
 // It is the scene's `owner`.
 typedef struct {
     ir_context *context;
     Loader loader;
+    Compiler compiler;
     double load_seconds;
 } SceneOwner;
 
@@ -30,3 +32,7 @@ bool scene_update_files(Scene *scene);
 
 // The same, but files stay as they are while a change is open, since reading cannot be taken back.
 bool scene_update_files_if_closed(Scene *scene);
+
+// The scene's world as it is now, with its trees if they are wanted. Its files must be up to date.
+// The world is the compiler's, and changes at the next call. NULL after a report.
+const World *scene_world(Scene *scene, bool with_trees);

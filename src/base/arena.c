@@ -36,7 +36,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t item_size) {
     return new_block(arena, size ? size : 1);
 #endif
     size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
-    if (size > BLOCK_SIZE / 4)
+    if (size > BLOCK_SIZE / 4 || arena->shares_no_blocks)
         return new_block(arena, size);
     if (size > arena->room) {
         char *block = new_block(arena, BLOCK_SIZE);

@@ -10,6 +10,7 @@ typedef struct {
     ArenaBlock *blocks;
     char *next;
     size_t room;
+    bool shares_no_blocks; // For one that will hold too little to fill a block.
 } Arena;
 
 // Zeroed memory for `count` items, aligned for any scalar. NULL on overflow or when memory is out.

@@ -47,7 +47,7 @@ bool untyped_edit(Buffer *buffer, size_t item_size) {
     if (!buffer->storage)
         return true;
     if (!storage_is_shared(buffer->storage)) {
-        buffer->storage->version = next_version();
+        storage_renew(buffer->storage);
         return true;
     }
     Buffer copy = {0};
@@ -84,4 +84,8 @@ size_t storage_bytes(const Storage *storage) {
 
 uint64_t storage_version(const Storage *storage) {
     return storage ? storage->version : 0;
+}
+
+void storage_renew(Storage *storage) {
+    storage->version = next_version();
 }

@@ -56,10 +56,12 @@ bool untyped_adopt(Buffer *buffer, void *memory, size_t count, size_t item_size)
 bool untyped_edit(Buffer *buffer, size_t item_size);
 void untyped_share(Buffer *buffer, Buffer other);
 
-// For a buffer that was copied by assignment. All of these take NULL.
+// For a buffer that was copied by assignment. This and the next three take NULL.
 void storage_hold(Storage *storage);
 bool storage_is_shared(const Storage *storage);
 // The room that it has, which may be more than its buffers' counts need.
 size_t storage_bytes(const Storage *storage);
 // Buffers with the same version and count have the same contents.
 uint64_t storage_version(const Storage *storage);
+// Gives it a new version, after a write past the items that its other owners have.
+void storage_renew(Storage *storage);

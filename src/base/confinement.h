@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include "base/digest.h"
 #include "base/report.h"
 
 // A zeroed one confines nothing.
@@ -26,3 +27,6 @@ static inline bool confinement_is_set(const Confinement *confinement) {
 // Like open and stat. For a path that leads outside, errno is EXDEV. `confinement` may be NULL.
 int confined_open(const Confinement *confinement, const char *path, int flags);
 int confined_stat(const Confinement *confinement, const char *path, struct stat *status);
+
+// Changes when the file is written or replaced. 0 where it is not found.
+Digest confined_stamp(const Confinement *confinement, const char *path);

@@ -1,4 +1,4 @@
-// What the builder's stages hand to each other. bvh.c puts a box around each primitive, outline.c
+// What the builder's stages hand to each other. items.c puts a box around each primitive, outline.c
 // sorts the boxes into binary trees, and pack.c writes those out eight wide. The boxes are freed
 // before the last stage, so that they and the finished trees are never held together.
 #pragma once
@@ -20,25 +20,48 @@ typedef struct Fork {
 
 typedef struct {
     Run run;
-    // Everything is inside the ellipsoid that fits the run's box, once that is grown by this
-    // factor. Turning a box makes the box around it much larger, and turning an ellipsoid does not.
-    float bulge;
-    Fork *top; // NULL for one leaf, or none.
+    float bulge;            // As a TreeRecord has it.
+    bool is_kept, is_empty; // One that an update keeps has bounds, but no items.
+    Fork *top;              // NULL for one leaf, or none.
     uint64_t lines;
     Link root;
 } Tree;
 
+// A finished subtree, which a new tree takes as one item.
+typedef struct {
+    Bounds bounds;
+    Link link;
+    uint32_t lines, height; // A leaf's height is 0.
+} Graft;
+
+typedef LIST(Graft) GraftList;
+
+// What an update has saved of the old trees.
+typedef struct {
+    const TreeRecord *trees;  // For each prototype. Those to build have LINK_DONE for a root.
+    const uint64_t *is_loose; // A bit for each of the world's items that no graft holds.
+    GraftList grafts;
+    uint32_t graft_height; // The greatest.
+} Remains;
+
 typedef struct {
     const Geometry *geometry;
+    const Remains *remains; // NULL for a first build.
     Pool *pool;
     Tree *trees; // One for each prototype.
     uint32_t tree_count, item_count;
     Item *items;
-    uint32_t *numbers; // What remains of the items for packing. Instances follow the primitives.
+    uint32_t *numbers; // What remains of the items for packing: primitives, instances, then grafts.
     Arena *forks;      // One for each thread.
 } Builder;
 
 // These are false when memory is out.
+
+// Adds the trees that are missing to the Bvh's lines.
+bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, Bvh *bvh);
+// Adds that many lines, which are not initialised.
+bool bvh_reserve(Bvh *bvh, size_t lines);
+bool make_items(Builder *builder, Bvh *bvh);
 bool drop_copies(Builder *builder, Run *run); // Of primitives that are still in their own order.
 bool outline_trees(Builder *builder);
 bool pack_trees(const Builder *builder, char *lines);
@@ -48,7 +71,16 @@ typedef struct {
     float surface; // Half of the area of the primitives, counting both sides of a triangle.
 } Contents;
 
+// For primitives of one kind.
+Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
+                         void *leaf);
+// For any items but a graft.
 Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *leaf);
+
+// For what is not at hand to measure: that half of the rays in its box would hit it.
+static inline Contents guessed_contents(Bounds bounds) {
+    return (Contents){bounds, bounds_half_area(bounds) / 2};
+}
 
 // Longer runs than this are shared among threads, and shorter ones are one thread's job.
 static inline uint32_t longest_job(const Builder *builder) {
@@ -60,11 +92,20 @@ static inline uint32_t first_instance_number(const Geometry *geometry) {
     return geometry->triangles.count + geometry->spheres.count;
 }
 
+// NULL for the number of a primitive or an instance.
+static inline const Graft *graft_of(const Builder *builder, uint32_t number) {
+    size_t first = first_instance_number(builder->geometry) + builder->geometry->instances.count;
+    return number >= first ? &builder->remains->grafts.items[number - first] : NULL;
+}
+
+// A graft counts as an instance, since neither shares a leaf.
 static inline LinkKind kind_of(const Geometry *geometry, uint32_t number) {
     return number < geometry->triangles.count         ? LINK_TRIANGLES
            : number < first_instance_number(geometry) ? LINK_SPHERES
                                                       : LINK_INSTANCE;
 }
+
+enum { BATCH_LENGTH = 8192 }; // How many items a thread takes at a time.
 
 enum { NODE_LINES = sizeof(Node) / BVH_LINE };
 
@@ -73,6 +114,11 @@ static inline uint32_t leaf_lines(LinkKind kind) {
             : kind == LINK_SPHERES ? sizeof(SphereLeaf)
                                    : sizeof(InstanceLeaf)) /
            BVH_LINE;
+}
+
+// For a leaf that starts with that item.
+static inline uint32_t new_lines(const Builder *builder, uint32_t number) {
+    return graft_of(builder, number) ? 0 : leaf_lines(kind_of(builder->geometry, number));
 }
 
 static inline Bounds triangle_bounds(const Geometry *geometry, uint32_t triangle) {

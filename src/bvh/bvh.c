@@ -1,191 +1,6 @@
-// The builder's first stage, a box for each primitive and instance, and the order of the others.
-#include "base/list.h"
+// The order of the builder's stages, and the memory of the trees.
 #include "base/system.h"
 #include "bvh/builder.h"
-
-enum { BATCH_LENGTH = 8192 }; // How many items a thread takes at a time.
-
-// A ray is rounded again on entering an instance, as the corners of its box are here.
-#define INSTANCE_PADDING (2 * BVH_PADDING)
-
-typedef struct {
-    Float4 center, radii;
-} Ellipsoid;
-
-// The one that touches the middles of the faces of a prototype's box.
-static Ellipsoid fitted_ellipsoid(const Tree *tree) {
-    Bounds box = bounds_padded(tree->run.bounds, INSTANCE_PADDING);
-    return (Ellipsoid){(box.low + box.high) / 2, (box.high - box.low) / 2};
-}
-
-Bounds instance_bounds(const Builder *builder, const Instance *instance) {
-    const Tree *tree = &builder->trees[instance->prototype];
-    Ellipsoid inner = fitted_ellipsoid(tree);
-    Bounds outer = bounds_empty();
-    // Between two keys each point moves in a straight line, so the keys' boxes suffice.
-    for (uint32_t k = 0; k < instance->key_count; k++) {
-        const Affine *key = &builder->geometry->keys.items[instance->first_key + k];
-        Float4 center = {key->m[0][3], key->m[1][3], key->m[2][3]}, reach = {0}, squares = {0};
-        for (int axis = 0; axis < 3; axis++) {
-            Float4 column = {key->m[0][axis], key->m[1][axis], key->m[2][axis]};
-            Float4 half_edge = column * inner.radii[axis];
-            center += column * inner.center[axis];
-            reach += max4(half_edge, -half_edge);
-            squares += half_edge * half_edge;
-        }
-        Float4 round = {sqrtf(squares[0]), sqrtf(squares[1]), sqrtf(squares[2])};
-        float rounding = INSTANCE_PADDING * largest3(reach);
-        reach = min4(round * tree->bulge + rounding, reach);
-        outer = bounds_union(outer, (Bounds){center - reach, center + reach});
-    }
-    return bounds_padded(outer, INSTANCE_PADDING);
-}
-
-// Items of one tree with consecutive numbers.
-typedef struct {
-    Run run;
-    uint32_t tree, first_number;
-    float bulge;
-    bool has_filters;
-} Batch;
-
-typedef struct {
-    Builder *builder;
-    LIST(Batch) batches;
-    bool has_filters;
-} Boxer;
-
-// Appends items to a tree, in batches that are yet to be boxed.
-static bool add_items(Boxer *boxer, uint32_t tree, uint32_t first_number, uint32_t count) {
-    Run *run = &boxer->builder->trees[tree].run;
-    for (uint32_t done = 0, length; done < count; done += length, run->end += length) {
-        length = count - done < BATCH_LENGTH ? count - done : BATCH_LENGTH;
-        Batch batch = {{.begin = run->end, .end = run->end + length}, tree, first_number + done};
-        if (!list_push(&boxer->batches, batch))
-            return false;
-    }
-    return true;
-}
-
-static void box_batch(void *context, size_t item, int worker) {
-    (void)worker;
-    const Boxer *boxer = context;
-    const Geometry *geometry = boxer->builder->geometry;
-    Batch *batch = &boxer->batches.items[item];
-    Item *items = boxer->builder->items;
-    LinkKind kind = kind_of(geometry, batch->first_number);
-    bool has_filters = false;
-    for (uint32_t i = batch->run.begin, number = batch->first_number; i < batch->run.end;
-         i++, number++) {
-        Bounds bounds;
-        if (kind == LINK_TRIANGLES) {
-            bounds = triangle_bounds(geometry, number);
-            has_filters |= geometry->part_is_filtered.items[geometry->triangles.items[number].part];
-        } else if (kind == LINK_SPHERES) {
-            uint32_t sphere = number - geometry->triangles.count;
-            bounds = sphere_bounds(&geometry->spheres.items[sphere]);
-            has_filters |= geometry->part_is_filtered.items[geometry->sphere_parts.items[sphere]];
-        } else {
-            uint32_t instance = number - first_instance_number(geometry);
-            bounds = instance_bounds(boxer->builder, &geometry->instances.items[instance]);
-        }
-        items[i] = item_make(bounds, number);
-    }
-    batch->run = run_measure(items, batch->run.begin, batch->run.end);
-    batch->has_filters = has_filters;
-}
-
-static void box_batches(Boxer *boxer) {
-    pool_for(boxer->builder->pool, boxer->batches.count, box_batch, boxer);
-    for (size_t i = 0; i < boxer->batches.count; i++) {
-        const Batch *batch = &boxer->batches.items[i];
-        run_include(&boxer->builder->trees[batch->tree].run, &batch->run);
-        boxer->has_filters |= batch->has_filters;
-    }
-}
-
-static void measure_bulge(void *context, size_t item, int worker) {
-    (void)worker;
-    const Boxer *boxer = context;
-    Batch *batch = &boxer->batches.items[item];
-    if (batch->tree == 0)
-        return;
-    const Tree *tree = &boxer->builder->trees[batch->tree];
-    Ellipsoid fitted = fitted_ellipsoid(tree);
-    Float4 padding = xyz_only(tree->run.bounds.low) - (fitted.center - fitted.radii);
-    float most = 0;
-    for (uint32_t i = batch->run.begin; i < batch->run.end; i++) {
-        const Item *box = &boxer->builder->items[i];
-        Float4 corner = max4(fitted.center - xyz_only(box->low), box->high - fitted.center);
-        corner = (corner + padding) / fitted.radii;
-        float square = corner[0] * corner[0] + corner[1] * corner[1] + corner[2] * corner[2];
-        most = square > most ? square : most;
-    }
-    batch->bulge = sqrtf(most);
-}
-
-static void measure_bulges(Boxer *boxer) {
-    pool_for(boxer->builder->pool, boxer->batches.count, measure_bulge, boxer);
-    for (size_t i = 0; i < boxer->batches.count; i++) {
-        Tree *tree = &boxer->builder->trees[boxer->batches.items[i].tree];
-        tree->bulge = fmaxf(tree->bulge, boxer->batches.items[i].bulge);
-    }
-}
-
-static bool box_primitives(Boxer *boxer) {
-    Builder *builder = boxer->builder;
-    const Geometry *geometry = builder->geometry;
-    // The world comes last, so that its instances can follow.
-    for (uint32_t tree = geometry->prototypes.count; tree-- > 0;) {
-        const Prototype *prototype = &geometry->prototypes.items[tree];
-        builder->trees[tree].run = run_measure(NULL, builder->item_count, builder->item_count);
-        if (!add_items(boxer, tree, prototype->first_triangle, prototype->triangle_count) ||
-            !add_items(boxer, tree, geometry->triangles.count + prototype->first_sphere,
-                       prototype->sphere_count))
-            return false;
-        builder->item_count = builder->trees[tree].run.end;
-    }
-    box_batches(boxer);
-    measure_bulges(boxer);
-    for (uint32_t tree = 0; tree < geometry->prototypes.count; tree++)
-        if (!drop_copies(builder, &builder->trees[tree].run))
-            return false;
-    return true;
-}
-
-static bool box_instances(Boxer *boxer) {
-    Builder *builder = boxer->builder;
-    const Geometry *geometry = builder->geometry;
-    boxer->batches.count = 0;
-    for (uint32_t first = 0, i = 0; i <= geometry->instances.count; i++) {
-        // Instances of nothing have no box, and are left out.
-        if (i < geometry->instances.count &&
-            run_length(&builder->trees[geometry->instances.items[i].prototype].run) > 0)
-            continue;
-        if (!add_items(boxer, 0, first_instance_number(geometry) + first, i - first))
-            return false;
-        first = i + 1;
-    }
-    builder->item_count = builder->trees[0].run.end;
-    box_batches(boxer);
-    return true;
-}
-
-static bool make_items(Builder *builder, Bvh *bvh) {
-    const Geometry *geometry = builder->geometry;
-    uint64_t most = geometry->instances.count;
-    for (uint32_t i = 0; i < geometry->prototypes.count; i++)
-        most += geometry->prototypes.items[i].triangle_count +
-                geometry->prototypes.items[i].sphere_count;
-    if (most > INT32_MAX)
-        return false;
-    builder->items = system_alloc_large(most * sizeof(Item));
-    Boxer boxer = {builder};
-    bool ok = builder->items && box_primitives(&boxer) && box_instances(&boxer);
-    bvh->has_filters = boxer.has_filters;
-    list_free(&boxer.batches);
-    return ok;
-}
 
 static void keep_batch_numbers(void *context, size_t batch, int worker) {
     (void)worker;
@@ -205,34 +20,90 @@ static bool reduce_items_to_numbers(Builder *builder) {
     return true;
 }
 
-static bool place_trees(const Builder *builder, Bvh *bvh) {
-    uint64_t line_count = 0;
-    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++) {
-        tree->root = link_to(line_count, LINK_NODE);
-        line_count += tree->lines;
+bool bvh_reserve(Bvh *bvh, size_t lines) {
+    const size_t most = (size_t)(UINT32_MAX >> LINK_KIND_BITS) * BVH_LINE;
+    size_t bytes = bvh->lines.count + lines * BVH_LINE;
+    if (bytes > storage_bytes(bvh->lines.storage)) {
+        // The room for updates costs no memory until it is written.
+        size_t room = (bytes + bytes / 2) / BVH_LINE * BVH_LINE;
+        Bvh larger = {0};
+        if (bytes > most || !buffer_allocate(&larger.lines, room < most ? room : most))
+            return false;
+        if (bvh->lines.count > 0)
+            memcpy(larger.lines.items, bvh->lines.items, bvh->lines.count);
+        buffer_release(&bvh->lines);
+        bvh->lines = larger.lines;
     }
-    if (line_count > UINT32_MAX >> LINK_KIND_BITS)
-        return false;
-    bvh->root = builder->trees[0].root;
-    return buffer_allocate(&bvh->lines, line_count * BVH_LINE);
+    bvh->lines.count = bytes;
+    return true;
 }
 
-bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
-    *bvh = (Bvh){.has_spheres = geometry->spheres.count > 0,
-                 .has_instances = geometry->instances.count > 0};
-    Builder builder = {geometry, pool};
+static void recall_trees(const Builder *builder) {
+    for (uint32_t i = 0; builder->remains && i < builder->tree_count; i++) {
+        const TreeRecord *record = &builder->remains->trees[i];
+        if (record->root != LINK_DONE)
+            builder->trees[i] = (Tree){.run.bounds = {load4(record->low), load4(record->high)},
+                                       .bulge = record->bulge,
+                                       .is_kept = true,
+                                       .is_empty = record->is_empty,
+                                       .lines = record->lines,
+                                       .root = record->root};
+    }
+}
+
+static bool record_trees(const Builder *builder, Bvh *bvh) {
+    if (!buffer_allocate(&bvh->trees, builder->tree_count))
+        return false;
+    for (uint32_t i = 0; i < builder->tree_count; i++) {
+        const Tree *tree = &builder->trees[i];
+        TreeRecord *record = &bvh->trees.items[i];
+        *record =
+            (TreeRecord){.bulge = tree->bulge, tree->root, (uint32_t)tree->lines, tree->is_empty};
+        memcpy(record->low, &tree->run.bounds.low, sizeof record->low);
+        memcpy(record->high, &tree->run.bounds.high, sizeof record->high);
+    }
+    for (size_t i = 0; builder->remains && i < builder->remains->grafts.count; i++)
+        bvh->trees.items[0].lines += builder->remains->grafts.items[i].lines;
+    return true;
+}
+
+static bool place_trees(const Builder *builder, Bvh *bvh) {
+    size_t first = bvh->lines.count / BVH_LINE, line = first;
+    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++) {
+        if (!tree->is_kept) {
+            tree->root = link_to(line, LINK_NODE);
+            line += tree->lines;
+        }
+    }
+    bvh->root = builder->trees[0].root;
+    return bvh_reserve(bvh, line - first);
+}
+
+bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, Bvh *bvh) {
+    bvh->has_spheres = geometry->spheres.count > 0;
+    bvh->has_instances = geometry->instances.count > 0;
+    Builder builder = {geometry, remains, pool};
     builder.tree_count = geometry->prototypes.count > 0 ? geometry->prototypes.count : 1;
     builder.trees = calloc(builder.tree_count, sizeof(Tree));
     builder.forks = calloc((size_t)pool_threads(pool), sizeof(Arena));
+    if (builder.trees)
+        recall_trees(&builder);
     bool ok = builder.trees && builder.forks && make_items(&builder, bvh) &&
               outline_trees(&builder) && reduce_items_to_numbers(&builder) &&
-              place_trees(&builder, bvh) && pack_trees(&builder, bvh->lines.items);
+              place_trees(&builder, bvh) && pack_trees(&builder, bvh->lines.items) &&
+              record_trees(&builder, bvh);
     for (int worker = 0; builder.forks && worker < pool_threads(pool); worker++)
         arena_free(&builder.forks[worker]);
     free(builder.forks);
     free(builder.numbers);
     free(builder.items);
     free(builder.trees);
+    return ok;
+}
+
+bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
+    *bvh = (Bvh){0};
+    bool ok = build_trees(geometry, NULL, pool, bvh);
     if (!ok)
         bvh_free(bvh);
     return ok;
@@ -240,6 +111,7 @@ bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
 
 void bvh_free(Bvh *bvh) {
     buffer_release(&bvh->lines);
+    buffer_release(&bvh->trees);
     *bvh = (Bvh){0};
 }
 

@@ -64,10 +64,22 @@ typedef struct {
     Link root;
 } InstanceLeaf;
 
+// What an update needs to know of one prototype's tree.
 typedef struct {
-    BUFFER(char) lines;
+    float low[4], high[4];
+    // Everything is inside the ellipsoid that fits that box, once it is grown by this factor.
+    // Turning a box makes the box around it much larger, and turning an ellipsoid does not.
+    float bulge;
+    Link root;
+    uint32_t lines, is_empty;
+} TreeRecord;
+
+typedef struct {
+    BUFFER(char) lines; // With room after them, for updates.
+    BUFFER(TreeRecord) trees;
     Link root; // Always a node.
     bool has_spheres, has_instances, has_filters;
+    bool has_dropped_copies; // See copies.c.
 } Bvh;
 
 // The result depends on the geometry alone, and does not point into it. False when memory is out.

@@ -66,20 +66,24 @@ static Contents pack_instance(const Builder *builder, uint32_t index, InstanceLe
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
             leaf->to_prototype.m[row][column] = (float)inverse.m[row][column];
-    // The prototype may not be packed yet, so guess that half of the rays in its box would hit it.
-    Bounds bounds = instance_bounds(builder, instance);
-    return (Contents){bounds, bounds_half_area(bounds) / 2};
+    return guessed_contents(instance_bounds(builder, instance));
+}
+
+static Contents padded(Contents contents) {
+    return (Contents){bounds_padded(contents.bounds, BVH_PADDING), contents.surface};
+}
+
+Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
+                         void *leaf) {
+    return padded(kind_of(geometry, *numbers) == LINK_TRIANGLES
+                      ? pack_triangles(geometry, numbers, count, leaf)
+                      : pack_spheres(geometry, numbers, count, leaf));
 }
 
 Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *leaf) {
     const Geometry *geometry = builder->geometry;
     const uint32_t *numbers = builder->numbers + begin;
-    LinkKind kind = kind_of(geometry, *numbers);
-    Contents contents =
-        kind == LINK_TRIANGLES ? pack_triangles(geometry, numbers, end - begin, leaf)
-        : kind == LINK_SPHERES
-            ? pack_spheres(geometry, numbers, end - begin, leaf)
-            : pack_instance(builder, *numbers - first_instance_number(geometry), leaf);
-    contents.bounds = bounds_padded(contents.bounds, BVH_PADDING);
-    return contents;
+    if (kind_of(geometry, *numbers) != LINK_INSTANCE)
+        return pack_primitives(geometry, numbers, end - begin, leaf);
+    return padded(pack_instance(builder, *numbers - first_instance_number(geometry), leaf));
 }

@@ -84,8 +84,7 @@ static bool outline_run(const Builder *builder, const Run *run, int depth, int w
         return true;
     }
     if (fits_leaf(builder, run)) {
-        uint32_t number = item_number(&builder->items[run->begin]);
-        cost_leaf(leaf_lines(kind_of(builder->geometry, number)), costs);
+        cost_leaf(new_lines(builder, item_number(&builder->items[run->begin])), costs);
         return true;
     }
     Run sides[2];
@@ -139,9 +138,12 @@ static void do_short_job(void *context, size_t item, int worker) {
 
 static bool do_jobs(Outliner *outliner) {
     const Builder *builder = outliner->builder;
-    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++)
-        if (!list_push(&outliner->jobs, (Job){.run = tree->run, .top = &tree->top}))
+    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++) {
+        bool has_grafts = builder->remains && tree == builder->trees;
+        int levels_taken = has_grafts ? (int)builder->remains->graft_height : 0;
+        if (!list_push(&outliner->jobs, (Job){tree->run, levels_taken, &tree->top}))
             return false;
+    }
     if (!split_long_jobs(outliner))
         return false;
     pool_for(builder->pool, outliner->jobs.count, do_short_job, outliner);
@@ -154,7 +156,7 @@ static bool do_jobs(Outliner *outliner) {
         if (job->first_side)
             cost_fork(*job->top, &job->run, &sides[0].costs, &sides[1].costs, &job->costs);
         // Even a tree with no fork has a node for its root.
-        if (i < builder->tree_count)
+        if (i < builder->tree_count && !builder->trees[i].is_kept)
             builder->trees[i].lines = job->costs.lines[0] + (*job->top ? 0 : NODE_LINES);
     }
     return true;

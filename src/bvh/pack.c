@@ -52,11 +52,12 @@ static void start_node(const Builder *builder, char *lines, const Subtree *subtr
     size_t line = subtree->line + NODE_LINES;
     for (int i = 0; i < children->count; i++) {
         Subtree *child = &children->subtrees[i];
-        LinkKind kind =
-            child->fork ? LINK_NODE : kind_of(builder->geometry, builder->numbers[child->begin]);
-        node->children[i] = link_to(line, kind);
+        uint32_t number = builder->numbers[child->begin];
+        const Graft *graft = child->fork ? NULL : graft_of(builder, number);
+        LinkKind kind = child->fork ? LINK_NODE : kind_of(builder->geometry, number);
+        node->children[i] = graft ? graft->link : link_to(line, kind);
         child->line = line;
-        line += child->fork ? child->fork->lines : leaf_lines(kind);
+        line += child->fork ? child->fork->lines : new_lines(builder, number);
     }
     for (int i = children->count; i < BVH_WIDTH; i++) {
         node->children[i] = LINK_DONE;
@@ -104,8 +105,12 @@ static Contents finish_node(char *lines, const Subtree *subtree, const Contents 
 
 static Contents pack_subtree(const Builder *builder, char *lines, const Subtree *subtree,
                              bool is_root) {
-    if (!subtree->fork && !is_root)
-        return pack_leaf(builder, subtree->begin, subtree->end, lines + subtree->line * BVH_LINE);
+    if (!subtree->fork && !is_root) {
+        const Graft *graft = graft_of(builder, builder->numbers[subtree->begin]);
+        return graft ? guessed_contents(graft->bounds)
+                     : pack_leaf(builder, subtree->begin, subtree->end,
+                                 lines + subtree->line * BVH_LINE);
+    }
     Children children;
     Contents contents[BVH_WIDTH];
     start_node(builder, lines, subtree, &children);
@@ -153,9 +158,9 @@ static void do_short_job(void *context, size_t item, int worker) {
     (void)worker;
     const Packer *packer = context;
     Job *job = &packer->jobs.items[item];
-    if (job->child_count == 0)
-        job->contents = pack_subtree(packer->builder, packer->lines, &job->subtree,
-                                     item < packer->builder->tree_count);
+    bool is_root = item < packer->builder->tree_count;
+    if (job->child_count == 0 && !(is_root && packer->builder->trees[item].is_kept))
+        job->contents = pack_subtree(packer->builder, packer->lines, &job->subtree, is_root);
 }
 
 static void finish_long_jobs(const Packer *packer) {

@@ -1,24 +1,17 @@
 #include "render/render.h"
 
 #include "base/system.h"
-#include "compile/world.h"
 #include "render/sweep.h"
 
-bool render_create(Render *render, Scene *scene, Engine *engine) {
-    double start = system_seconds();
-    *render = (Render){.engine = engine, .report = scene->report, .share = ALL_TILES};
-    World *world = &render->scene;
-    if (!engine_start(engine, scene->report) || !scene_compile(scene, engine->pool, world))
-        return false;
-    if (!bvh_build(&world->geometry, engine->pool, &world->bvh) ||
-        !film_create(&render->film, world->settings.width, world->settings.height)) {
-        render_free(render);
-        return report_no_memory(scene->report);
-    }
+bool render_create(Render *render, const World *world, Engine *engine, Report *report) {
+    *render = (Render){.engine = engine, .report = report, .share = ALL_TILES};
+    if (!film_create(&render->film, world->settings.width, world->settings.height))
+        return report_no_memory(report);
+    render->scene = *world;
+    world_hold(world);
     render->kernel =
         world->settings.integrator == INTEGRATOR_REFERENCE ? &kernel_scalar : engine_kernel(engine);
-    render->job = (Job){.world = world, .clamp = INFINITY};
-    render->build_seconds = system_seconds() - start;
+    render->job = (Job){.world = &render->scene, .clamp = INFINITY};
     return true;
 }
 
@@ -140,7 +133,7 @@ bool render_prepare(Render *render) {
     if ((scene->settings.clamp > 0 && !render->merged && !film_add_excess(&render->film)) ||
         (may_transmit_backdrop(scene) && !film_add_transmitted(&render->film)))
         return report_no_memory(render->report);
-    render->build_seconds += system_seconds() - start;
+    render->prepare_seconds += system_seconds() - start;
     return report_ok(render->report);
 }
 
@@ -160,7 +153,7 @@ bool render_meter(Render *render) {
     render->is_metered =
         pilot_run(render->engine, render->kernel, &render->job, render->stop.noise > 0,
                   &render->is_cancelled, render->pilot_samples, &render->pilot);
-    render->build_seconds += system_seconds() - start;
+    render->prepare_seconds += system_seconds() - start;
     if (!render->is_metered) {
         report_set_cancelled(render->report);
         return false;

@@ -65,11 +65,12 @@ typedef struct {
     atomic_bool is_cancelled;
     bool was_interrupted; // The film is as a cancelled run left it.
     _Atomic uint64_t samples_taken;
-    double build_seconds, render_seconds, denoise_seconds;
+    double prepare_seconds, render_seconds, denoise_seconds;
 } Render;
 
-// The render must not move afterwards. After a failure there is nothing to free.
-bool render_create(Render *render, Scene *scene, Engine *engine);
+// It holds the world, which must have its trees. The render must not move afterwards. After a
+// failure there is nothing to free.
+bool render_create(Render *render, const World *world, Engine *engine, Report *report);
 void render_free(Render *render);
 
 // Takes only the scene's settings, and leaves the rest for parts_join. render_free is due even

@@ -33,6 +33,12 @@ void *array_alloc_shared(Scene *scene, size_t count, size_t element_size) {
     return block->data;
 }
 
+void array_note_rewrite(Scene *scene, const void *data) {
+    ArrayData *block = array_data_of_shared(data);
+    block->revision = scene->revisions[KIND_SHAPE] = ++scene->revision;
+    block->digest = 0;
+}
+
 void array_data_free(Scene *scene, ArrayData *block) {
     image_cache_forget(&scene->image_cache, block->data);
     if (block->data != block + 1)

@@ -34,4 +34,7 @@ static inline ArrayData *array_data_of_shared(const void *data) {
     return (ArrayData *)data - 1;
 }
 
+// Due whenever a reader writes over a shared block that shapes may have.
+void array_note_rewrite(Scene *scene, const void *data);
+
 void array_data_free(Scene *scene, ArrayData *block);

@@ -1,7 +1,6 @@
 #include "scene/image_cache.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 bool cached_image_share(CachedImage *cached, Buffer *bytes) {
     Image *image = &cached->image;
@@ -14,23 +13,17 @@ bool cached_image_share(CachedImage *cached, Buffer *bytes) {
     return true;
 }
 
-static void cached_image_free(CachedImage *cached) {
+void cached_image_clear(CachedImage *cached) {
     if (cached->shared.storage)
         buffer_release(&cached->shared);
     else
         image_free(&cached->image);
     free(cached->file.data);
-    free(cached);
 }
 
-static bool read_stamp(const Confinement *confinement, const char *path, int64_t stamp[4]) {
-    struct stat status;
-    if (!path || confined_stat(confinement, path, &status) != 0)
-        return false;
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                             status.st_ctim.tv_nsec};
-    memcpy(stamp, facts, sizeof facts);
-    return true;
+static void cached_image_free(CachedImage *cached) {
+    cached_image_clear(cached);
+    free(cached);
 }
 
 CachedImage *image_cache_find(ImageCache *image_cache, const Confinement *confinement,
@@ -41,8 +34,8 @@ CachedImage *image_cache_find(ImageCache *image_cache, const Confinement *confin
     if (!entry)
         return NULL;
     CachedImage blank = {.entry = entry}, *cached = entry->pointer;
-    bool is_stamped = read_stamp(confinement, path, blank.stamp);
-    if (!cached || (is_stamped && memcmp(blank.stamp, cached->stamp, sizeof blank.stamp) != 0)) {
+    blank.stamp = path ? confined_stamp(confinement, path) : 0;
+    if (!cached || (blank.stamp != 0 && blank.stamp != cached->stamp)) {
         if (!list_reserve(&image_cache->images, 1) || !(cached = malloc(sizeof *cached)))
             return NULL;
         *cached = blank;

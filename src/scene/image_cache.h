@@ -17,7 +17,7 @@ typedef struct {
     Image image;      // Has no pixels until its first user has decoded it.
     Bytes file;       // Until then, if a reader has looked at it: the file may not stay.
     Buffer shared;    // Owns the pixels, once a world has asked for them.
-    int64_t stamp[4]; // Tells when its file has been replaced.
+    Digest stamp; // Tells when its file has been replaced.
     bool is_in_use;
     Survey survey;
     MapValue *entry;
@@ -47,3 +47,5 @@ void image_cache_free(ImageCache *image_cache);
 
 // Makes `bytes` an owner of a decoded image's pixels. False when memory is out.
 bool cached_image_share(CachedImage *cached, Buffer *bytes);
+// Frees what it owns.
+void cached_image_clear(CachedImage *cached);

@@ -1,5 +1,5 @@
 // A scene as its author arranged it: settings, and sections of objects. Rendering uses the world
-// that is compiled from it (see compile/world.h).
+// that is compiled from it (see compile/compiler.h).
 #pragma once
 
 #include "base/file.h"
@@ -44,7 +44,7 @@ typedef LIST(const char *) TextList;
 struct ir_scene {
     Report *report;
     const Confinement *confinement; // NULL for none.
-    void *owner, *compiler;         // For the public API.
+    void *owner;                    // For the public API.
     Location at; // The place in a file that new objects and setters' errors take.
 
     Object *slots[SLOT_COUNT];

@@ -24,6 +24,7 @@ static const Row rows[] = {
     ROW(geometry.instances),
     ROW(geometry.keys),
     ROW(bvh.lines),
+    ROW(bvh.trees),
     ROW(parts),
     ROW(placements),
     ROW(extras),

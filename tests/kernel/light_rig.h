@@ -19,6 +19,7 @@ typedef struct {
     Emitter emitters[RIG_ROOM];
     PlacedLight placed[RIG_ROOM];
     Curves curves;
+    Cache cache;
     Lights lights;
     Receiver receiver;
 } Rig;
@@ -37,6 +38,7 @@ static inline int rig_create(void **state) {
                                   &rig->curves,
                                   rig->emitters,
                                   .placed = rig->placed,
+                                  .cache = &rig->cache,
                                   .stage = transform_identity()};
     return 0;
 }
@@ -44,6 +46,7 @@ static inline int rig_create(void **state) {
 static inline int rig_destroy(void **state) {
     Rig *rig = *state;
     lights_free(&rig->lights);
+    cache_free(&rig->cache);
     scene_destroy(rig->sources.scene);
     report_free(&rig->report);
     free(rig);
@@ -89,6 +92,7 @@ static inline Object *rig_environment(Rig *rig, const char *type) {
 
 static inline bool rig_try_build(Rig *rig) {
     lights_free(&rig->lights);
+    cache_free(&rig->cache);
     return lights_build(&rig->sources, NULL, &rig->lights) && report_ok(&rig->report);
 }
 

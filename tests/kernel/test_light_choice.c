@@ -170,6 +170,7 @@ TEST(the_tree_is_the_same_on_any_number_of_threads) {
     rig_build(rig);
     Pool *pool = pool_create(3);
     Lights shared;
+    cache_free(&rig->cache);
     assert_true(lights_build(&rig->sources, pool, &shared));
     assert_memory_equal(shared.lamps.nodes.items, rig->lights.lamps.nodes.items, sizeof(LampNode));
     assert_memory_equal(shared.lamps.records.items, rig->lights.lamps.records.items,

@@ -1,247 +1,163 @@
 #include "compile/geometry/flatten.h"
 
-#include "base/limits.h"
-#include "base/system.h"
-#include "compile/geometry/affine.h"
-#include "compile/geometry/census.h"
+#include "compile/geometry/instances.h"
+#include "compile/geometry/origin.h"
 #include "compile/geometry/outline.h"
 #include "compile/geometry/piece.h"
 
-// Squares of coordinates, and of areas after scaling, must fit in a float.
-#define FARTHEST_COORDINATE 1e15
+enum { SLICE_LENGTH = 1 << 14 }; // How many primitives a thread writes at a time.
+
+typedef struct {
+    const Mesh *mesh;
+    const float *uvs;
+    float **made;
+} TangentJob;
 
 typedef struct {
     Layout *layout;
     World *world;
+    Pool *pool;
     Report *report;
-    Vec3 *origins;             // For each prototype.
-    Destination *destinations; // For each part. The planes come last.
-    size_t first_part;         // Of those being written.
+    Vec3 *origins; // For each prototype.
+    Numbering numbering;
+    // The parts whose primitives the world's arrays hold. None if the arrays are new.
+    BUFFER(Part) old_parts;
+    const PartSource *old_sources;
+    LIST(PieceSlice) slices;
+    LIST(TangentJob) tangent_jobs;
 } Flattening;
 
-typedef struct {
-    size_t vertices, triangles, spheres, extras, tangents, parts;
-} Totals;
-
-#define ALLOCATE(f, buffer, count)                                                                 \
-    (buffer_allocate(&(buffer), count) || report_no_memory((f)->report))
-
-// Origins.
-
-static Vec3 nearest_to_zero(Box box) {
-    return vec3(clamp(0, box.low.x, box.high.x), clamp(0, box.low.y, box.high.y),
-                clamp(0, box.low.z, box.high.z));
-}
-
-static bool check_reach(Flattening *f, Box box, Location where) {
-    for (int i = 0; i < 3; i++)
-        if (!(box.low.axis[i] > -FARTHEST_COORDINATE && box.high.axis[i] < FARTHEST_COORDINATE))
-            return report_error(f->report, where, "a shape reaches beyond %g from the origin",
-                                FARTHEST_COORDINATE);
-    return true;
-}
-
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-// Each thing in the world votes for its point nearest to zero, and the median wins. A scene around
-// zero stays there, and neither a huge floor nor a distant lamp drags the origin away.
-typedef struct {
-    double votes[3][255];
-    size_t count, seen, every;
-} Election;
-
-static void vote(Election *election, Box box) {
-    if (election->seen++ % election->every != 0)
-        return;
-    for (int i = 0; i < 3; i++)
-        election->votes[i][election->count] = nearest_to_zero(box).axis[i];
-    election->count++;
-}
-
-// What stands for the scene where it has only planes, or nothing at all.
-static Box stand_in_bounds(const Layout *layout) {
-    const Piece *plane = layout->planes.count > 0 ? layout->planes.items : NULL;
-    Vec3 center = plane && plane->shape ? object_vec3(plane->shape, "center") : vec3(0, 0, 0);
-    Box box = {vec3_sub(center, vec3(0.5, 0.5, 0.5)), vec3_add(center, vec3(0.5, 0.5, 0.5))};
-    return plane && plane->shape ? transform_box(plane->transform, box) : box;
-}
-
-static bool choose_origins(Flattening *f) {
-    const Layout *layout = f->layout;
-    Box *boxes = ARENA_NEW(&f->layout->arena, Box, layout->prototypes.count);
-    if (!boxes)
-        return report_no_memory(f->report);
-    size_t voters = layout->prototypes.items[0].count + layout->instances.count;
-    Election election = {.every = voters / COUNT_OF(election.votes[0]) + 1};
-
-    for (size_t p = 0; p < layout->prototypes.count; p++) {
-        const PieceList *pieces = &layout->prototypes.items[p];
-        boxes[p] = box_empty();
-        for (size_t i = 0; i < pieces->count; i++) {
-            Box box = piece_bounds(&pieces->items[i]);
-            if (!check_reach(f, box, pieces->items[i].shape->location))
-                return false;
-            boxes[p] = box_union(boxes[p], box);
-            if (p == 0)
-                vote(&election, box);
-        }
-        if (p > 0 && pieces->count > 0)
-            f->origins[p] = nearest_to_zero(boxes[p]);
-    }
-    for (size_t i = 0; i < layout->instances.count; i++) {
-        const LaidInstance *instance = &layout->instances.items[i];
-        Box carried = transform_box(instance->carried, boxes[instance->prototype]);
-        Box box = transform_box(instance->start, carried);
-        Location where = layout->prototypes.items[instance->prototype].items[0].shape->location;
-        if (!check_reach(f, box, where) ||
-            !check_reach(f, transform_box(instance->end, carried), where))
-            return false;
-        vote(&election, box);
-    }
-    if (voters == 0)
-        vote(&election, stand_in_bounds(layout));
-    for (int i = 0; i < 3; i++) {
-        qsort(election.votes[i], election.count, sizeof(double), compare_numbers);
-        f->origins[0].axis[i] = election.votes[i][election.count / 2];
-    }
-    f->world->origin = f->origins[0];
-    return true;
-}
-
-// Parts.
-
-// Gives the piece its share of each array. Spheres are numbered from 0 for now.
-static void add_part(Flattening *f, const Piece *piece, size_t prototype, Totals *totals) {
-    const Mesh *mesh = piece->mesh;
-    size_t *primitives = mesh ? &totals->triangles : &totals->spheres;
-    size_t count = mesh ? mesh->triangle_count : shape_sphere_count(piece->shape);
-    int32_t flags = f->layout->materials->records.items[piece->material].flags;
-    Part part = {.material = piece->material,
-                 .object = piece->object,
-                 .first_primitive = (uint32_t)*primitives,
-                 .primitive_count = (uint32_t)count};
-    if (piece_has_extras(piece)) {
-        part.flags |= PART_HAS_EXTRAS;
-        part.extra_offset = (uint32_t)(totals->extras - (mesh ? totals->vertices : *primitives));
-        totals->extras += mesh ? mesh->vertex_count : count;
-    }
-    if (mesh && (flags & USES_TANGENT) && (mesh->tangents || mesh->uvs || mesh->uvs2)) {
-        part.flags |= PART_HAS_TANGENTS | (flags & TANGENT_FROM_UV2 ? 256 : 0);
-        part.tangent_offset = (uint32_t)(totals->tangents - *primitives);
-        totals->tangents += count;
-    }
-    if (prototype == 0 && (flags & EMITS) && !(flags & IS_UNLIT))
-        part.flags |= PART_IS_SAMPLED;
-    f->destinations[totals->parts] =
-        (Destination){piece, &f->origins[prototype], (uint32_t)totals->vertices};
-    f->world->geometry.part_is_filtered.items[totals->parts] = flags & HAS_ALPHA;
-    f->world->parts.items[totals->parts++] = part;
-    totals->vertices += mesh ? mesh->vertex_count : 0;
-    *primitives += count;
-}
-
-// The world goes last, so that its planes are the last parts and vertices of all.
-static void add_parts(Flattening *f, Totals *totals) {
-    const Layout *layout = f->layout;
-    for (size_t p = layout->prototypes.count; p-- > 0;) {
-        const Totals before = *totals;
-        const PieceList *pieces = &layout->prototypes.items[p];
-        for (size_t i = 0; i < pieces->count; i++)
-            add_part(f, &pieces->items[i], p, totals);
-        f->world->vertices_of.items[p] =
-            (VertexRun){(uint32_t)before.vertices, (uint32_t)(totals->vertices - before.vertices)};
-        for (size_t i = 0; p == 0 && i < layout->planes.count; i++)
-            add_part(f, &layout->planes.items[i], p, totals);
-        f->world->geometry.prototypes.items[p] = (Prototype){
-            (uint32_t)before.triangles, (uint32_t)(totals->triangles - before.triangles),
-            (uint32_t)before.spheres, (uint32_t)(totals->spheres - before.spheres)};
-    }
-    for (size_t i = 0; i < totals->parts; i++) {
-        if (!f->destinations[i].piece->mesh) {
-            f->world->parts.items[i].first_primitive += (uint32_t)totals->triangles;
-            f->world->parts.items[i].extra_offset -= (uint32_t)totals->triangles;
-        }
-    }
-}
-
-static bool allocate_parts(Flattening *f) {
-    const Layout *layout = f->layout;
+// False when memory is out.
+static bool allocate_primitives(Flattening *f) {
     World *world = f->world;
     Geometry *geometry = &world->geometry;
-    size_t parts = layout->planes.count;
-    for (size_t p = 0; p < layout->prototypes.count; p++)
-        parts += layout->prototypes.items[p].count;
-    f->origins = ARENA_NEW(&f->layout->arena, Vec3, layout->prototypes.count);
-    f->destinations = ARENA_NEW(&f->layout->arena, Destination, parts);
-    if (!f->origins || !f->destinations)
-        return report_no_memory(f->report);
-    if (!ALLOCATE(f, world->parts, parts) || !ALLOCATE(f, geometry->part_is_filtered, parts) ||
-        !ALLOCATE(f, geometry->prototypes, layout->prototypes.count) ||
-        !ALLOCATE(f, world->vertices_of, layout->prototypes.count))
-        return false;
-
-    Totals totals = {0};
-    add_parts(f, &totals);
-    if (totals.triangles + totals.spheres > MOST_PRIMITIVES || totals.vertices > MOST_PRIMITIVES)
-        return report_error(f->report, f->destinations[0].piece->shape->location,
-                            "the scene has more than %d primitives or vertices", MOST_PRIMITIVES);
-    return ALLOCATE(f, geometry->vertices, totals.vertices) &&
-           ALLOCATE(f, geometry->triangles, totals.triangles) &&
-           ALLOCATE(f, geometry->spheres, totals.spheres) &&
-           ALLOCATE(f, geometry->sphere_parts, totals.spheres) &&
-           ALLOCATE(f, world->extras, totals.extras) &&
-           ALLOCATE(f, world->tangents, totals.tangents);
+    Totals now = {geometry->vertices.count, geometry->triangles.count, geometry->spheres.count,
+                  world->extras.count, world->tangents.count};
+    const Totals *wanted = &f->numbering.totals;
+    if (f->old_parts.count == world->parts.count && memcmp(&now, wanted, sizeof now) == 0)
+        return true;
+    buffer_release(&f->old_parts);
+    return buffer_allocate(&geometry->vertices, wanted->vertices) &&
+           buffer_allocate(&geometry->triangles, wanted->triangles) &&
+           buffer_allocate(&geometry->spheres, wanted->spheres) &&
+           buffer_allocate(&geometry->sphere_parts, wanted->spheres) &&
+           buffer_allocate(&world->extras, wanted->extras) &&
+           buffer_allocate(&world->tangents, wanted->tangents);
 }
 
-static void write_part(void *context, size_t item, int worker) {
+// Finding what to write.
+
+typedef enum { PART_UNCHANGED, PART_MOVED, PART_NEW } PartChange;
+
+static PartChange change_of(const Flattening *f, size_t number) {
+    if (f->old_parts.count == 0)
+        return PART_NEW;
+    const Part *old = &f->old_parts.items[number], *part = &f->world->parts.items[number];
+    const PartSource *was = &f->old_sources[number], *is = &f->numbering.sources.items[number];
+    if (old->first_primitive != part->first_primitive ||
+        old->primitive_count != part->primitive_count || old->extra_offset != part->extra_offset ||
+        was->first_vertex != is->first_vertex || was->topology != is->topology ||
+        was->is_mirrored != is->is_mirrored)
+        return PART_NEW;
+    bool has_same_tangents = !((old->flags ^ part->flags) & PART_HAS_TANGENTS) &&
+                             old->tangent_offset == part->tangent_offset &&
+                             was->has_tangents_from_uv2 == is->has_tangents_from_uv2;
+    return was->contents == is->contents && was->placing == is->placing && has_same_tangents
+               ? PART_UNCHANGED
+               : PART_MOVED;
+}
+
+static bool plan_tangents(Flattening *f, const Piece *piece, bool from_uv2) {
+    const Mesh *mesh = piece->mesh;
+    float **made = &piece->data->tangents[from_uv2];
+    if (mesh->tangents || *made)
+        return true;
+    return list_push(&f->tangent_jobs, (TangentJob){mesh, from_uv2 ? mesh->uvs2 : mesh->uvs, made}) &&
+           (*made = malloc(mesh->triangle_count * sizeof(Tangents)));
+}
+
+// Renders that are still in use keep the arrays as they were.
+static bool own_arrays(World *world, const PieceSlice *slice) {
+    Geometry *geometry = &world->geometry;
+    uint32_t flags = world->parts.items[slice->part].flags;
+    bool is_mesh = slice->piece->mesh;
+    if (!(is_mesh ? buffer_edit(&geometry->vertices) : buffer_edit(&geometry->spheres)) ||
+        ((flags & PART_HAS_TANGENTS) && !buffer_edit(&world->tangents)))
+        return false;
+    return !slice->has_new_topology ||
+           ((is_mesh ? buffer_edit(&geometry->triangles) : buffer_edit(&geometry->sphere_parts)) &&
+            (!(flags & PART_HAS_EXTRAS) || buffer_edit(&world->extras)));
+}
+
+// False when memory is out.
+static bool plan_part(Flattening *f, uint32_t number) {
+    const Piece *piece = f->numbering.pieces[number];
+    const Part *part = &f->world->parts.items[number];
+    PartSource *source = &f->numbering.sources.items[number];
+    piece_describe(piece, f->origins[source->prototype], source);
+    PartChange change = change_of(f, number);
+    if (change == PART_UNCHANGED)
+        return true;
+    PieceSlice slice = {piece, source, &f->origins[source->prototype], number,
+                        .has_new_topology = change == PART_NEW};
+    if ((f->old_parts.count > 0 && !own_arrays(f->world, &slice)) ||
+        ((part->flags & PART_HAS_TANGENTS) && !plan_tangents(f, piece, source->has_tangents_from_uv2)))
+        return false;
+    uint32_t vertices = piece->mesh ? piece->mesh->vertex_count : 0;
+    for (; slice.first < vertices || slice.first < part->primitive_count; slice.first = slice.end) {
+        slice.end = slice.first + SLICE_LENGTH;
+        if (!list_push(&f->slices, slice))
+            return false;
+    }
+    return true;
+}
+
+// Writing it.
+
+static void make_tangents(void *context, size_t item, int worker) {
     (void)worker;
-    Flattening *f = context;
-    size_t part = f->first_part + item;
-    if (!piece_write(&f->destinations[part], (uint32_t)part, f->world))
+    const Flattening *f = context;
+    const TangentJob *job = &f->tangent_jobs.items[item];
+    if (!mesh_make_tangents(job->mesh, job->uvs, *job->made))
         report_set_no_memory(f->report);
 }
 
-// Instances.
+static void write_slice(void *context, size_t item, int worker) {
+    (void)worker;
+    const Flattening *f = context;
+    piece_write(&f->slices.items[item], f->world);
+}
 
-static bool write_instances(Flattening *f) {
-    const Layout *layout = f->layout;
+static bool write_parts(Flattening *f, size_t first, size_t end) {
+    f->slices.count = f->tangent_jobs.count = 0;
+    for (size_t i = first; i < end; i++)
+        if (!plan_part(f, (uint32_t)i))
+            return report_no_memory(f->report);
+    pool_for(f->pool, f->tangent_jobs.count, make_tangents, f);
+    if (report_ok(f->report))
+        pool_for(f->pool, f->slices.count, write_slice, f);
+    return report_ok(f->report);
+}
+
+static bool find_bounds(Flattening *f) {
     World *world = f->world;
-    Geometry *geometry = &world->geometry;
-    size_t count = layout->instances.count, keys = 0;
-    bool *has_alpha = ARENA_NEW(&f->layout->arena, bool, layout->prototypes.count);
-    if (!has_alpha || !ALLOCATE(f, geometry->instances, count) ||
-        !ALLOCATE(f, world->placements, count))
+    if (!outline_begin(world, f->old_parts.count == 0))
         return report_no_memory(f->report);
-    for (size_t i = 0; i < count; i++) {
-        const LaidInstance *laid = &layout->instances.items[i];
-        uint32_t key_count = motion_key_count(laid->start, laid->end);
-        geometry->instances.items[i] =
-            (Instance){laid->prototype, (uint32_t)keys, key_count, (uint32_t)i};
-        world->placements.items[i] = (Placement){laid->material, laid->object};
-        keys += key_count;
-        f->world->has_motion |= key_count > 1;
-        if (laid->material != NO_MATERIAL)
-            has_alpha[laid->prototype] |=
-                (f->layout->materials->records.items[laid->material].flags & HAS_ALPHA) != 0;
+    for (size_t i = 0; i < f->slices.count; i++) {
+        const PieceSlice *slice = &f->slices.items[i];
+        const Mesh *mesh = slice->piece->mesh;
+        const Part *part = &world->parts.items[slice->part];
+        size_t first = mesh ? slice->source->first_vertex
+                            : part->first_primitive - world->geometry.triangles.count;
+        size_t count = mesh ? mesh->vertex_count : part->primitive_count;
+        outline_mark(world, !mesh, first + slice->first,
+                     first + (slice->end < count ? slice->end : count));
     }
-    for (size_t i = 0; i < world->parts.count; i++)
-        geometry->part_is_filtered.items[i] |= has_alpha[f->destinations[i].origin - f->origins];
-
-    if (!ALLOCATE(f, geometry->keys, keys))
-        return false;
-    Transform to_world = transform_translate(vec3_scale(world->origin, -1));
-    for (size_t i = 0; i < count; i++) {
-        const LaidInstance *laid = &layout->instances.items[i];
-        const Instance *instance = &geometry->instances.items[i];
-        for (uint32_t k = 0; k < instance->key_count; k++) {
-            Transform key = motion_key(laid->start, laid->end, k, instance->key_count);
-            key = transform_compose(key, *laid->carried);
-            key = transform_compose(key, transform_translate(f->origins[laid->prototype]));
-            key = transform_compose(to_world, key);
-            geometry->keys.items[instance->first_key + k] = affine_narrow(&key);
-        }
+    outline_finish(world, f->pool);
+    world->bounds = outline_bounds(world);
+    if (box_is_empty(world->bounds) || vec3_largest(box_size(world->bounds)) == 0) {
+        Transform to_world = transform_translate(vec3_scale(world->origin, -1));
+        world->bounds = transform_box(&to_world, stand_in_bounds(f->layout));
     }
     return true;
 }
@@ -259,54 +175,58 @@ static Transform ground_under(const World *world) {
 // Makes the plane's finest triangles as large as the scene, and slides them under it.
 static bool fit_plane(Flattening *f, Piece *plane) {
     const World *world = f->world;
-    Arena *arena = &f->layout->arena;
-    Mesh *mesh = ARENA_NEW(arena, Mesh, 1);
-    Transform *ground = ARENA_NEW(arena, Transform, 1);
-    if (!mesh || !ground)
-        return false;
     if (!plane->shape) {
+        Transform *ground = ARENA_NEW(&f->layout->arena, Transform, 1);
+        if (!ground)
+            return false;
         *ground = ground_under(world);
         plane->transform = ground;
     }
     Transform to_plane =
         transform_compose(transform_inverse(plane->transform), transform_translate(world->origin));
     Box scene = transform_box(&to_plane, world->bounds);
-    if (!mesh_of_plane(vec3_length(box_size(scene)), arena, mesh))
-        return false;
-    Vec3 center = plane->shape ? object_vec3(plane->shape, "center") : vec3(0, 0, 0);
+    Vec3 center = plane->shape ? shape_offset(plane->shape) : vec3(0, 0, 0);
     Vec3 slide = vec3_mul(vec3_sub(box_center(scene), center), vec3(1, 0, 1));
-    mesh->offset = vec3_add(center, slide);
-    float *uvs = (float *)mesh->uvs;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        uvs[2 * i] += (float)slide.x;
-        uvs[2 * i + 1] -= (float)slide.z;
-    }
-    plane->mesh = mesh;
-    return true;
+    plane->offset = vec3_add(center, slide);
+    plane->data = shape_data_of_plane(f->layout->cache, vec3_length(box_size(scene)), slide);
+    plane->mesh = plane->data ? &plane->data->mesh : NULL;
+    return plane->data;
 }
 
-bool flatten(Layout *layout, Pool *pool, Report *report, World *world) {
-    Flattening f = {layout, world, report};
+static bool run(Flattening *f) {
+    Layout *layout = f->layout;
+    World *world = f->world;
     Mesh any_plane; // All have the same counts.
-    if (!mesh_of_plane(1, &layout->arena, &any_plane))
-        return report_no_memory(report);
+    f->origins = ARENA_NEW(&layout->arena, Vec3, layout->prototypes.count);
+    if (!f->origins || !mesh_of_plane(1, &layout->arena, &any_plane))
+        return report_no_memory(f->report);
     for (size_t i = 0; i < layout->planes.count; i++)
         layout->planes.items[i].mesh = &any_plane;
-    world->plane_triangles = (uint32_t)layout->planes.count * any_plane.triangle_count;
-    // Counting comes first, as it refuses a scene that would take hours to measure.
-    if (!allocate_parts(&f) || !choose_origins(&f) || !write_instances(&f))
+    if (!parts_number(layout, f->report, &f->numbering, world) ||
+        !origins_choose(layout, f->report, f->origins))
         return false;
-    pool_for(pool, world->parts.count - layout->planes.count, write_part, &f);
+    world->origin = f->origins[0];
+    if (!allocate_primitives(f) ||
+        !instances_write(layout, f->origins, f->numbering.sources.items, world))
+        return report_no_memory(f->report);
 
-    world->bounds = outline_bounds(world);
-    if (box_is_empty(world->bounds) || vec3_largest(box_size(world->bounds)) == 0) {
-        Transform to_world = transform_translate(vec3_scale(world->origin, -1));
-        world->bounds = transform_box(&to_world, stand_in_bounds(layout));
-    }
+    size_t first_plane = world->parts.count - layout->planes.count;
+    if (!write_parts(f, 0, first_plane) || !find_bounds(f))
+        return false;
     for (size_t i = 0; i < layout->planes.count; i++)
-        if (!fit_plane(&f, &layout->planes.items[i]))
-            return report_no_memory(report);
-    f.first_part = world->parts.count - layout->planes.count;
-    pool_for(pool, layout->planes.count, write_part, &f);
-    return report_ok(report);
+        if (!fit_plane(f, &layout->planes.items[i]))
+            return report_no_memory(f->report);
+    return write_parts(f, first_plane, world->parts.count);
+}
+
+bool flatten(Layout *layout, Pool *pool, Report *report, PartSources *sources, World *world) {
+    Flattening f = {layout, world, pool, report, .old_sources = sources->items};
+    buffer_share(&f.old_parts, &world->parts);
+    bool ok = run(&f);
+    buffer_release(&f.old_parts);
+    buffer_release(sources);
+    *sources = f.numbering.sources;
+    list_free(&f.slices);
+    list_free(&f.tangent_jobs);
+    return ok;
 }

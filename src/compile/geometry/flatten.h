@@ -1,9 +1,10 @@
-// Writes a layout's pieces and instances into the world's arrays.
+// Writes a layout into the world's arrays. A part that the world already has as it should be is
+// left alone.
 #pragma once
 
-#include "compile/geometry/layout.h"
-#include "world/world.h"
+#include "compile/geometry/parts.h"
 
 // Chooses the origin, and finds the bounds. Planes are sized to those; one with no shape is the
-// stage's ground, and goes under them.
-bool flatten(Layout *layout, Pool *pool, Report *report, World *world);
+// stage's ground, and goes under them. `sources` are those of the world's parts, before and after.
+// After a failure, which is reported, the world's geometry is only fit to be released.
+bool flatten(Layout *layout, Pool *pool, Report *report, PartSources *sources, World *world);

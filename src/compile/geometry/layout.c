@@ -28,7 +28,8 @@ typedef struct {
     MaterialBuilder *materials;
     Layout *layout;
     Census census;
-    Map prototype_of, mesh_of;
+    Map prototype_of;
+    LIST(bool) is_used; // For each material record.
     LIST(UninstancedList) uninstanced; // For each prototype.
     uint32_t prototype;                // The one that is being gathered.
     const Object *root;                // Its shape.
@@ -99,16 +100,37 @@ static bool can_be_inverted(const Transform *transform) {
     return isnormal((float)transform_determinant(transform));
 }
 
+static bool note_use(Walk *walk, const Object *material, const Transform *file_pose, uint32_t number) {
+    while (walk->is_used.count <= number)
+        if (!list_push(&walk->is_used, false))
+            return no_memory(walk);
+    if (walk->is_used.items[number])
+        return true;
+    walk->is_used.items[number] = true;
+    MaterialUse use = {material, NULL, number, walk->materials->records.items[number].flags};
+    if (!list_reserve(&walk->layout->uses, 1) ||
+        (file_pose && !(use.file_pose = malloc(sizeof *file_pose))))
+        return no_memory(walk);
+    if (file_pose)
+        *use.file_pose = *file_pose;
+    walk->layout->uses.items[walk->layout->uses.count++] = use;
+    return true;
+}
+
+static bool use_material(Walk *walk, const Object *material, const Transform *file_pose, uint32_t *number) {
+    return materials_add(walk->materials, material, file_pose, number) &&
+           note_use(walk, material, file_pose, *number);
+}
+
 static bool find_material(Walk *walk, const Place *place, uint32_t *number, int32_t *flags) {
     const Object *material = place->material;
-    if (material && !materials_add(walk->materials, material, number))
+    *number = walk->default_material;
+    if (material && !use_material(walk, material, NULL, number))
         return false;
-    if (!material)
-        *number = walk->default_material;
     *flags = walk->materials->records.items[*number].flags;
     bool needs_pose = (*flags & FOLLOWS_FILE) && walk->prototype == 0 && place->file_pose &&
                       can_be_inverted(place->file_pose);
-    return !needs_pose || materials_add_posed(walk->materials, material, place->file_pose, number);
+    return !needs_pose || use_material(walk, material, place->file_pose, number);
 }
 
 static bool is_lamp(int32_t flags) {
@@ -224,36 +246,13 @@ static bool keeps_spheres(const Transform *transform, bool upright) {
     return true;
 }
 
-static bool find_mesh(Walk *walk, const Object *shape, const Mesh **mesh) {
-    MapValue *known = map_insert(&walk->mesh_of, &shape, sizeof(Object *));
-    if (!known)
-        return no_memory(walk);
-    bool is_new = !known->pointer;
-    if (is_new && !(known->pointer = ARENA_NEW(&walk->layout->arena, Mesh, 1)))
-        return no_memory(walk);
-    *mesh = known->pointer;
-    return !is_new || mesh_of_shape(shape, &walk->layout->arena, known->pointer);
-}
-
-static bool check_spheres(Walk *walk, const Object *shape) {
-    static const char *const arrays[] = {"radii", "colors"};
-    if (!object_has(shape, "centers"))
-        return report_error(walk->scene->report, shape->location, "spheres need 'centers'");
-    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        size_t count = object_array(shape, arrays[i]).count, wanted = shape_sphere_count(shape);
-        if (count != 0 && count != wanted)
-            return report_error(walk->scene->report, shape->location,
-                                "there are %zu %s for %zu centers", count, arrays[i], wanted);
-    }
-    return true;
-}
-
 static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     ShapeType type = (ShapeType)object_type_number(shape);
-    Piece piece = {shape, NULL, place.start, 0, place.object};
+    Piece piece = {shape, .transform = place.start, shape_offset(shape), .object = place.object};
+    Cache *cache = walk->layout->cache;
     int32_t flags;
     if (!find_material(walk, &place, &piece.material, &flags) ||
-        (type == SHAPE_SPHERES && !check_spheres(walk, shape)))
+        (type == SHAPE_SPHERES && !(piece.data = shape_data_find(cache, shape))))
         return false;
     bool is_exact = type == SHAPE_SPHERE || type == SHAPE_SPHERES;
     bool shows_turn = type == SHAPE_SPHERE && (flags & (HAS_TEXTURES | USES_TANGENT));
@@ -269,8 +268,11 @@ static bool put_leaf(Walk *walk, const Object *shape, Place place) {
         return true;
     if (is_distorted && !(is_lamp(flags) && type == SHAPE_SPHERE))
         return put_instance(walk, shape, place);
-    if ((is_distorted || !is_exact) && !find_mesh(walk, shape, &piece.mesh))
-        return false;
+    if (is_distorted || !is_exact) {
+        if (!(piece.data = shape_data_find(cache, shape)))
+            return false;
+        piece.mesh = &piece.data->mesh;
+    }
     bool is_empty = piece.mesh ? piece.mesh->triangle_count == 0 : shape_sphere_count(shape) == 0;
     return is_empty || list_push(&walk->layout->prototypes.items[walk->prototype], piece) ||
            no_memory(walk);
@@ -312,9 +314,7 @@ static bool walk_scene(Walk *walk) {
     if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
         !list_push(&walk->uninstanced, (UninstancedList){0}))
         return no_memory(walk);
-    if (!census_take(scene, &walk->census) ||
-        !materials_add_matte(walk->materials, vec3(0.7, 0.7, 0.7), 0, scene->report,
-                             &walk->default_material))
+    if (!census_take(scene, &walk->census))
         return false;
     const ObjectList *objects = &scene->sections[SECTION_OBJECTS];
     for (size_t i = 0; i < objects->count; i++) {
@@ -329,20 +329,26 @@ static bool walk_scene(Walk *walk) {
     return true;
 }
 
-bool layout_build(Scene *scene, MaterialBuilder *materials, Layout *layout) {
-    *layout = (Layout){materials};
-    Walk walk = {scene, materials, layout};
+bool layout_build(Scene *scene, uint32_t default_material, Layout *layout) {
+    Walk walk = {scene, layout->materials, layout, .default_material = default_material};
     bool ok = walk_scene(&walk);
     for (size_t i = 0; i < walk.uninstanced.count; i++)
         list_free(&walk.uninstanced.items[i]);
     list_free(&walk.uninstanced);
     map_free(&walk.prototype_of);
-    map_free(&walk.mesh_of);
+    list_free(&walk.is_used);
     census_free(&walk.census);
     return ok;
 }
 
+void material_uses_free(MaterialUses *uses) {
+    for (size_t i = 0; i < uses->count; i++)
+        free(uses->items[i].file_pose);
+    list_free(uses);
+}
+
 void layout_free(Layout *layout) {
+    material_uses_free(&layout->uses);
     for (size_t i = 0; i < layout->prototypes.count; i++)
         list_free(&layout->prototypes.items[i]);
     list_free(&layout->prototypes);

@@ -6,7 +6,7 @@
 // where they can be sampled. So are shapes around a grid that follows its file.
 #pragma once
 
-#include "compile/geometry/mesh.h"
+#include "compile/geometry/shape_data.h"
 #include "compile/light/lights.h"
 #include "compile/material/materials.h"
 
@@ -14,8 +14,10 @@
 
 typedef struct {
     const Object *shape;
-    const Mesh *mesh;           // NULL for spheres.
-    const Transform *transform; // Into the prototype.
+    ShapeData *data;            // NULL for a lone sphere.
+    const Mesh *mesh;           // The data's. NULL for spheres.
+    const Transform *transform; // Into the prototype,
+    Vec3 offset;                // after this.
     uint32_t material, object;
 } Piece;
 
@@ -27,15 +29,36 @@ typedef struct {
     const Transform *carried; // Applies before those, and takes no part in their blending.
 } LaidInstance;
 
+// The first use of each material record by a shape, in order.
 typedef struct {
-    const MaterialBuilder *materials;
+    const Object *material;
+    Transform *file_pose; // From malloc, for materials_add. Most often NULL.
+    uint32_t number;
+    int32_t flags;
+} MaterialUse;
+
+typedef LIST(MaterialUse) MaterialUses;
+typedef LIST(PlacedLight) PlacedLights;
+
+// All that geometry depends on, in a material.
+enum {
+    GEOMETRY_FLAGS = EMITS | IS_UNLIT | HAS_ALPHA | HAS_TEXTURES | USES_TANGENT | TANGENT_FROM_UV2 |
+                     FOLLOWS_FILE | IS_SOLID | ENCLOSES_MEDIUM
+};
+
+typedef struct {
+    MaterialBuilder *materials;
+    Cache *cache;
     Arena arena;
     LIST(PieceList) prototypes; // The first is the world.
     PieceList planes;           // Their meshes wait until the size of the scene is known.
     LIST(LaidInstance) instances;
-    LIST(PlacedLight) lights;
+    PlacedLights lights;
+    MaterialUses uses;
 } Layout;
 
-// Adds the materials that are in use as it goes. The layout must be freed even after a failure.
-bool layout_build(Scene *scene, MaterialBuilder *materials, Layout *layout);
+// Start from one with only its materials and cache. Adds the materials that are in use as it goes,
+// and gives shapes with none `default_material`. The layout must be freed even after a failure.
+bool layout_build(Scene *scene, uint32_t default_material, Layout *layout);
 void layout_free(Layout *layout);
+void material_uses_free(MaterialUses *uses);

@@ -16,6 +16,11 @@ static inline uint32_t mesh_index(const Mesh *mesh, size_t triangle, int corner)
     return mesh->indices ? mesh->indices[3 * triangle + corner] : (uint32_t)(3 * triangle + corner);
 }
 
+// What few meshes have, and the world keeps apart from the vertices.
+static inline bool mesh_has_extras(const Mesh *mesh) {
+    return mesh->uvs2 || mesh->colors || mesh->alphas;
+}
+
 // A view of a `mesh` shape, once its arrays are found to fit each other; or the triangles of a
 // built-in shape, made in `arena`. A `sphere` gives a fine mesh, for when it cannot be exact.
 // Errors are at the shape's location. A `plane` is not taken: see mesh_of_plane.

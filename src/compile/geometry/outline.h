@@ -1,10 +1,11 @@
 // How far the world reaches in given directions, for bounds and framing. Planes do not count;
 // the reserved box does.
+//
+// The world keeps a box around each block of consecutive vertices, and of spheres. Only the blocks
+// that could reach farthest are read.
 #pragma once
 
 #include "world/world.h"
-
-enum { MOST_DIRECTIONS = 6 };
 
 // Sets reach[i] to the largest dot(directions[i], p) over the points p of the scene, or to minus
 // infinity if there are none. It is exact, unless instances multiply to so many points that their
@@ -12,3 +13,10 @@ enum { MOST_DIRECTIONS = 6 };
 void outline_reach(const World *world, const Vec3 *directions, int count, double *reach);
 
 Box outline_bounds(const World *world);
+
+// Keeping the boxes up to date: begin, mark what has been written, and finish.
+
+// `is_new` says that the arrays of primitives are. False when memory is out.
+bool outline_begin(World *world, bool is_new);
+void outline_mark(World *world, bool are_spheres, size_t first, size_t end);
+void outline_finish(World *world, Pool *pool);

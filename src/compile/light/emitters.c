@@ -55,19 +55,43 @@ static void list_part(const World *world, const Part *part, Emitter *emitters) {
     }
 }
 
-Emitter *emitters_list(World *world, Arena *arena) {
-    for (uint32_t i = 0; i < world->parts.count; i++) {
-        Part *part = &world->parts.items[i];
-        if (part->flags & PART_IS_SAMPLED) {
-            part->emitter_offset = world->emitter_count - part->first_primitive;
-            world->emitter_count += part->primitive_count;
-        }
+static Digest digest_textures(Digest digest, const Textures *textures) {
+    digest = digest_bytes(digest, textures->nodes.items, textures->nodes.count * sizeof(Texture));
+    for (size_t i = 0; i < textures->images.count; i++)
+        digest = digest_number(digest, storage_version(textures->images.items[i].storage));
+    return digest;
+}
+
+static Digest digest_emitters(const World *world, const PartSource *sources) {
+    Digest digest = digest_text(0, "emitters");
+    bool is_textured = false;
+    for (size_t i = 0; i < world->parts.count; i++) {
+        const Part *part = &world->parts.items[i];
+        if (!(part->flags & PART_IS_SAMPLED))
+            continue;
+        const Material *material = &world->materials.records.items[part->material];
+        const Traits *traits = &world->materials.traits.items[material->traits];
+        const uint64_t facts[] = {part->first_primitive, sources[i].contents, sources[i].placing,
+                                  (uint32_t)material->flags & (EMITS | HAS_ALPHA)};
+        digest = digest_of(digest_of(digest_of(digest, facts), traits->emission), traits->back_emission);
+        is_textured |= traits->emission.texture != NO_TEXTURE || traits->back_emission.texture != NO_TEXTURE;
     }
-    Emitter *emitters = ARENA_NEW(arena, Emitter, world->emitter_count);
-    for (uint32_t i = 0; emitters && i < world->parts.count; i++) {
+    return is_textured ? digest_textures(digest, &world->textures) : digest;
+}
+
+static void release_list(void *list) {
+    free(((EmitterList *)list)->items);
+}
+
+const EmitterList *emitters_list(const World *world, const PartSource *sources, Cache *cache) {
+    EmitterList list = {.digest = digest_emitters(world, sources)};
+    const EmitterList *found = cache_find(cache, list.digest);
+    if (found || !(list.items = calloc((size_t)world->emitter_count + 1, sizeof(Emitter))))
+        return found;
+    for (size_t i = 0; i < world->parts.count; i++) {
         const Part *part = &world->parts.items[i];
         if (part->flags & PART_IS_SAMPLED)
-            list_part(world, part, &emitters[part->first_primitive + part->emitter_offset]);
+            list_part(world, part, &list.items[part->first_primitive + part->emitter_offset]);
     }
-    return emitters;
+    return cache_add(cache, list.digest, &list, sizeof list, release_list);
 }

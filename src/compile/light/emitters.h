@@ -1,8 +1,13 @@
 // Lists the primitives that are sampled as lamps.
 #pragma once
 
-#include "compile/light/lights.h"
+#include "compile/geometry/parts.h"
 
-// Also gives each sampled part its `emitter_offset`, and counts the emitters. The textures must be
-// decoded. NULL when memory is out.
-Emitter *emitters_list(World *world, Arena *arena);
+typedef struct {
+    Emitter *items;
+    Digest digest; // Of them, and of their primitives.
+} EmitterList;
+
+// The world must have its materials and textures. `sources` are those of its parts. The list is the
+// cache's. NULL when memory is out.
+const EmitterList *emitters_list(const World *world, const PartSource *sources, Cache *cache);

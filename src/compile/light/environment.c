@@ -63,22 +63,51 @@ static bool compile_gradient(const Builder *builder) {
     return compile_blend(builder, "bottom", "top");
 }
 
-static bool start_panorama(const Builder *builder, Mapping mapping, int width, int height) {
-    return panorama_create(&builder->environment->panorama, mapping, width, height) ||
-           report_no_memory(builder->report);
+// Panoramas.
+
+// A finished one, as the cache has it.
+typedef struct {
+    Panorama map;
+    double mean;   // Of its brightness.
+    Vec3 sunlight; // Of a sky.
+} Painting;
+
+// Creates its panorama, and fills in the texels' radiance. False after a report.
+typedef bool Painter(const Builder *builder, const void *subject, Painting *painting);
+
+static void release_painting(void *painting) {
+    world_member_release(lights.environment.panorama, &((Painting *)painting)->map);
 }
 
-static bool finish_panorama(const Builder *builder, double azimuth) {
-    double mean =
-        panorama_finish(&builder->environment->panorama, builder->strength.rgb, builder->pool);
-    builder->environment->form = ENVIRONMENT_PANORAMA;
-    builder->environment->panorama.curve = builder->strength.curve;
-    builder->environment->weight = (float)(M_PI * mean);
-    return orient(builder, azimuth);
+// `key` stands for the subject. NULL after a report.
+static const Painting *use_panorama(const Builder *builder, Digest key, Painter *paint, const void *subject) {
+    Cache *cache = builder->sources->cache;
+    key = digest_of(key, builder->strength.rgb);
+    const Painting *found = cache_find(cache, key);
+    if (!found) {
+        Painting painting = {0};
+        if (!paint(builder, subject, &painting)) {
+            release_painting(&painting);
+            return NULL;
+        }
+        painting.mean = panorama_finish(&painting.map, builder->strength.rgb, builder->pool);
+        if (!(found = cache_add(cache, key, &painting, sizeof painting, release_painting))) {
+            report_set_no_memory(builder->report);
+            return NULL;
+        }
+    }
+    Environment *environment = builder->environment;
+    environment->form = ENVIRONMENT_PANORAMA;
+    environment->panorama = found->map;
+    world_member_hold(lights.environment.panorama, &environment->panorama);
+    environment->panorama.curve = builder->strength.curve;
+    environment->weight = (float)(M_PI * found->mean);
+    return found;
 }
 
-static bool finish_following_panorama(const Builder *builder) {
-    if (!finish_panorama(builder, 0))
+// For one that may turn with the camera.
+static bool orient_following(const Builder *builder) {
+    if (!orient(builder, 0))
         return false;
     builder->lights->follows_camera = object_flag(builder->object, "follow");
     for (int i = 0; i < 3; i++)
@@ -86,22 +115,37 @@ static bool finish_following_panorama(const Builder *builder) {
     return true;
 }
 
-// Each pixel is `channels` floats, of which the first three are linear RGB.
-static bool compile_pixels(const Builder *builder, const float *pixels, int width, int height,
-                           int channels) {
+// For floats, of which a pixel's first three are linear RGB.
+static bool paint_floats(const Builder *builder, const Image *image, Painting *painting) {
     Mapping mapping = (Mapping)object_word(builder->object, "mapping");
-    if (mapping == MAPPING_EQUAL_AREA && width != height)
+    if (mapping == MAPPING_EQUAL_AREA && image->width != image->height)
         return report_error(builder->report, builder->object->location,
                             "an equal-area environment map must be square, and this one is %dx%d; "
                             "if it is a panorama, use the equirectangular mapping",
-                            width, height);
-    if (!start_panorama(builder, mapping, width, height))
-        return false;
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++, pixels += channels)
-            memcpy(panorama_row(&builder->environment->panorama, y)[x].radiance, pixels,
-                   3 * sizeof *pixels);
-    return finish_following_panorama(builder);
+                            image->width, image->height);
+    if (!panorama_create(&painting->map, mapping, image->width, image->height))
+        return report_no_memory(builder->report);
+    const float *pixel = image->pixels;
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++, pixel += image->channels)
+            memcpy(panorama_row(&painting->map, y)[x].radiance, pixel, 3 * sizeof *pixel);
+    return true;
+}
+
+static bool paint_image(const Builder *builder, const void *subject, Painting *painting) {
+    const Image *image = subject;
+    if (image->type == PIXEL_F32 && image->channels >= 3)
+        return paint_floats(builder, image, painting);
+    Image linear = {0};
+    bool ok = image_to_linear(image, true, &linear, builder->report) && paint_floats(builder, &linear, painting);
+    image_free(&linear);
+    return ok;
+}
+
+// `key` stands for its pixels.
+static bool use_image(const Builder *builder, Digest key, const Image *image) {
+    const int32_t facts[] = {image->width, object_word(builder->object, "mapping")};
+    return use_panorama(builder, digest_of(key, facts), paint_image, image) && orient_following(builder);
 }
 
 static bool decode_file(const Builder *builder, const char *path, Image *image) {
@@ -124,13 +168,12 @@ static bool compile_file(const Builder *builder, const char *path) {
     const Image *image = &cached->image;
     if (!image->pixels && !decode_file(builder, path, &cached->image))
         return false;
-    if (image->type == PIXEL_F32 && image->channels >= 3)
-        return compile_pixels(builder, image->pixels, image->width, image->height, image->channels);
-    Image linear = {0};
-    bool ok = image_to_linear(image, true, &linear, builder->report) &&
-              compile_pixels(builder, linear.pixels, linear.width, linear.height, linear.channels);
-    image_free(&linear);
-    return ok;
+    Buffer pixels = {0};
+    if (!cached_image_share(cached, &pixels))
+        return report_no_memory(builder->report);
+    Digest key = digest_number(digest_text(0, "environment file"), storage_version(pixels.storage));
+    buffer_release(&pixels);
+    return use_image(builder, key, image);
 }
 
 static bool compile_image(const Builder *builder) {
@@ -149,7 +192,14 @@ static bool compile_image(const Builder *builder) {
                             "the environment's %zu pixels do not make whole rows of %zu; check "
                             "'width'",
                             pixels.count, width);
-    return compile_pixels(builder, pixels.data, (int)width, (int)(pixels.count / width), 3);
+    Image image = {(int)width, (int)(pixels.count / width), 3, PIXEL_F32, (void *)pixels.data};
+    return use_image(builder, digest_number(digest_text(0, "environment pixels"), pixels.revision), &image);
+}
+
+static bool paint_sky(const Builder *builder, const void *weather, Painting *painting) {
+    return (panorama_create(&painting->map, MAPPING_EQUIRECTANGULAR, SKY_WIDTH, SKY_HEIGHT) &&
+            sky_paint(&painting->map, weather, &painting->sunlight)) ||
+           report_no_memory(builder->report);
 }
 
 static bool compile_sky(const Builder *builder) {
@@ -157,12 +207,8 @@ static bool compile_sky(const Builder *builder) {
     Environment *sky = builder->environment;
     Weather weather = {object_number(object, "sun_elevation"), object_number(object, "haze"),
                        object_vec3(object, "ground_albedo")};
-    Vec3 sunlight;
-    if (!start_panorama(builder, MAPPING_EQUIRECTANGULAR, SKY_WIDTH, SKY_HEIGHT))
-        return false;
-    if (!sky_paint(&sky->panorama, &weather, &sunlight))
-        return report_no_memory(builder->report);
-    if (!finish_panorama(builder, object_number(object, "sun_azimuth")))
+    const Painting *painting = use_panorama(builder, digest_of(digest_text(0, "sky"), weather), paint_sky, &weather);
+    if (!painting || !orient(builder, object_number(object, "sun_azimuth")))
         return false;
     sky->weight *= SKY_WEIGHT;
 
@@ -172,16 +218,47 @@ static bool compile_sky(const Builder *builder) {
     double size = object_number(object, "sun_size");
     if (size > 0)
         add_sun(builder->lights, vec3_normalize(toward_sun), fmax(size, LEAST_SUN_SIZE),
-                (Tint){vec3_mul(sunlight, builder->strength.rgb), builder->strength.curve});
+                (Tint){vec3_mul(painting->sunlight, builder->strength.rgb), builder->strength.curve});
+    return true;
+}
+
+static bool paint_studio(const Builder *builder, const void *subject, Painting *painting) {
+    (void)subject;
+    if (!panorama_create(&painting->map, MAPPING_EQUIRECTANGULAR, STUDIO_WIDTH, STUDIO_HEIGHT))
+        return report_no_memory(builder->report);
+    studio_paint(&painting->map);
     return true;
 }
 
 static bool compile_studio(const Builder *builder) {
-    if (!start_panorama(builder, MAPPING_EQUIRECTANGULAR, STUDIO_WIDTH, STUDIO_HEIGHT))
-        return false;
-    studio_paint(&builder->environment->panorama);
     builder->lights->least_lamp_share = STUDIO_LAMP_SHARE;
-    return finish_following_panorama(builder);
+    return use_panorama(builder, digest_text(0, "studio"), paint_studio, NULL) && orient_following(builder);
+}
+
+// The ground.
+
+typedef struct {
+    CellTable table;
+    float irradiance;
+} GroundWeights;
+
+static void release_ground_weights(void *weights) {
+    world_member_release(lights.environment.panorama.on_ground, &((GroundWeights *)weights)->table);
+}
+
+// `up` is in the panorama's frame. NULL when memory is out.
+static const GroundWeights *find_ground_weights(const Builder *builder, Vec3 up) {
+    const Panorama *map = &builder->environment->panorama;
+    up = vec3_add(up, vec3(0, 0, 0)); // Turns -0 into 0.
+    Digest key = digest_of(digest_number(digest_text(0, "ground"), storage_version(map->texels.storage)), up);
+    const GroundWeights *found = cache_find(builder->sources->cache, key);
+    if (found)
+        return found;
+    GroundWeights weights = {0};
+    if (panorama_weigh_on_ground(map, up, builder->pool, &weights.table, &weights.irradiance))
+        return cache_add(builder->sources->cache, key, &weights, sizeof weights, release_ground_weights);
+    release_ground_weights(&weights);
+    return NULL;
 }
 
 // Lets the shadow on the stage's ground be sampled with no noise but the occluders' own.
@@ -195,9 +272,15 @@ static bool weigh_on_ground(const Builder *builder) {
         sky->ground_irradiance = (float)(M_PI * brightness(mean));
         return true;
     }
-    return sky->panorama.mapping != MAPPING_EQUIRECTANGULAR ||
-           panorama_weigh_on_ground(&sky->panorama, up, &sky->ground_irradiance) ||
-           report_no_memory(builder->report);
+    if (sky->panorama.mapping != MAPPING_EQUIRECTANGULAR)
+        return true;
+    const GroundWeights *weights = find_ground_weights(builder, up);
+    if (!weights)
+        return report_no_memory(builder->report);
+    sky->panorama.on_ground = weights->table;
+    world_member_hold(lights.environment.panorama.on_ground, &weights->table);
+    sky->ground_irradiance = weights->irradiance;
+    return true;
 }
 
 bool environment_build(const LightSources *sources, Pool *pool, Lights *lights) {

@@ -181,10 +181,6 @@ static bool is_worth_sampling(const LampOutline *outline) {
 static bool compile(Builder *builder, Pool *pool) {
     Lamps *lamps = builder->lamps;
     LampOutline *outlines = builder->outlines;
-    const LightSources *sources = builder->sources;
-    for (size_t i = 0; i < sources->placed_count; i++)
-        if (is_punctual(&sources->placed[i]))
-            builder->intensities[i] = light_strength(sources, &sources->placed[i], "intensity");
     size_t task_count = (builder->source_count + SOURCES_FOR_TASK - 1) / SOURCES_FOR_TASK;
     pool_for(pool, task_count, outline_sources, builder);
     uint32_t count = 0;
@@ -200,18 +196,60 @@ static bool compile(Builder *builder, Pool *pool) {
     for (uint32_t lamp = 0; lamp < lamps->records.count; lamp++)
         lamps->of_emitter.items[outlines[lamp].source] = (int32_t)lamp;
     pool_for(pool, task_count, compile_sources, builder);
-    return !sources->choose_by_power || weigh_by_power(outlines, lamps);
+    return !builder->sources->choose_by_power || weigh_by_power(outlines, lamps);
+}
+
+static Digest digest_lamps(const Builder *builder) {
+    const LightSources *sources = builder->sources;
+    Digest digest = digest_number(sources->emitter_digest, sources->choose_by_power);
+    for (uint32_t source = sources->emitter_count; source < builder->source_count; source++) {
+        Lamp lamp;
+        LampOutline outline = describe(builder, source, &lamp);
+        const float facts[] = {outline.power, outline.angle};
+        digest = outline.power > 0 ? digest_of(digest_of(digest, lamp), facts) : digest;
+    }
+    return digest;
+}
+
+static void release_lamps(void *lamps) {
+    world_member_release(lights.lamps, (Lamps *)lamps);
+}
+
+// NULL when memory is out.
+static const Lamps *find_lamps(Builder *builder, Pool *pool) {
+    const LightSources *sources = builder->sources;
+    for (size_t i = 0; i < sources->placed_count; i++)
+        if (is_punctual(&sources->placed[i]))
+            builder->intensities[i] = light_strength(sources, &sources->placed[i], "intensity");
+    Digest key = digest_lamps(builder);
+    const Lamps *found = cache_find(sources->cache, key);
+    if (found)
+        return found;
+    Lamps lamps = {0};
+    builder->lamps = &lamps;
+    builder->outlines = system_alloc_large(builder->source_count * sizeof(LampOutline));
+    if (builder->outlines && buffer_allocate(&lamps.of_emitter, builder->source_count) &&
+        compile(builder, pool))
+        found = cache_add(sources->cache, key, &lamps, sizeof lamps, release_lamps);
+    else
+        release_lamps(&lamps);
+    free(builder->outlines);
+    builder->lamps = NULL;
+    return found;
 }
 
 bool lamps_build(const LightSources *sources, Pool *pool, Lamps *lamps) {
     uint32_t count = (uint32_t)(sources->emitter_count + sources->placed_count);
     if (count == 0)
         return true;
-    Builder builder = {sources, count, system_alloc_large(count * sizeof(LampOutline)), lamps,
-                       calloc(sources->placed_count + 1, sizeof(Tint))};
-    bool built = builder.outlines && builder.intensities &&
-                 buffer_allocate(&lamps->of_emitter, count) && compile(&builder, pool);
-    free(builder.outlines);
+    Builder builder = {sources, count,
+                       .intensities = calloc(sources->placed_count + 1, sizeof(Tint))};
+    const Lamps *found = builder.intensities ? find_lamps(&builder, pool) : NULL;
     free(builder.intensities);
-    return built ? report_ok(sources->scene->report) : report_no_memory(sources->scene->report);
+    if (!found)
+        return report_no_memory(sources->scene->report);
+    *lamps = *found;
+    lamps->of_emitter.count = sources->emitter_count; // The rest were for the placed lights.
+    world_member_hold(lights.lamps, lamps);
+    return report_ok(sources->scene->report);
 }

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "bvh/geometry.h"
+#include "compile/cache.h"
 #include "compile/spectrum/curves.h"
 #include "scene/scene.h"
 #include "world/material_types.h"
@@ -31,8 +32,9 @@ typedef struct {
     const PlacedLight *placed;
     size_t placed_count;
     const Object *environment; // May be NULL.
+    Cache *cache;
+    Digest emitter_digest; // Of the emitters, and of their primitives.
     Transform stage;           // Turns the environment's frame, where y is up, into the world's.
-    Box bounds;                // Of the shapes, without planes.
     bool catches_shadow;       // Whether there is a ground that shows only its shadow.
     bool choose_by_power;      // In place of the light tree, to measure what the tree gains.
 } LightSources;

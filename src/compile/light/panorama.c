@@ -174,17 +174,26 @@ static void weigh_row_on_ground(const Panorama *map, int y, Vec3 up, float *weig
     }
 }
 
-bool panorama_weigh_on_ground(Panorama *map, Vec3 up, float *irradiance) {
-    CellTable *table = &map->on_ground;
+typedef struct {
+    const Panorama *map;
+    const CellTable *table;
+    Vec3 up;
+} GroundWeigher;
+
+static void weigh_cells_on_ground(void *context, size_t row, int worker) {
+    (void)worker;
+    const GroundWeigher *weigher = context;
+    const CellTable *table = weigher->table;
+    Span lines = cell_span(weigher->map, (int)row, weigher->map->height);
+    for (int y = lines.begin; y < lines.end; y++)
+        weigh_row_on_ground(weigher->map, y, weigher->up, distribution_row(&table->columns, (int)row));
+    distribution_row(&table->rows, 0)[row] = (float)distribution_finish_row(&table->columns, (int)row);
+}
+
+bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table, float *irradiance) {
     if (!cell_table_create(map, table))
         return false;
-    for (int row = 0; row < table->rows.count; row++) {
-        Span lines = cell_span(map, row, map->height);
-        for (int y = lines.begin; y < lines.end; y++)
-            weigh_row_on_ground(map, y, up, distribution_row(&table->columns, row));
-        distribution_row(&table->rows, 0)[row] =
-            (float)distribution_finish_row(&table->columns, row);
-    }
+    pool_for(pool, (size_t)table->rows.count, weigh_cells_on_ground, &(GroundWeigher){map, table, up});
     *irradiance = (float)distribution_finish_row(&table->rows, 0);
     return true;
 }

@@ -22,6 +22,6 @@ double panorama_texel_size(const Panorama *map, int y);
 // Multiplies the radiance by `strength`, and returns its mean brightness over all directions.
 double panorama_finish(Panorama *map, Vec3 strength, Pool *pool);
 
-// Fills in `on_ground` for a finished equirectangular one, and gives the irradiance on that ground.
-// `up` is in the panorama's frame. False when memory is out.
-bool panorama_weigh_on_ground(Panorama *map, Vec3 up, float *irradiance);
+// Makes the `on_ground` table of a finished equirectangular one, and gives the irradiance on that
+// ground. `up` is in the panorama's frame. False when memory is out.
+bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table, float *irradiance);

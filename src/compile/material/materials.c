@@ -340,11 +340,7 @@ static bool add(MaterialBuilder *materials, const Object *object, const Object *
     return true;
 }
 
-bool materials_add(MaterialBuilder *materials, const Object *object, uint32_t *number) {
-    return add(materials, object, object, NULL, 0, number);
-}
-
-bool materials_add_posed(MaterialBuilder *materials, const Object *object,
+bool materials_add(MaterialBuilder *materials, const Object *object,
                          const Transform *file_pose, uint32_t *number) {
     return add(materials, object, object, file_pose, 0, number);
 }
@@ -356,8 +352,8 @@ bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, 
     return keep(&draft, DIFFUSE_INPUTS, report, number);
 }
 
-bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene) {
-    *materials = (MaterialBuilder){.textures.curves.is_spectral = is_spectral};
+bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene, Cache *cache) {
+    *materials = (MaterialBuilder){.textures = {.curves.is_spectral = is_spectral, .cache = cache}, .media.cache = cache};
     if (!media_init(&materials->media, &materials->textures.curves, scene->slots[SLOT_STAGE]))
         return false;
     materials->all_flags = medium_is_empty(materials->media.records.items) ? 0 : HAS_MEDIUM;

@@ -15,14 +15,11 @@ typedef struct {
     Map known;
 } MaterialBuilder;
 
-bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene);
+bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene, Cache *cache);
 
-// The number of the object's record, which is made if it is new. False after a report.
-bool materials_add(MaterialBuilder *materials, const Object *object, uint32_t *number);
-
-// The same for a material that FOLLOWS_FILE, in one pose of the file.
-bool materials_add_posed(MaterialBuilder *materials, const Object *object,
-                         const Transform *file_pose, uint32_t *number);
+// The number of the object's record, which is made if it is new. A material that FOLLOWS_FILE has
+// one for each pose of the file; otherwise `file_pose` is NULL. False after a report.
+bool materials_add(MaterialBuilder *materials, const Object *object, const Transform *file_pose, uint32_t *number);
 
 // A plain diffuse material that no object stands behind.
 bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, Report *report,

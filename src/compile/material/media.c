@@ -1,10 +1,7 @@
 #include "compile/material/media.h"
 
-#include <string.h>
-
 #include "base/limits.h"
 #include "compile/geometry/affine.h"
-#include "compile/material/voxels.h"
 #include "compile/spectrum/measured.h"
 
 // Light gets nowhere in a medium this dense, and sums of such coefficients stay finite.
@@ -22,97 +19,6 @@ bool medium_follows_file(const Object *object) {
            object_flag(object, "follow_file");
 }
 
-static size_t inner_index(int bordered, int size) {
-    return (size_t)(bordered < 1 ? 0 : bordered > size ? size - 1 : bordered - 1);
-}
-
-static void copy_with_border(const Voxels *voxels, bool fades, float *to) {
-    const int *n = voxels->size;
-    for (int z = 0; z < n[2] + 2; z++) {
-        for (int y = 0; y < n[1] + 2; y++) {
-            size_t row =
-                (inner_index(z, n[2]) * (size_t)n[1] + inner_index(y, n[1])) * (size_t)n[0];
-            bool is_outer_row = y < 1 || y > n[1] || z < 1 || z > n[2];
-            for (int x = 0; x < n[0] + 2; x++)
-                *to++ = fades && (is_outer_row || x < 1 || x > n[0])
-                            ? 0
-                            : voxels->values[row + inner_index(x, n[0])];
-        }
-    }
-}
-
-// Of all the voxels that blend into the brick.
-static float brick_peak(const float *bordered, const int size[3], const int brick[3]) {
-    size_t low[3], high[3];
-    for (int i = 0; i < 3; i++) {
-        low[i] = (size_t)brick[i] * BRICK_SIDE;
-        high[i] = (size_t)fmin((double)low[i] + BRICK_SIDE, size[i]) + 2;
-    }
-    float peak = 0;
-    for (size_t z = low[2]; z < high[2]; z++) {
-        for (size_t y = low[1]; y < high[1]; y++) {
-            const float *row = bordered + (z * ((size_t)size[1] + 2) + y) * ((size_t)size[0] + 2);
-            for (size_t x = low[0]; x < high[0]; x++)
-                peak = row[x] > peak ? row[x] : peak;
-        }
-    }
-    return peak;
-}
-
-static bool store_voxels(MediumBuilder *media, const Object *object, const Voxels *voxels,
-                         VoxelGrid *grid) {
-    const size_t overrun = 3; // The kernel loads four numbers at a time.
-    Report *report = object->scene->report;
-    size_t voxel_count = 1, brick_count = 1;
-    int bricks[3];
-    for (int i = 0; i < 3; i++) {
-        bricks[i] = (voxels->size[i] + BRICK_SIDE - 1) / BRICK_SIDE;
-        voxel_count *= (size_t)voxels->size[i] + 2;
-        brick_count *= (size_t)bricks[i];
-        grid->size[i] = (float)voxels->size[i];
-        grid->bricks[i] = (float)bricks[i];
-    }
-    size_t first = media->densities.count, count = voxel_count + brick_count + overrun;
-    if (first + count > MOST_VOXELS)
-        return report_error(report, object->location, "the scene has more than %d voxels",
-                            MOST_VOXELS);
-    if (!list_reserve(&media->densities, count))
-        return report_no_memory(report);
-    media->densities.count += count;
-    grid->first_voxel = (uint32_t)first;
-    grid->first_brick = (uint32_t)(first + voxel_count);
-
-    float *bordered = media->densities.items + first, *next = bordered + voxel_count;
-    copy_with_border(voxels, object_word(object, "edge") == 1, bordered);
-    for (int z = 0; z < bricks[2]; z++)
-        for (int y = 0; y < bricks[1]; y++)
-            for (int x = 0; x < bricks[0]; x++, next++)
-                grid->peak =
-                    fmaxf(grid->peak, *next = brick_peak(bordered, voxels->size, (int[]){x, y, z}));
-    for (size_t i = 0; i < overrun; i++)
-        next[i] = 0;
-    return true;
-}
-
-// Grids from one file share its voxels, as do the poses of one grid.
-static bool find_voxels(MediumBuilder *media, const Object *object, VoxelGrid *grid) {
-    const char *path = object_has(object, "voxels") ? NULL : object_text(object, "path");
-    MapValue *first =
-        path ? map_insert(&media->stored[object_word(object, "edge")], path, strlen(path))
-             : map_insert(&media->stored_lists, &object, sizeof(Object *));
-    if (!first)
-        return report_no_memory(object->scene->report);
-    if (first->number > 0 && first->number <= media->grids.count) {
-        *grid = media->grids.items[first->number - 1];
-        return true;
-    }
-    first->number = media->grids.count + 1;
-    Voxels voxels;
-    bool ok = voxels_read(object, &voxels) && store_voxels(media, object, &voxels, grid);
-    voxels_free(&voxels);
-    return ok;
-}
-
 static Transform place_voxels(const Object *object, const VoxelGrid *grid) {
     Vec3 low = object_vec3(object, "low"), step = vec3_sub(object_vec3(object, "high"), low);
     for (int i = 0; i < 3; i++)
@@ -125,7 +31,7 @@ static bool add_grid(MediumBuilder *media, const Object *object, const Transform
                      Medium *medium) {
     Report *report = object->scene->report;
     VoxelGrid grid = {0};
-    if (!find_voxels(media, object, &grid))
+    if (!densities_add(&media->densities, media->cache, object, &grid))
         return false;
 
     Transform placement = place_voxels(object, &grid);
@@ -226,17 +132,14 @@ bool media_finish(MediumBuilder *media, const Object *stage, World *world) {
     Media *made = &world->media;
     return (buffer_adopt_list(&made->records, &media->records) &&
             buffer_adopt_list(&made->grids, &media->grids) &&
-            buffer_adopt_list(&made->densities, &media->densities)) ||
+            densities_finish(&media->densities, made)) ||
            report_no_memory(stage->scene->report);
 }
 
 void media_free(MediumBuilder *media) {
     list_free(&media->records);
     list_free(&media->grids);
-    list_free(&media->densities);
+    densities_free(&media->densities);
     list_free(&media->placements);
     map_free(&media->known);
-    map_free(&media->stored[0]);
-    map_free(&media->stored[1]);
-    map_free(&media->stored_lists);
 }

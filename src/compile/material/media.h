@@ -1,6 +1,7 @@
 // Compiles media into flat records.
 #pragma once
 
+#include "compile/material/densities.h"
 #include "compile/material/textures.h"
 #include "scene/medium_types.h"
 #include "world/world.h"
@@ -8,12 +9,11 @@
 typedef struct {
     LIST(Medium) records;
     LIST(VoxelGrid) grids;
-    LIST(float) densities;
+    Densities densities;
     LIST(Transform) placements; // Of each grid's voxels in the scene, until media_finish.
     Curves *curves;
+    Cache *cache;
     Map known;
-    Map stored[2];    // For each kind of edge: by a file's path, its first grid, counted from 1.
-    Map stored_lists; // The same by object, for grids that hold their own voxels.
 } MediumBuilder;
 
 // These are false after a report.

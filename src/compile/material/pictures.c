@@ -4,27 +4,36 @@
 
 #include "image/color.h"
 
-static bool copy_pixels(const Object *texture, Array pixels, int channels, PixelType type,
-                        Picture *picture) {
+static void release_image(void *image) {
+    cached_image_clear(image);
+}
+
+// A world outlives its scene, so it needs a copy.
+static bool copy_pixels(Cache *cache, const Object *texture, Array pixels, int channels, PixelType type, Picture *picture) {
     Report *report = texture->scene->report;
     size_t width = (size_t)object_number(texture, "width"), height = pixels.count / width;
     if (pixels.count % width != 0 || height > INT32_MAX)
         return report_error(report, texture->location, "%zu pixels do not make rows of width %zu",
                             pixels.count, width);
-    if (!image_create(&picture->image, (int)width, (int)height, channels, type, picture->name,
-                      report))
+    const uint64_t facts[] = {pixels.revision, width, channels};
+    Digest key = digest_of(digest_text(0, "texture"), facts);
+    if ((picture->cached = cache_find(cache, key)))
+        return true;
+    CachedImage copy = {0};
+    if (!image_create(&copy.image, (int)width, (int)height, channels, type, picture->name, report))
         return false;
-    memcpy(picture->image.pixels, pixels.data, image_bytes(&picture->image));
-    return true;
+    memcpy(copy.image.pixels, pixels.data, image_bytes(&copy.image));
+    picture->cached = cache_add(cache, key, &copy, sizeof copy, release_image);
+    return picture->cached || report_no_memory(report);
 }
 
-static bool copy_bytes(const Object *texture, Array data, Picture *picture) {
+static bool copy_bytes(Cache *cache, const Object *texture, Array data, Picture *picture) {
     size_t channels = (size_t)object_number(texture, "channels");
     if (data.count % channels != 0)
         return report_error(texture->scene->report, texture->location,
                             "%zu bytes do not make pixels of %zu channels", data.count, channels);
     data.count /= channels;
-    return copy_pixels(texture, data, (int)channels, PIXEL_U8, picture);
+    return copy_pixels(cache, texture, data, (int)channels, PIXEL_U8, picture);
 }
 
 static void free_encoded(Picture *picture) {
@@ -49,15 +58,15 @@ static bool read_file(const Object *texture, CachedImage *cached, Picture *pictu
     return scene_read_file(scene, picture->name, &picture->encoded);
 }
 
-static bool read_source(const Object *texture, Picture *picture) {
+static bool read_source(Cache *cache, const Object *texture, Picture *picture) {
     Scene *scene = texture->scene;
     Array data = object_array(texture, "data"), pixels = object_array(texture, "pixels");
     const char *path = data.count > 0 ? NULL : object_text(texture, "path");
     picture->name = texture->location.file ? texture->location.file : "an image texture";
     if (pixels.count > 0)
-        return copy_pixels(texture, pixels, 3, PIXEL_F32, picture);
+        return copy_pixels(cache, texture, pixels, 3, PIXEL_F32, picture);
     if (data.count > 0 && object_has(texture, "channels"))
-        return copy_bytes(texture, data, picture);
+        return copy_bytes(cache, texture, data, picture);
     if (!path && data.count == 0)
         return report_error(scene->report, texture->location, "the image texture needs a 'path'");
     CachedImage *cached =
@@ -90,7 +99,7 @@ bool pictures_add(TextureBuilder *textures, const Object *texture, uint32_t *pic
         return report_no_memory(texture->scene->report);
     if (known->number == 0) {
         Picture added = {0};
-        if (!read_source(texture, &added))
+        if (!read_source(textures->cache, texture, &added))
             return false;
         textures->pictures.items[textures->pictures.count++] = added;
         known->number = textures->pictures.count;
@@ -110,8 +119,6 @@ static void decode_one(void *context, size_t item, int worker) {
     Picture *picture = &decoding->pictures[item];
     if (picture->encoded.data && report_ok(decoding->report))
         image_decode(picture->encoded, picture->name, &picture->cached->image, decoding->report);
-    if (picture->cached)
-        picture->image = picture->cached->image;
     free_encoded(picture);
 }
 
@@ -171,14 +178,6 @@ static void find_texels(const Image *image, Texture *node) {
                                                 : (is_srgb ? DECODE_SRGB_8 : DECODE_LINEAR_8);
 }
 
-static bool share_pixels(Picture *picture, Buffer *bytes) {
-    if (picture->cached)
-        return cached_image_share(picture->cached, bytes);
-    void *pixels = picture->image.pixels;
-    picture->image.pixels = NULL;
-    return untyped_adopt(bytes, pixels, image_bytes(&picture->image), 1);
-}
-
 bool pictures_decode(TextureBuilder *textures, Pool *pool, Report *report, Textures *finished) {
     Picture *pictures = textures->pictures.items;
     size_t count = textures->pictures.count;
@@ -188,12 +187,12 @@ bool pictures_decode(TextureBuilder *textures, Pool *pool, Report *report, Textu
     for (size_t i = 0; i < textures->nodes.count; i++) {
         Texture *node = &textures->nodes.items[i];
         if (node->type == TEXTURE_IMAGE)
-            find_texels(&pictures[node->texels.image].image, node);
+            find_texels(&pictures[node->texels.image].cached->image, node);
     }
     bool ok = buffer_allocate_zeroed(&finished->images, count), has_16_bits = false;
     for (size_t i = 0; ok && i < count; i++) {
-        has_16_bits |= pictures[i].image.type == PIXEL_U16;
-        ok = share_pixels(&pictures[i], &finished->images.items[i]);
+        has_16_bits |= pictures[i].cached->image.type == PIXEL_U16;
+        ok = cached_image_share(pictures[i].cached, &finished->images.items[i]);
     }
     return (ok && make_decodings(has_16_bits, finished)) || report_no_memory(report);
 }
@@ -213,11 +212,7 @@ Vec3 picture_texel(const Textures *textures, const Texture *node, double u, doub
 }
 
 void pictures_free(TextureBuilder *textures) {
-    for (size_t i = 0; i < textures->pictures.count; i++) {
-        Picture *picture = &textures->pictures.items[i];
-        free_encoded(picture);
-        if (!picture->cached)
-            image_free(&picture->image);
-    }
+    for (size_t i = 0; i < textures->pictures.count; i++)
+        free_encoded(&textures->pictures.items[i]);
     list_free(&textures->pictures);
 }

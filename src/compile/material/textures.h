@@ -2,17 +2,17 @@
 #pragma once
 
 #include "base/pool.h"
+#include "compile/cache.h"
 #include "compile/spectrum/curves.h"
 #include "scene/scene.h"
 #include "world/textures.h"
 
-// An image's source until textures_finish, and its pixels afterwards.
+// An image, and its source if it is yet to be decoded.
 typedef struct {
     const char *name;
     Bytes encoded;
     bool owns_encoded;
-    Image image;
-    CachedImage *cached; // Owns the pixels, unless it is NULL.
+    CachedImage *cached;
 } Picture;
 
 // What a texture's value is taken for. Integer images are sRGB for colours and lights only.
@@ -23,6 +23,7 @@ typedef struct {
     LIST(const Object *) mapped; // For each node, what its matrix is made from. May be NULL.
     LIST(Picture) pictures;
     Curves curves;
+    Cache *cache;
     Map known_nodes, known_pictures;
 } TextureBuilder;
 

@@ -5,6 +5,7 @@
 #include "base/bad_download.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "scene/scene.h"
 
 // What a file's header says.
 typedef struct {

@@ -1,7 +1,7 @@
 // The voxels of a `grid` medium: from its array, or from a Mitsuba .vol or NumPy .npy file.
 #pragma once
 
-#include "compile/material/media.h"
+#include "scene/object.h"
 
 typedef struct {
     int size[3];

@@ -85,6 +85,8 @@ static bool fill_array(Gltf *gltf, const Sum *sum, VertexArray array, Geometry *
         geometry->arrays[array] =
             array_alloc_shared(gltf->scene, geometry->vertex_count, (size_t)width * sizeof(float));
     float *to = geometry->arrays[array];
+    if (to)
+        array_note_rewrite(gltf->scene, to);
     for (size_t vertex = 0; to && vertex < geometry->vertex_count; vertex++) {
         double value[4] = {0};
         evaluate(sum, geometry->sources[vertex], value);

@@ -1,0 +1,277 @@
+#include "bvh/salvage.h"
+
+enum { JOB_DEPTH = 3 }; // Each subtree this far down is one thread's job.
+
+// What became of a subtree.
+typedef struct {
+    bool is_whole;     // If not, it has been taken apart, and the rest is unset.
+    bool is_rewritten; // Then it has new bounds, and perhaps a new link.
+    uint64_t motion;
+    Graft graft;
+} Outcome;
+
+typedef struct {
+    Link link;
+    Outcome outcome;
+    GraftList grafts;
+} Job;
+
+typedef LIST(Job) JobList;
+
+// One thread's way through the tree.
+typedef struct {
+    Salvage *salvage;
+    GraftList *grafts;
+    const Survivors *recent; // Neighbours in the tree are most often in the same run.
+    const Job *next_job;     // For the walk over the top of the tree. Else NULL.
+} Walker;
+
+static void *target_of(const Salvage *salvage, Link link) {
+    return salvage->lines + (size_t)(link >> LINK_KIND_BITS) * BVH_LINE;
+}
+
+// Gives the outcome a link that may be written through. False when there is no room for a copy.
+static bool make_writable(Salvage *salvage, size_t lines, Outcome *outcome) {
+    Link link = outcome->graft.link;
+    if (link >> LINK_KIND_BITS < salvage->shared_lines) {
+        size_t line = atomic_fetch_add(&salvage->used_lines, lines);
+        if (line + lines > salvage->room) {
+            salvage->is_out_of_room = true;
+            return false;
+        }
+        outcome->graft.link = link_to(line, link & LINK_KIND_MASK);
+        memcpy(target_of(salvage, outcome->graft.link), target_of(salvage, link), lines * BVH_LINE);
+    }
+    return outcome->is_rewritten = true;
+}
+
+// Leaves.
+
+static bool holds(const Survivors *run, uint32_t old_number) {
+    return run && old_number - run->old_first < run->count;
+}
+
+// NULL for a primitive that is gone.
+static const Survivors *find_survivors(Walker *walker, uint32_t old_number) {
+    if (holds(walker->recent, old_number))
+        return walker->recent;
+    const GeometryChanges *changes = walker->salvage->changes;
+    size_t low = 0, high = changes->survivor_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (changes->survivors[middle].old_first <= old_number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Survivors *run = low > 0 ? &changes->survivors[low - 1] : NULL;
+    return holds(run, old_number) ? walker->recent = run : NULL;
+}
+
+// The usual case, which must be quick.
+static bool is_left_alone(const Survivors *run, const uint32_t old_numbers[BVH_WIDTH]) {
+    if (!run || run->is_rewritten)
+        return false;
+    uint32_t outside = 0;
+    for (int lane = 0; lane < BVH_WIDTH; lane++)
+        outside |= (old_numbers[lane] & ~PRIMITIVE_FILTERED) - run->old_first >= run->count;
+    return !outside;
+}
+
+static Outcome visit_primitives(Walker *walker, Link link) {
+    Salvage *salvage = walker->salvage;
+    LinkKind kind = link & LINK_KIND_MASK;
+    Outcome outcome = {.is_whole = true, .graft = {.link = link, .lines = leaf_lines(kind)}};
+    const uint32_t *old_numbers = target_of(salvage, link);
+    if (is_left_alone(walker->recent, old_numbers))
+        return outcome;
+
+    uint32_t numbers[BVH_WIDTH], count = 0;
+    bool must_rewrite = false;
+    for (int lane = 0; lane < BVH_WIDTH && (lane == 0 || old_numbers[lane] != *old_numbers);
+         lane++) {
+        uint32_t old_number = old_numbers[lane] & ~PRIMITIVE_FILTERED;
+        const Survivors *run = find_survivors(walker, old_number);
+        outcome.is_whole &= run && (count == 0 || run->motion == outcome.motion);
+        if (run) {
+            numbers[count++] = old_number - run->old_first + run->first;
+            outcome.motion = run->motion;
+            must_rewrite |= run->is_rewritten;
+        }
+    }
+    for (uint32_t i = 0; !outcome.is_whole && i < count; i++)
+        salvage_loosen(salvage, numbers[i]);
+    if (outcome.is_whole && must_rewrite && make_writable(salvage, leaf_lines(kind), &outcome))
+        outcome.graft.bounds = pack_primitives(salvage->geometry, numbers, count,
+                                               target_of(salvage, outcome.graft.link))
+                                   .bounds;
+    return outcome;
+}
+
+static Outcome visit_instance(Salvage *salvage, Link link) {
+    const Geometry *geometry = salvage->geometry;
+    const InstanceLeaf *leaf = target_of(salvage, link);
+    if (leaf->instance >= geometry->instances.count ||
+        !salvage->changes->instance_is_same[leaf->instance])
+        return (Outcome){0};
+    if (leaf->root == salvage->trees[geometry->instances.items[leaf->instance].prototype].root)
+        return (Outcome){true, .graft = {.link = link, .lines = leaf_lines(LINK_INSTANCE)}};
+    salvage_loosen(salvage, first_instance_number(geometry) + leaf->instance);
+    return (Outcome){0};
+}
+
+// Nodes.
+
+static Bounds child_bounds(const Node *node, int child) {
+    const float(*planes)[2][BVH_WIDTH] = node->planes;
+    return (Bounds){{planes[0][0][child], planes[1][0][child], planes[2][0][child]},
+                    {planes[0][1][child], planes[1][1][child], planes[2][1][child]}};
+}
+
+// The builder's orders came from its splits, which a turn spoils. These go by the boxes' centres.
+static void order_children(Node *node) {
+    float centers[3][BVH_WIDTH];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < BVH_WIDTH; i++)
+            centers[axis][i] = node->children[i] == LINK_DONE
+                                   ? 0
+                                   : node->planes[axis][0][i] + node->planes[axis][1][i];
+    for (int octant = 0; octant < 4; octant++) {
+        float depth[BVH_WIDTH];
+        for (int i = 0; i < BVH_WIDTH; i++)
+            depth[i] = (octant & 1 ? -centers[0][i] : centers[0][i]) +
+                       (octant & 2 ? -centers[1][i] : centers[1][i]) + centers[2][i];
+        int32_t farther[BVH_WIDTH] = {0};
+        for (int j = 0; j < BVH_WIDTH; j++)
+            for (int i = 0; i < BVH_WIDTH; i++)
+                farther[i] += (depth[j] > depth[i]) | ((depth[j] == depth[i]) & (j < i));
+        uint32_t order = 0, reversed = 0;
+        for (uint32_t i = 0; i < BVH_WIDTH; i++) {
+            order |= i << 4 * farther[i];
+            reversed |= i << 4 * (BVH_WIDTH - 1 - farther[i]);
+        }
+        node->order[octant] = order;
+        node->order[7 - octant] = reversed;
+    }
+}
+
+static void refit(Node *node, const Outcome children[BVH_WIDTH], Outcome *outcome) {
+    outcome->graft.bounds = bounds_empty();
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        if (node->children[i] == LINK_DONE)
+            continue;
+        Bounds bounds = children[i].is_rewritten ? children[i].graft.bounds : child_bounds(node, i);
+        for (int axis = 0; axis < 3; axis++) {
+            node->planes[axis][0][i] = bounds.low[axis];
+            node->planes[axis][1][i] = bounds.high[axis];
+        }
+        node->children[i] = children[i].graft.link;
+        outcome->graft.bounds = bounds_union(outcome->graft.bounds, bounds);
+    }
+    if (outcome->motion != 0)
+        order_children(node);
+}
+
+static void keep_grafts(Walker *walker, const Node *node, Outcome children[BVH_WIDTH]) {
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        if (node->children[i] == LINK_DONE || !children[i].is_whole)
+            continue;
+        if (!children[i].is_rewritten)
+            children[i].graft.bounds = child_bounds(node, i);
+        if (!list_push(walker->grafts, children[i].graft))
+            walker->salvage->is_out_of_memory = true;
+    }
+}
+
+static Outcome visit(Walker *walker, Link link, int depth);
+
+static Outcome visit_node(Walker *walker, Link link, int depth, bool may_stay_whole) {
+    Salvage *salvage = walker->salvage;
+    const Node *node = target_of(salvage, link);
+    for (int i = 0; i < BVH_WIDTH; i++)
+        __builtin_prefetch(target_of(salvage, node->children[i]));
+    Outcome children[BVH_WIDTH];
+    Outcome outcome = {.is_whole = may_stay_whole, .graft = {.link = link, .lines = NODE_LINES}};
+    bool must_rewrite = false;
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        if (node->children[i] == LINK_DONE)
+            continue;
+        const Outcome *child = &children[i];
+        children[i] = visit(walker, node->children[i], depth + 1);
+        bool is_first = outcome.graft.height == 0;
+        outcome.is_whole &= child->is_whole && (is_first || child->motion == outcome.motion);
+        outcome.motion = child->motion;
+        outcome.graft.lines += child->graft.lines;
+        if (child->graft.height >= outcome.graft.height)
+            outcome.graft.height = child->graft.height + 1;
+        must_rewrite |= child->is_rewritten;
+    }
+    if (!outcome.is_whole)
+        keep_grafts(walker, node, children);
+    else if (must_rewrite && make_writable(salvage, NODE_LINES, &outcome))
+        refit(target_of(salvage, outcome.graft.link), children, &outcome);
+    return outcome;
+}
+
+static Outcome visit(Walker *walker, Link link, int depth) {
+    LinkKind kind = link & LINK_KIND_MASK;
+    if (kind == LINK_INSTANCE)
+        return visit_instance(walker->salvage, link);
+    if (kind != LINK_NODE)
+        return visit_primitives(walker, link);
+    if (walker->next_job && depth == JOB_DEPTH)
+        return walker->next_job++->outcome;
+    return visit_node(walker, link, depth, true);
+}
+
+// Sharing the walk among threads.
+
+typedef struct {
+    Salvage *salvage;
+    JobList jobs;
+} Sharing;
+
+// In the order in which the walk over the top meets them.
+static void list_jobs(Sharing *sharing, Link link, int depth) {
+    if ((link & LINK_KIND_MASK) != LINK_NODE)
+        return;
+    const Node *node = target_of(sharing->salvage, link);
+    if (depth == JOB_DEPTH && !list_push(&sharing->jobs, (Job){link}))
+        sharing->salvage->is_out_of_memory = true;
+    for (int i = 0; depth < JOB_DEPTH && i < BVH_WIDTH; i++)
+        list_jobs(sharing, node->children[i], depth + 1);
+}
+
+static void do_job(void *context, size_t item, int worker) {
+    (void)worker;
+    Sharing *sharing = context;
+    Job *job = &sharing->jobs.items[item];
+    job->outcome = visit(&(Walker){sharing->salvage, &job->grafts}, job->link, JOB_DEPTH);
+}
+
+static Link walk_tree(Salvage *salvage, Link root, bool may_stay_whole) {
+    Sharing sharing = {salvage};
+    list_jobs(&sharing, root, 0);
+    if (!salvage->is_out_of_memory) {
+        pool_for(salvage->pool, sharing.jobs.count, do_job, &sharing);
+        Walker top = {salvage, &salvage->grafts, .next_job = sharing.jobs.items};
+        root = visit_node(&top, root, 0, may_stay_whole).graft.link;
+    }
+    for (size_t i = 0; i < sharing.jobs.count; i++) {
+        GraftList *grafts = &sharing.jobs.items[i].grafts;
+        for (size_t k = 0; k < grafts->count; k++)
+            if (!list_push(&salvage->grafts, grafts->items[k]))
+                salvage->is_out_of_memory = true;
+        list_free(grafts);
+    }
+    list_free(&sharing.jobs);
+    return root;
+}
+
+Link salvage_prototype(Salvage *salvage, Link root) {
+    return walk_tree(salvage, root, true);
+}
+
+void salvage_world(Salvage *salvage, Link root) {
+    walk_tree(salvage, root, false);
+}

@@ -1,0 +1,31 @@
+// Brings the trees up to date with changed geometry, at a cost that follows the change. Subtrees
+// whose primitives are all still there, and moved together if at all, are salvaged; the builder
+// then makes a new top over those and the rest. Rays find the same hits as in a new tree.
+#pragma once
+
+#include "bvh/bvh.h"
+
+// Consecutive primitives that were in the trees, and are still in the same prototype.
+typedef struct {
+    uint32_t old_first, first, count;
+    bool is_rewritten; // Their places, numbers or filtering have changed.
+    uint64_t motion;   // Equal for those that moved together, and 0 for those that stayed.
+} Survivors;
+
+#define NEW_PROTOTYPE UINT32_MAX
+
+// The world is prototype 0 before and after. Any other is new, or else all of it survives unmoved.
+typedef struct {
+    uint32_t old_number;
+    bool is_rewritten; // Some of its Survivors are.
+} PrototypeHistory;
+
+typedef struct {
+    const Survivors *survivors; // In the order of their old numbers.
+    size_t survivor_count;
+    const PrototypeHistory *prototypes;
+    const bool *instance_is_same; // In its number, its keys, and their numbers.
+} GeometryChanges;
+
+// Other owners of the trees see no change. False when memory is out, which leaves no trees.
+bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *pool, Bvh *bvh);

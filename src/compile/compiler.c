@@ -1,0 +1,147 @@
+#include "compile/compiler.h"
+
+#include "compile/camera.h"
+#include "compile/light/emitters.h"
+#include "compile/settings.h"
+#include "compile/spectrum/bands.h"
+
+// One run of a compiler.
+typedef struct {
+    Compiler *compiler;
+    World *world;
+    Scene *scene;
+    Pool *pool;
+    MaterialBuilder materials;
+} Run;
+
+// What every run makes anew, from the cache where it is costly. Two tables stay, which are the same
+// for any scene.
+static void release_shading(World *world) {
+    World old = {.materials = world->materials, .textures = world->textures, .media = world->media,
+                 .lights = world->lights, .spectra = world->spectra};
+    world->materials = (Materials){0};
+    world->textures = (Textures){0};
+    world->media = (Media){0};
+    world->lights = (Lights){0};
+    world->spectra = (Spectra){0};
+    buffer_share(&world->textures.decodings, &old.textures.decodings);
+    buffer_share(&world->spectra.quadratics, &old.spectra.quadratics);
+    world_release(&old);
+}
+
+static bool compile_geometry(Run *run) {
+    Compiler *compiler = run->compiler;
+    if (geometry_update(&compiler->geometry, run->scene, &run->materials, run->pool, run->world))
+        return true;
+    geometry_free(&compiler->geometry);
+    trees_free(&compiler->trees);
+    world_release(run->world);
+    return false;
+}
+
+static bool check_not_empty(const Run *run) {
+    const Scene *scene = run->scene;
+    const GeometryStage *geometry = &run->compiler->geometry;
+    if (object_has(scene->slots[SLOT_STAGE], "medium") && geometry->lights.count > 0)
+        return true;
+    // In an animation, a model may grow from a point.
+    if (geometry->has_surface || (geometry->has_shapes && object_has(scene->slots[SLOT_IMPORT], "time")))
+        return true;
+    // A sky alone is a picture, unless it is only the studio that a bare model was given.
+    if (scene->slots[SLOT_ENVIRONMENT] &&
+        object_word(scene->slots[SLOT_IMAGE], "background") == BACKGROUND_ENV)
+        return true;
+    return report_error(
+        scene->report, (Location){scene->files.count ? scene->files.items[0] : NULL},
+        "there is nothing to render%s", geometry->has_shapes ? ": the triangles have no area" : "");
+}
+
+static bool compile_lights(Run *run) {
+    Scene *scene = run->scene;
+    World *world = run->world;
+    const GeometryStage *geometry = &run->compiler->geometry;
+    Cache *cache = &run->compiler->cache;
+    const EmitterList *emitters = emitters_list(world, geometry->sources.items, cache);
+    PlacedLight *placed = calloc(geometry->lights.count + 1, sizeof *placed);
+    if (!emitters || !placed) {
+        free(placed);
+        return report_no_memory(scene->report);
+    }
+    Transform to_world = transform_translate(vec3_scale(world->origin, -1));
+    for (size_t i = 0; i < geometry->lights.count; i++) {
+        placed[i] = geometry->lights.items[i];
+        placed[i].to_world = transform_compose(to_world, placed[i].to_world);
+    }
+    world->light_count = (uint32_t)geometry->lights.count;
+    LightSources sources = {
+        .scene = scene,
+        .geometry = &world->geometry,
+        .curves = &run->materials.textures.curves,
+        .emitters = emitters->items,
+        .emitter_count = world->emitter_count,
+        .emitter_digest = emitters->digest,
+        .placed = placed,
+        .placed_count = geometry->lights.count,
+        .environment = scene->slots[SLOT_ENVIRONMENT],
+        .cache = cache,
+        .stage = world->stage,
+        .catches_shadow = object_word(scene->slots[SLOT_STAGE], "ground") == GROUND_SHADOW,
+        .choose_by_power = object_word(scene->slots[SLOT_RENDER], "light_choice") == 1,
+    };
+    bool ok = lights_build(&sources, run->pool, &world->lights);
+    free(placed);
+    return ok;
+}
+
+static bool compile_spectra(Run *run) {
+    const Curves *curves = &run->materials.textures.curves;
+    return !curves->is_spectral || spectra_build(curves, run->pool, &run->world->spectra) ||
+           report_no_memory(run->scene->report);
+}
+
+static bool check_integrator(const Run *run) {
+    return run->world->settings.integrator != INTEGRATOR_REFERENCE ||
+           !(run->world->materials.all_flags & HAS_SUBSURFACE) ||
+           report_error(run->scene->report, run->scene->slots[SLOT_RENDER]->location,
+                        "the reference integrator has no subsurface scattering; use path");
+}
+
+static bool compile_view(const Scene *scene, World *world) {
+    bool is_normalized = object_flag(scene->slots[SLOT_STAGE], "normalize");
+    world->user_origin = is_normalized ? box_center(world->bounds) : vec3_scale(world->origin, -1);
+    world->user_scale = is_normalized ? 1 / vec3_largest(box_size(world->bounds)) : 1;
+    Camera camera;
+    if (!camera_compile(scene->slots[SLOT_CAMERA], world, &world->settings, &camera))
+        return false;
+    camera_install(&camera, world);
+    return true;
+}
+
+bool compiler_run(Compiler *compiler, Scene *scene, Pool *pool) {
+    World *world = &compiler->world;
+    Run run = {compiler, world, scene, pool};
+    release_shading(world);
+    bool ok = settings_compile(scene, &world->settings) &&
+              materials_init(&run.materials, world->settings.is_spectral, scene, &compiler->cache) &&
+              compile_geometry(&run) && check_not_empty(&run) &&
+              materials_finish(&run.materials, scene, pool, world) && compile_lights(&run) &&
+              compile_spectra(&run) &&
+              media_finish(&run.materials.media, scene->slots[SLOT_STAGE], world) &&
+              check_integrator(&run) && compile_view(scene, world) && report_ok(scene->report);
+    materials_free(&run.materials);
+    cache_sweep(&compiler->cache);
+    image_cache_tidy(&scene->image_cache);
+    return ok;
+}
+
+bool compiler_build_trees(Compiler *compiler, Pool *pool, Report *report) {
+    return trees_update(&compiler->trees, &compiler->geometry.sources, pool, &compiler->world) ||
+           report_no_memory(report);
+}
+
+void compiler_free(Compiler *compiler) {
+    world_release(&compiler->world);
+    geometry_free(&compiler->geometry);
+    trees_free(&compiler->trees);
+    cache_free(&compiler->cache);
+}

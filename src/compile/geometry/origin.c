@@ -1,0 +1,85 @@
+#include "compile/geometry/origin.h"
+
+#include "compile/geometry/piece.h"
+
+// Squares of coordinates, and of areas after scaling, must fit in a float.
+#define FARTHEST_COORDINATE 1e15
+
+static Vec3 nearest_to_zero(Box box) {
+    return vec3(clamp(0, box.low.x, box.high.x), clamp(0, box.low.y, box.high.y),
+                clamp(0, box.low.z, box.high.z));
+}
+
+static bool check_reach(Report *report, Box box, Location where) {
+    for (int i = 0; i < 3; i++)
+        if (!(box.low.axis[i] > -FARTHEST_COORDINATE && box.high.axis[i] < FARTHEST_COORDINATE))
+            return report_error(report, where, "a shape reaches beyond %g from the origin",
+                                FARTHEST_COORDINATE);
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Each thing in the world votes for its point nearest to zero, and the median wins. A scene around
+// zero stays there, and neither a huge floor nor a distant lamp drags the origin away.
+typedef struct {
+    double votes[3][255];
+    size_t count, seen, every;
+} Election;
+
+static void vote(Election *election, Box box) {
+    if (election->seen++ % election->every != 0)
+        return;
+    for (int i = 0; i < 3; i++)
+        election->votes[i][election->count] = nearest_to_zero(box).axis[i];
+    election->count++;
+}
+
+Box stand_in_bounds(const Layout *layout) {
+    const Piece *plane = layout->planes.count > 0 ? layout->planes.items : NULL;
+    Vec3 center = plane && plane->shape ? object_vec3(plane->shape, "center") : vec3(0, 0, 0);
+    Box box = {vec3_sub(center, vec3(0.5, 0.5, 0.5)), vec3_add(center, vec3(0.5, 0.5, 0.5))};
+    return plane && plane->shape ? transform_box(plane->transform, box) : box;
+}
+
+bool origins_choose(Layout *layout, Report *report, Vec3 *origins) {
+    Box *boxes = ARENA_NEW(&layout->arena, Box, layout->prototypes.count);
+    if (!boxes)
+        return report_no_memory(report);
+    size_t voters = layout->prototypes.items[0].count + layout->instances.count;
+    Election election = {.every = voters / COUNT_OF(election.votes[0]) + 1};
+
+    for (size_t p = 0; p < layout->prototypes.count; p++) {
+        const PieceList *pieces = &layout->prototypes.items[p];
+        boxes[p] = box_empty();
+        for (size_t i = 0; i < pieces->count; i++) {
+            Box box = piece_bounds(&pieces->items[i]);
+            if (!check_reach(report, box, pieces->items[i].shape->location))
+                return false;
+            boxes[p] = box_union(boxes[p], box);
+            if (p == 0)
+                vote(&election, box);
+        }
+        if (p > 0 && pieces->count > 0)
+            origins[p] = nearest_to_zero(boxes[p]);
+    }
+    for (size_t i = 0; i < layout->instances.count; i++) {
+        const LaidInstance *instance = &layout->instances.items[i];
+        Box carried = transform_box(instance->carried, boxes[instance->prototype]);
+        Box box = transform_box(instance->start, carried);
+        Location where = layout->prototypes.items[instance->prototype].items[0].shape->location;
+        if (!check_reach(report, box, where) ||
+            !check_reach(report, transform_box(instance->end, carried), where))
+            return false;
+        vote(&election, box);
+    }
+    if (voters == 0)
+        vote(&election, stand_in_bounds(layout));
+    for (int i = 0; i < 3; i++) {
+        qsort(election.votes[i], election.count, sizeof(double), compare_numbers);
+        origins[0].axis[i] = election.votes[i][election.count / 2];
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+// What it takes a pass over a shape's arrays to know, cached for as long as they stay the same.
+// Built-in shapes with equal parameters share one, and so their triangles.
+#pragma once
+
+#include "compile/cache.h"
+#include "compile/geometry/mesh.h"
+
+typedef struct {
+    Mesh mesh; // Empty for spheres. Its offset does not count: see shape_offset.
+    Box bounds;
+    Digest topology; // Of all that stays as it is when the shape moves or bends.
+    Digest contents; // Of everything. Equal for identical shapes.
+    bool *is_used;   // For each vertex, whether a triangle has it. NULL if all are used.
+    float *tangents[2]; // As mesh_make_tangents gives them, from each set of UVs. Made on demand.
+    Arena arena;
+} ShapeData;
+
+// Equal for shapes that share their data.
+Digest shape_key(const Object *shape);
+
+// Is added to the shape's points, before its transform.
+Vec3 shape_offset(const Object *shape);
+
+// For a `spheres` shape, or one that mesh_of_shape takes. NULL after a report.
+ShapeData *shape_data_find(Cache *cache, const Object *shape);
+
+// For mesh_of_plane, with `slide` added to its UVs' x and z. NULL when memory is out.
+ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide);
+
+// One `sphere`, or many.
+typedef struct {
+    size_t count;
+    const float *centers, *radii, *colors; // The last two may be NULL.
+    double radius;
+} Spheres;
+
+Spheres shape_spheres(const Object *shape);
+Box spheres_bounds(const Spheres *spheres);
+Digest spheres_digest(const Spheres *spheres);

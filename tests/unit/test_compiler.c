@@ -1,0 +1,357 @@
+// An edited scene must compile to what a new compiler makes of it, at a cost that follows the edit.
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "api/scene.h"
+#include "base/random.h"
+#include "check.h"
+
+enum { WIDTH = 24, HEIGHT = 16, PICTURE_FLOATS = 4 * WIDTH * HEIGHT };
+
+typedef struct {
+    ir_context *context;
+    ir_scene *scene;
+    Random random;
+    int object_count;
+    char edit[512]; // The last.
+} Studio;
+
+PRINTF_LIKE(3) static void set(Studio *studio, const char *path, const char *format, ...) {
+    char value[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    snprintf(studio->edit, sizeof studio->edit, "%s=%s", path, value);
+    if (ir_scene_set(studio->scene, path, value) != IR_OK)
+        fail_msg("%s: %s", studio->edit, ir_error(studio->context));
+}
+
+static const char *const materials[] = {"red", "steel", "veil", "bumpy", "glow", "smoke", "haze"};
+
+static void open_studio(Studio *studio, uint64_t seed) {
+    *studio = (Studio){ir_context_create(), .random = {seed}};
+    assert_int_equal(ir_context_set(studio->context, "threads", "3"), IR_OK);
+    assert_int_equal(ir_scene_create(studio->context, &studio->scene), IR_OK);
+    set(studio, "image", "{size: [%d, %d], background: transparent}", WIDTH, HEIGHT);
+    set(studio, "render", "{spp: 1, unbiased: true, denoise: false, bounces: 3}");
+    set(studio, "environment", "{type: gradient}");
+    set(studio, "stage.ground", "shadow");
+    set(studio, "materials.red", "{type: diffuse, color: [0.8, 0.1, 0.1]}");
+    set(studio, "materials.steel", "{type: metal, roughness: 0.3}");
+    set(studio, "materials.veil", "{type: diffuse, alpha: 0.5}");
+    set(studio, "materials.bumpy", "{type: metal, roughness: 0.4, anisotropy: 0.5}");
+    set(studio, "materials.glow", "{type: emissive, strength: 3}");
+    set(studio, "media.cloud", "{type: grid, resolution: [2, 1, 1], voxels: [1, 2]}");
+    set(studio, "media.wisp", "{type: grid, resolution: [1, 2, 1], voxels: [3, 0]}");
+    set(studio, "materials.smoke", "{type: volume, medium: cloud}");
+    set(studio, "materials.haze", "{type: volume, medium: wisp}");
+    set(studio, "shapes.ring", "{type: torus, segments: 24}");
+    set(studio, "lights.bulb", "{type: point, from: [0, 5, 0], intensity: 20}");
+}
+
+static void close_studio(Studio *studio) {
+    ir_scene_destroy(studio->scene);
+    ir_context_destroy(studio->context);
+}
+
+static Compiler *compiler_of(const Studio *studio) {
+    return &owner_of(studio->scene)->compiler;
+}
+
+static ir_render *make_render(const Studio *studio) {
+    ir_render *render;
+    if (ir_render_create(studio->scene, &render) != IR_OK)
+        fail_msg("after %s: %s", studio->edit, ir_error(studio->context));
+    return render;
+}
+
+// Destroys the render.
+static void take_picture(ir_render *render, float *picture) {
+    assert_int_equal(ir_render_run(render), IR_OK);
+    assert_int_equal(
+        ir_render_read(render, "color", IR_FLOAT32, picture, PICTURE_FLOATS * sizeof(float)),
+        IR_OK);
+    ir_render_destroy(render);
+}
+
+static void assert_same_buffers(const Studio *studio, const World *edited, const World *fresh) {
+    assert_int_equal(world_buffer_count(edited), world_buffer_count(fresh));
+    for (size_t i = 0; i < world_buffer_count(fresh); i++) {
+        BufferRow a = world_buffer(edited, i), b = world_buffer(fresh, i);
+        // Trees may differ in shape, images lie at other addresses, and two tables outlast their
+        // use.
+        if (strstr("bvh.lines bvh.trees textures.images textures.decodings spectra.quadratics",
+                   a.name) &&
+            strchr(a.name, '.'))
+            continue;
+        if (a.buffer->count != b.buffer->count ||
+            (a.buffer->count > 0 &&
+             memcmp(a.buffer->items, b.buffer->items, a.buffer->count * a.item_size) != 0))
+            fail_msg("%s differs after %s", a.name, studio->edit);
+    }
+}
+
+// Compiles the scene as it is with a new compiler, compares the worlds, and gives its picture.
+static void compile_afresh(const Studio *studio, float *picture) {
+    Compiler edited = *compiler_of(studio);
+    *compiler_of(studio) = (Compiler){0};
+    take_picture(make_render(studio), picture);
+    assert_same_buffers(studio, &edited.world, &compiler_of(studio)->world);
+    compiler_free(compiler_of(studio));
+    *compiler_of(studio) = edited;
+}
+
+static void assert_same_picture(const Studio *studio, ir_render *render, const float *expected) {
+    float picture[PICTURE_FLOATS];
+    take_picture(render, picture);
+    for (int i = 0; i < PICTURE_FLOATS; i++)
+        if (picture[i] != expected[i])
+            fail_msg("number %d of the picture differs after %s", i, studio->edit);
+}
+
+// Random edits.
+
+static int choose(Studio *studio, int count) {
+    return (int)(random_bits(&studio->random) % (uint32_t)count);
+}
+
+static double between(Studio *studio, float low, float high) {
+    return random_between(&studio->random, low, high);
+}
+
+static const char *any_object(Studio *studio, const char *parameter) {
+    static char path[64];
+    snprintf(path, sizeof path, "objects.%d%s", choose(studio, studio->object_count), parameter);
+    return path;
+}
+
+static const char *any_material(Studio *studio) {
+    return materials[choose(studio, COUNT_OF(materials))];
+}
+
+static void place(Studio *studio, const char *path) {
+    double x = between(studio, -3, 3), z = between(studio, -3, 3), turn = between(studio, 0, 360);
+    const char *const scales[] = {"1", "1", "0.5", "[1, 2, 0.5]", "[-1, 1, 1]"};
+    set(studio, path, "[{scale: %s}, {rotate: [1, 2, 3, %g]}, {translate: [%g, 1, %g]}]",
+        scales[choose(studio, COUNT_OF(scales))], turn, x, z);
+}
+
+static void put_shape(Studio *studio, const char *path) {
+    static const char *const shapes[] = {
+        "type: torus, segments: 64",
+        "type: torus, segments: 12",
+        "type: cylinder, segments: 40",
+        "type: box",
+        "type: sphere",
+        "type: spheres, centers: [[0, 0, 0], [1, 0, 0]], radius: 0.4, colors: [[1, 0, 0], [0, 1, "
+        "0]]",
+        "type: mesh, positions: [[0, 0, 0], [9, 9, 9], [2, 0, 0], [0, 2, 0]], indices: [[0, 2, "
+        "3]], "
+        "uvs: [[0, 0], [1, 1], [1, 0], [0, 1]], alphas: [1, 1, 0, 1]",
+        "type: instance, of: ring",
+        "type: instance, of: ring, transform_end: [{translate: [0, 1, 0]}]",
+        "type: group, objects: [{type: quad}, {type: disk, segments: 20, center: [0, 1, 0]}]",
+        "type: plane, center: [0, -2, 0]",
+    };
+    const char *shape = shapes[choose(studio, COUNT_OF(shapes))];
+    set(studio, path, "{%s, material: %s}", shape, materials[choose(studio, 5)]);
+}
+
+static void edit_shapes(Studio *studio) {
+    int kind = choose(studio, 12);
+    if (kind < 6) {
+        place(studio, any_object(studio, ".transform"));
+    } else if (kind < 8) {
+        set(studio, any_object(studio, ".material"), "%s", any_material(studio));
+    } else if (kind == 8) {
+        put_shape(studio, any_object(studio, ""));
+    } else if (kind == 9 && studio->object_count > 4) {
+        set(studio, any_object(studio, ""), "null");
+        studio->object_count--;
+    } else if (kind == 10) {
+        set(studio, "shapes.ring.segments", "%d", 8 + choose(studio, 30));
+    } else {
+        put_shape(studio, "objects.+");
+        studio->object_count++;
+    }
+}
+
+static void edit_shading(Studio *studio) {
+    static const char *const edits[][2] = {
+        {"materials.red.alpha", "0.7"},
+        {"materials.red.alpha", "1"},
+        {"materials.red.emission", "{type: checker, a: 2, b: 0}"},
+        {"materials.red.emission", "{pixels: [[1, 2, 3], [0, 0, 1]], width: 2}"},
+        {"materials.red.emission", "{pixels: [[3, 0, 0], [0, 0, 1]], width: 2}"},
+        {"materials.red.emission", "0"},
+        {"materials.steel.anisotropy", "0.5"},
+        {"materials.steel.anisotropy", "0"},
+        {"materials.steel.roughness", "0.6"},
+        {"materials.veil", "{type: mix, a: red, b: steel}"},
+        {"materials.veil", "{type: glass}"},
+        {"materials.glow.strength", "7"},
+        {"materials.glow.sides", "back"},
+        {"media.cloud.voxels", "[4, 0]"},
+        {"lights.bulb.from", "[2, 4, 1]"},
+        {"lights.bulb.intensity", "50"},
+        {"lights.+", "{type: spot, from: [1, 6, 1], at: [0, 0, 0]}"},
+        {"lights.+", "{type: sun, from: [1, 2, 1]}"},
+        {"environment", "{type: image, pixels: [[1, 2, 3], [2, 1, 0]], width: 2}"},
+        {"environment", "{type: image, pixels: [[0, 2, 3], [2, 1, 0]], width: 1}"},
+        {"environment", "{type: constant}"},
+        {"environment.strength", "[2, 1, 1]"},
+        {"environment.strength", "3"},
+        {"environment.rotate", "70"},
+        {"environment.transform", "[{rotate: [1, 0, 0, 30]}]"},
+        {"stage.ground", "plane"},
+        {"stage.ground", "none"},
+        {"stage.ground", "shadow"},
+        {"stage.up", "z"},
+        {"stage.up", "y"},
+        {"camera.orbit", "[100, 40]"},
+    };
+    const char *const *edit = edits[choose(studio, COUNT_OF(edits))];
+    set(studio, edit[0], "%s", edit[1]);
+}
+
+static void follow_random_edits(uint64_t seed, int edit_count) {
+    Studio studio;
+    open_studio(&studio, seed);
+    for (; studio.object_count < 8; studio.object_count++) {
+        put_shape(&studio, "objects.+");
+        place(&studio, "objects.-1.transform");
+    }
+    ir_render *kept =
+        NULL; // Shares the compiler's buffers through some edits, and must not see them.
+    float expected[PICTURE_FLOATS], kept_expected[PICTURE_FLOATS];
+    for (int i = 0; i < edit_count; i++) {
+        do {
+            (choose(&studio, 3) ? edit_shapes : edit_shading)(&studio);
+            const char *json; // Describing runs all stages but the trees'.
+            if (choose(&studio, 8) == 0)
+                assert_int_equal(ir_scene_describe(studio.scene, &json), IR_OK);
+        } while (choose(&studio, 4) == 0);
+        ir_render *render = make_render(&studio);
+        compile_afresh(&studio, expected);
+        assert_same_picture(&studio, render, expected);
+        if (choose(&studio, 3) > 0)
+            continue;
+        if (kept)
+            assert_same_picture(&studio, kept, kept_expected);
+        kept = choose(&studio, 2) ? make_render(&studio) : NULL;
+        memcpy(kept_expected, expected, sizeof expected);
+    }
+    close_studio(&(Studio){.scene = studio.scene});
+    if (kept)
+        assert_same_picture(&studio, kept, kept_expected);
+    ir_context_destroy(studio.context);
+}
+
+TEST(any_series_of_edits_gives_the_world_and_picture_of_a_new_compiler) {
+    const char *count = getenv("IRRADIA_TEST_SEEDS");
+    for (uint64_t seed = 1; seed <= (count ? strtoull(count, NULL, 10) : 3); seed++)
+        follow_random_edits(seed, 40);
+}
+
+// What an edit leaves alone.
+
+static void open_large_studio(Studio *studio) {
+    open_studio(studio, 1);
+    set(studio, "environment", "{type: studio}");
+    set(studio, "objects.scenery", "{type: torus, radius: 5, segments: 128, material: red}");
+    set(studio, "objects.toy", "{type: torus, segments: 16, material: steel}");
+    set(studio, "objects.lamp", "{type: disk, center: [0, 3, 0], material: glow}");
+}
+
+// The names of the large buffers that the edit makes anew or writes to.
+static void assert_edit_changes(Studio *studio, const char *path, const char *value,
+                                const char *expected) {
+    static const char *const watched[] = {"geometry.vertices", "geometry.triangles", "bvh.lines",
+                                          "lights.lamps.nodes",
+                                          "lights.environment.panorama.texels"};
+    const World *world = &compiler_of(studio)->world;
+    uint64_t before[64];
+    assert_true(world_buffer_count(world) <= COUNT_OF(before));
+    for (size_t i = 0; i < world_buffer_count(world); i++)
+        before[i] = storage_version(world_buffer(world, i).buffer->storage);
+    set(studio, path, "%s", value);
+    ir_render_destroy(make_render(studio));
+    for (size_t i = 0; i < world_buffer_count(world); i++) {
+        BufferRow row = world_buffer(world, i);
+        for (size_t k = 0; k < COUNT_OF(watched); k++)
+            if (strcmp(row.name, watched[k]) == 0 &&
+                (storage_version(row.buffer->storage) != before[i]) !=
+                    (strstr(expected, row.name) != NULL))
+                fail_msg("%s: %s is wrongly %s", studio->edit, row.name,
+                         strstr(expected, row.name) ? "kept" : "changed");
+    }
+}
+
+TEST(an_edit_touches_only_the_buffers_that_it_must) {
+    Studio studio;
+    open_large_studio(&studio);
+    ir_render_destroy(make_render(&studio));
+    assert_edit_changes(&studio, "materials.red.color", "0.3", "");
+    assert_edit_changes(&studio, "objects.scenery.material", "steel", "");
+    assert_edit_changes(&studio, "camera.orbit", "[10, 50]", "");
+    assert_edit_changes(&studio, "environment.rotate", "40", "");
+    assert_edit_changes(&studio, "environment.type", "sky", "lights.environment.panorama.texels");
+    assert_edit_changes(&studio, "lights.bulb.intensity", "5", "lights.lamps.nodes");
+    assert_edit_changes(&studio, "objects.scenery.material", "veil", "bvh.lines");
+    close_studio(&studio);
+}
+
+TEST(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed) {
+    Studio studio;
+    open_large_studio(&studio);
+    ir_render_destroy(make_render(&studio));
+    const Bvh *bvh = &compiler_of(&studio)->world.bvh;
+    size_t first = bvh_bytes(bvh), shrinkings = 0;
+    for (int i = 0; i < 200; i++) {
+        size_t before = bvh_bytes(bvh);
+        place(&studio, "objects.toy.transform");
+        set(&studio, "objects.toy.segments", "%d", 16 + i / 3 % 2);
+        ir_render_destroy(make_render(&studio));
+        assert_true(bvh_bytes(bvh) < before + first / 10 && bvh_bytes(bvh) < first + first / 2);
+        shrinkings += bvh_bytes(bvh) < before;
+    }
+    assert_in_range(shrinkings, 1, 30);
+    float expected[PICTURE_FLOATS];
+    compile_afresh(&studio, expected);
+    assert_same_picture(&studio, make_render(&studio), expected);
+    close_studio(&studio);
+}
+
+TEST(a_refused_scene_compiles_once_it_is_mended) {
+    static const char *const faults[][3] = {
+        {"materials.red", "{type: mix, a: steel}", "{type: diffuse}"},
+        {"objects.toy.center", "[1e20, 0, 0]", "[1, 0, 0]"},
+        {"camera", "{from: [1, 1, 1], at: [1, 1, 1]}", "{orbit: [20, 20]}"},
+    };
+    Studio studio;
+    open_large_studio(&studio);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        ir_render *render = make_render(&studio), *refused;
+        float expected[PICTURE_FLOATS];
+        compile_afresh(&studio, expected);
+        set(&studio, faults[i][0], "%s", faults[i][1]);
+        assert_int_equal(ir_render_create(studio.scene, &refused), IR_ERROR);
+        assert_same_picture(&studio, render, expected);
+        set(&studio, faults[i][0], "%s", faults[i][2]);
+        render = make_render(&studio);
+        compile_afresh(&studio, expected);
+        assert_same_picture(&studio, render, expected);
+    }
+    close_studio(&studio);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_series_of_edits_gives_the_world_and_picture_of_a_new_compiler),
+        cmocka_unit_test(an_edit_touches_only_the_buffers_that_it_must),
+        cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
+        cmocka_unit_test(a_refused_scene_compiles_once_it_is_mended),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
