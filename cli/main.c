@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 
 static Outcome run(const Arguments *arguments, char **words) {
     if (arguments_have(arguments, "--help")) {

@@ -73,7 +73,8 @@ IR_API const char *ir_error(const ir_context *context);
 typedef void ir_warning_function(void *user, const char *message);
 IR_API void ir_on_warning(ir_context *context, ir_warning_function *function, void *user);
 
-/* The parameter tables as JSON: every type, with its parameters' defaults, ranges and meanings.
+/* The parameter tables as JSON: every type, with its parameters' defaults, ranges and meanings,
+ * and the command-line options of settings.
  * Like all JSON from the library, it belongs to the context and is valid until the next call. */
 IR_API ir_status ir_describe_types(ir_context *context, const char **json);
 

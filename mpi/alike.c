@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "interrupt.h"
+#include "job/interrupt.h"
 #include "ranks.h"
 
 // Returns the first place where rank 0 has another number, or `count`.

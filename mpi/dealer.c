@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "progress.h"
+#include "job/progress.h"
 
 struct Slot {
     Parcel state; // Kept while the task is out, for checkpoints.

@@ -1,6 +1,6 @@
 // mpirun -n N irradia-mpi SCENE... [options]
 #include "alike.h"
-#include "interrupt.h"
+#include "job/interrupt.h"
 #include "ranks.h"
 #include "scenes.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "alike.h"
-#include "interrupt.h"
+#include "job/interrupt.h"
 
 enum { TILE_SIDE = 16 };
 

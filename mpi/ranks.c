@@ -6,8 +6,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "interrupt.h"
-#include "progress.h"
+#include "job/interrupt.h"
+#include "job/progress.h"
 
 static int count, number;
 static char host[MPI_MAX_PROCESSOR_NAME], held_words[4096];

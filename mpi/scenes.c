@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "alike.h"
-#include "interrupt.h"
-#include "job.h"
+#include "job/interrupt.h"
+#include "job/job.h"
 #include "picture.h"
 
 // Whole pictures need no traffic, and each rank denoises its own. But with few of them, ranks would

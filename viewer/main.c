@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "job/progress.h"
 #include "output/outputs.h"
-#include "progress.h"
 #include "viewer.h"
 
 #define SKETCH_SECONDS 0.03 // What a picture may take while the camera moves.

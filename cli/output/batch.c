@@ -59,7 +59,7 @@ static void add_series(json_t *existing, const Arguments *arguments, const Serie
 static json_t *existing_outputs(const Arguments *arguments, const Series *series,
                                 ir_context *context) {
     json_t *existing = required(json_object());
-    char *passes = possible_passes(arguments, context);
+    char *passes = possible_passes(arguments);
     for (size_t i = 0; i < arguments->file_count; i++) {
         SceneVariants variants = variants_to_render(arguments, context, arguments->files[i]);
         for (size_t j = 0; j < variants.count; j++)

@@ -105,7 +105,7 @@ static Outcome claim_scene(Claims *claims, const Series *series, ir_context *con
 }
 
 Outcome clashes_check(const Arguments *arguments, const Series *series, ir_context *context) {
-    Claims claims = {arguments, possible_passes(arguments, context), required(json_object())};
+    Claims claims = {arguments, possible_passes(arguments), required(json_object())};
     Outcome outcome = check_numbered(arguments, series);
     for (; claims.scene < arguments->file_count && outcome == DONE; claims.scene++)
         outcome = claim_scene(&claims, series, context);

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "options/setting_options.h"
+
 #define STEM_MARK "{stem}"
 #define PATH_MARK "{path}"
 
@@ -184,22 +186,9 @@ Outcome outputs_check_passes(const Arguments *arguments) {
                              "-o 'NAME-{pass}.pfm' for a file each");
 }
 
-static const json_t *item_named(const json_t *owner, const char *list, const char *name) {
-    size_t i;
-    const json_t *item;
-    json_array_foreach(json_object_get(owner, list), i, item) {
-        if (strcmp(json_string_value(json_object_get(item, "name")), name) == 0)
-            return item;
-    }
-    return NULL;
-}
-
-char *possible_passes(const Arguments *arguments, ir_context *context) {
-    const char *asked = arguments_setting(arguments, "--passes", "image.passes"), *text;
-    json_t *tables =
-        required(ir_describe_types(context, &text) == IR_OK ? json_loads(text, 0, NULL) : NULL);
-    const json_t *image = item_named(item_named(tables, "kinds", "settings"), "types", "image");
-    const json_t *words = json_object_get(item_named(image, "parameters", "passes"), "words");
+char *possible_passes(const Arguments *arguments) {
+    const char *asked = arguments_setting(arguments, "--passes", "image.passes");
+    const json_t *words = setting_words("image", "passes");
     char *list = formatted("color");
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *pass = json_string_value(json_array_get(words, i));
@@ -209,7 +198,6 @@ char *possible_passes(const Arguments *arguments, ir_context *context) {
         free(list);
         list = longer;
     }
-    json_decref(tables);
     return list;
 }
 

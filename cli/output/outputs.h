@@ -40,7 +40,7 @@ bool lists_pass(const char *list, const char *pass, size_t length);
 
 // The colour and the options' passes, or else all, since a scene may ask for any. The caller frees
 // the list.
-char *possible_passes(const Arguments *arguments, ir_context *context);
+char *possible_passes(const Arguments *arguments);
 
 // With that name, or else "color", for {pass}. The caller frees it.
 char *pass_path(const char *path, const char *pass, size_t length);

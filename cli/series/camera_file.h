@@ -2,7 +2,7 @@
 // keys.
 #pragma once
 
-#include "arguments.h"
+#include "options/arguments.h"
 #include "series/pose.h"
 
 typedef struct {

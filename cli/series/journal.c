@@ -42,23 +42,44 @@ static bool changes_display(Given given) {
            strcmp(given.option->name, "--passes") != 0;
 }
 
-// In the table's order, so that the user's does not matter.
 static char *display_options(const Arguments *arguments) {
     char *line;
     size_t size;
     FILE *stream = required(open_memstream(&line, &size));
-    for (const Option *option = options; option < options + option_count; option++) {
-        for (size_t i = 0; i < arguments->given_count; i++) {
-            Given given = arguments->given[i];
-            if (given.option != option || !changes_display(given))
-                continue;
-            fprintf(stream, "%s%s%s", ftell(stream) ? " " : "", option->name,
-                    given.value ? " " : "");
-            print_plain(stream, given.value ? given.value : "");
-        }
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        Given given = arguments->given[i];
+        if (!changes_display(given))
+            continue;
+        fprintf(stream, "%s%s%s", ftell(stream) ? " " : "", given.option->name,
+                given.value ? " " : "");
+        print_plain(stream, given.value ? given.value : "");
     }
     fputs(ftell(stream) ? "\n" : "none\n", stream);
     return required(fclose(stream) == 0 ? line : NULL);
+}
+
+// From each option's name in such a line to a list of its uses.
+static json_t *uses_by_name(const char *line) {
+    json_t *uses = required(json_object());
+    for (size_t length; *line && *line != '\n'; line += length + (line[length] == ' ')) {
+        const char *next = strstr(line, " --");
+        length = next ? (size_t)(next - line) : strcspn(line, "\n");
+        char *name = formatted("%.*s", (int)strcspn(line, " \n"), line);
+        if (!json_object_get(uses, name))
+            json_object_set_new_nocheck(uses, name, json_array());
+        json_array_append_new(json_object_get(uses, name), json_stringn_nocheck(line, length));
+        free(name);
+    }
+    return uses;
+}
+
+// The order of different options does not matter.
+static bool have_same_options(const char *line, const char *other_line) {
+    json_t *uses = uses_by_name(line), *other_uses = uses_by_name(other_line);
+    bool are_same = json_equal(uses, other_uses);
+    json_decref(uses);
+    json_decref(other_uses);
+    return are_same;
 }
 
 Journal journal_open(const Arguments *arguments, const Series *series, const SceneVariant *scene) {
@@ -114,7 +135,7 @@ Outcome journal_begin(Journal *journal, ir_context *context) {
         return FAILED;
     journal->holder = context;
     bool resumes = json_object_size(journal->saved) > 0;
-    if (resumes && strcmp(journal->shown, journal->earlier_shown) != 0)
+    if (resumes && !have_same_options(journal->shown, journal->earlier_shown))
         return stop(FAILED,
                     "%s: its pictures were saved with other display options (%.*s); repeat those, "
                     "or delete this file to make them all again",

@@ -25,8 +25,11 @@ static Outcome plan_views(const Arguments *arguments, const char *option, Series
 static Outcome plan_frames(const Arguments *arguments, Series *series) {
     const char *range = arguments_value(arguments, "--frames"), *end = range;
     const char *rate = arguments_value(arguments, "--fps");
+    char *rest;
+    series->frames_per_second = strtod(rate, &rest);
     if (!range)
-        return rate ? stop(WRONG_USAGE, "--fps needs --frames A:B") : DONE;
+        return arguments_have(arguments, "--fps") ? stop(WRONG_USAGE, "--fps needs --frames A:B")
+                                                  : DONE;
     series->is_animated = true;
     series->first_frame = series->last_frame = read_whole(&end, LAST_FRAME);
     if (*end == ':') {
@@ -35,10 +38,7 @@ static Outcome plan_frames(const Arguments *arguments, Series *series) {
     }
     if (series->first_frame < 0 || series->last_frame < series->first_frame || *end)
         return stop(WRONG_USAGE, "--frames %s: it must be FIRST:LAST, such as 0:47", range);
-    char *rest = NULL;
-    if (rate)
-        series->frames_per_second = strtod(rate, &rest);
-    if (rate && (*rest || !isnormal(series->frames_per_second) || series->frames_per_second < 0))
+    if (*rest || !isnormal(series->frames_per_second) || series->frames_per_second < 0)
         return stop(WRONG_USAGE, "--fps %s: it must be a number above 0", rate);
     return DONE;
 }
@@ -76,7 +76,7 @@ static Outcome plan_source(const Arguments *arguments, Series *series) {
 }
 
 Outcome series_plan(const Arguments *arguments, Series *series) {
-    *series = (Series){.view_count = 1, .frames_per_second = 24};
+    *series = (Series){.view_count = 1};
     Outcome outcome = plan_frames(arguments, series);
     if (outcome == DONE)
         outcome = plan_source(arguments, series);

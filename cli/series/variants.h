@@ -1,7 +1,7 @@
 // Which material variants of a scene to render, and what {variant} stands for in each.
 #pragma once
 
-#include "arguments.h"
+#include "options/arguments.h"
 
 #define VARIANT_MARK "{variant}"
 

@@ -39,6 +39,16 @@ static json_t *describe_default(const Param *param) {
     return numbers;
 }
 
+static json_t *describe_options(const SettingOption *option) {
+    json_t *list = json_array();
+    for (; option && option->name; option++)
+        list =
+            json_with_item(list, json_pack("{ss ss ss? ss? so}", "heading", option->heading, "name",
+                                           option->name, "value", option->value, "help",
+                                           option->help, "unsets", describe_words(option->unsets)));
+    return list;
+}
+
 static json_t *describe_param(const Param *param) {
     char takes[256];
     param_describe(param, takes, sizeof takes);
@@ -52,10 +62,18 @@ static json_t *describe_param(const Param *param) {
                      param->type >= PARAM_POINTS ? json_integer(array_width(param)) : json_null());
 }
 
-static json_t *describe_type(const ObjectType *type) {
+static json_t *describe_setting(const Param *param) {
+    json_t *json =
+        json_with_member(describe_param(param), "options", describe_options(param->options));
+    return json_with_member(json, "merge_may_change", json_boolean(param->merge_may_change));
+}
+
+static json_t *describe_type(const ObjectType *type, Kind kind) {
     json_t *params = json_array();
-    for (size_t i = 0; type_param(type, i); i++)
-        params = json_with_item(params, describe_param(type_param(type, i)));
+    const Param *param;
+    for (size_t i = 0; (param = type_param(type, i)); i++)
+        params = json_with_item(params, kind == KIND_SETTINGS ? describe_setting(param)
+                                                              : describe_param(param));
     return json_pack("{ss ss so}", "name", type->name, "description", type->description,
                      "parameters", params);
 }
@@ -67,7 +85,7 @@ ir_status ir_describe_types(ir_context *context, const char **json) {
         const KindTable *table = kind_table(kind);
         json_t *types = json_array();
         for (size_t i = 0; i < table->type_count; i++)
-            types = json_with_item(types, describe_type(&table->types[i]));
+            types = json_with_item(types, describe_type(&table->types[i], kind));
         kinds = json_with_item(kinds, json_pack("{ss so}", "name", table->name, "types", types));
     }
     return context_give_json(context, json_pack("{so}", "kinds", kinds), json);

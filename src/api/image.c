@@ -67,7 +67,7 @@ ir_status ir_image_save(ir_image *image, const char *path) {
     Image picture;
     if (traits.is_float ? display_to_floats(&image->linear, &display, &picture, report)
                         : display_to_bytes(&image->linear, &display, NULL, &picture, report)) {
-        image_save(&picture, path, (ImageFileOptions){.quality = 92}, report);
+        image_save(&picture, path, (ImageFileOptions){.quality = DEFAULT_IMAGE_QUALITY}, report);
         image_free(&picture);
     }
     return context_status(image->context);

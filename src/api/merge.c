@@ -60,19 +60,13 @@ static void apply_settings(Object *object, json_t *settings) {
     }
 }
 
-static bool is_in_the_samples(const char *object, const char *name) {
-    return strcmp(object, "render") == 0
-               ? strncmp(name, "denoise", strlen("denoise")) != 0
-               : strcmp(name, "size") == 0 || strncmp(name, "filter", strlen("filter")) == 0;
-}
-
 static bool apply_changes(Scene *scene, const Scene *changes, Slot slot) {
     const char *object = changes->slots[slot]->type->name, *name;
     json_t *settings = describe_settings(changes->slots[slot]), *value;
     if (!settings)
         return report_no_memory(scene->report);
     json_object_foreach(settings, name, value) {
-        if (is_in_the_samples(object, name))
+        if (!type_find_param(changes->slots[slot]->type, name)->merge_may_change)
             report_set_error(scene->report, NOWHERE,
                              "%s.%s cannot change in a merge; render the parts again", object,
                              name);

@@ -21,10 +21,10 @@ static double filter_weight(FilterType type, double x) {
 
 static void tabulate_filter(const Object *image, float quantiles[FILTER_STEPS + 1]) {
     enum { SLICES = 2048 };
-    static const double usual_radius[] = {[FILTER_BLACKMAN_HARRIS] = 1.5,
-                                          [FILTER_BOX] = 0.5,
-                                          [FILTER_TENT] = 1,
-                                          [FILTER_GAUSSIAN] = 1.5};
+    static const double usual_radius[] = {[FILTER_BLACKMAN_HARRIS] = SMOOTH_FILTER_RADIUS,
+                                          [FILTER_BOX] = BOX_FILTER_RADIUS,
+                                          [FILTER_TENT] = TENT_FILTER_RADIUS,
+                                          [FILTER_GAUSSIAN] = SMOOTH_FILTER_RADIUS};
     FilterType type = object_word(image, "filter");
     double radius = type != FILTER_NONE && object_has(image, "filter_radius")
                         ? object_number(image, "filter_radius")
@@ -56,24 +56,24 @@ static Display read_display(const Object *image) {
 }
 
 // All are 0 where the renderer is free to choose.
-static StoppingRules read_stopping_rules(const Object *render, bool may_cheat) {
+static StoppingRules read_stopping_rules(const Object *render, bool is_biased) {
     StoppingRules rules = {.noise = (float)object_number(render, "noise"),
                            .seconds = object_number(render, "time")};
-    if (rules.noise > 0 && !may_cheat) {
+    if (rules.noise > 0 && !is_biased) {
         report_warning(render->scene->report, render->location,
                        "the noise target is ignored, as only the path integrator samples "
                        "adaptively, and not when it is unbiased");
         rules.noise = 0;
     }
-    bool is_free = may_cheat && !object_has(render, "noise");
+    bool is_free = is_biased && !object_has(render, "noise");
     if (object_has(render, "spp") || (rules.noise == 0 && rules.seconds == 0 && !is_free))
         rules.samples = (uint32_t)object_number(render, "spp");
     return rules;
 }
 
-static DenoiseChoice read_denoise(const Object *render, bool may_cheat) {
+static DenoiseChoice read_denoise(const Object *render, bool is_biased) {
     if (!object_has(render, "denoise"))
-        return may_cheat ? DENOISE_IF_INSTALLED : DENOISE_NEVER;
+        return is_biased ? DENOISE_IF_INSTALLED : DENOISE_NEVER;
     if (!object_flag(render, "denoise"))
         return DENOISE_NEVER;
     if (!object_flag(render, "unbiased"))
@@ -110,6 +110,14 @@ static bool read_passes(const Object *image, uint32_t *passes) {
     return true;
 }
 
+// A number, a flag, or the position of a word.
+static double read_setting(const Object *render, const char *name, bool is_biased) {
+    const Param *param = type_find_param(render->type, name);
+    if (param->is_biased && !is_biased)
+        return 0;
+    return param->type == PARAM_WORD ? object_word(render, name) : object_number(render, name);
+}
+
 bool settings_compile(const Scene *scene, Settings *settings) {
     const Object *image = scene->slots[SLOT_IMAGE], *render = scene->slots[SLOT_RENDER];
     Vec3 size = object_vec3(image, "size");
@@ -118,26 +126,19 @@ bool settings_compile(const Scene *scene, Settings *settings) {
                             (Location){scene->files.count ? scene->files.items[0] : NULL},
                             "a picture of %.0f x %.0f is too large; the limit is %d pixels", size.x,
                             size.y, MOST_PIXELS);
-    Integrator integrator = object_word(render, "integrator");
-    bool may_cheat = !object_flag(render, "unbiased") && integrator == INTEGRATOR_PATH;
+    bool is_biased =
+        !object_flag(render, "unbiased") && object_word(render, "integrator") == INTEGRATOR_PATH;
     *settings = (Settings){
-        .width = (int)size.x,
-        .height = (int)size.y,
-        .integrator = integrator,
-        .estimator = object_word(render, "light_sampling"),
-        .is_spectral = object_flag(render, "spectral"),
-        .is_biased = may_cheat,
-        .stop = read_stopping_rules(render, may_cheat),
-        .denoise = read_denoise(render, may_cheat),
-        .seed = (uint32_t)object_number(render, "seed"),
+#define SETTING(type, field, name, ...) .field = (type)read_setting(render, name, is_biased),
+#define CUSTOM_SETTING(...)
+#include "world/render_settings.h"
+        .is_biased = is_biased,
+        .stop = read_stopping_rules(render, is_biased),
+        .denoise = read_denoise(render, is_biased),
         .bounces =
             object_has(render, "bounces") ? (int)object_number(render, "bounces") : NO_BOUNCE_LIMIT,
-        .clamp = may_cheat ? (float)object_number(render, "clamp") : 0,
-        .roughen = may_cheat ? (float)object_number(render, "roughen") : 0,
-        .light_through_glass = may_cheat && object_flag(render, "light_through_glass"),
-        .smooth_terminator = may_cheat && object_flag(render, "smooth_terminator"),
-        .hide_backs = object_flag(render, "hide_backs"),
-        .ambient = (float)object_number(render, "ambient"),
+        .width = (int)size.x,
+        .height = (int)size.y,
         .shows_environment = object_word(image, "background") == BACKGROUND_ENV,
         .display = read_display(image),
         .metering = object_word(image, "exposure") + 1,

@@ -47,6 +47,8 @@ typedef struct {
 // An unknown extension is an error that lists the known ones.
 bool image_file_traits(const char *path, ImageFileTraits *traits, Report *report);
 
+enum { DEFAULT_IMAGE_QUALITY = 92 };
+
 typedef struct {
     int quality;          // JPEG and WebP, from 1 to 100
     bool ascii;           // PPM as text

@@ -68,20 +68,9 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-// The others say when to stop, or how the samples are shown.
-static bool shapes_samples(Slot slot, const char *name) {
-    switch (slot) {
-    case SLOT_IMAGE:
-        return strcmp(name, "size") == 0 || starts_with(name, "filter") ||
-               strcmp(name, "background") == 0;
-    case SLOT_RENDER:
-        return strcmp(name, "spp") != 0 && strcmp(name, "noise") != 0 &&
-               strcmp(name, "time") != 0 && !starts_with(name, "denoise");
-    case SLOT_IMPORT: // Its choices count as they were when a file was loaded.
-        return strcmp(name, "time") == 0;
-    default:
-        return true;
-    }
+// The choices among `import` count as they were when a file was loaded: see provenance.h.
+static bool shapes_samples(Slot slot, const Param *param) {
+    return !param->keeps_samples && !(slot == SLOT_IMPORT && param->type == PARAM_TEXT);
 }
 
 static Text text_of_numbers(const Object *object, const Param *param) {
@@ -161,7 +150,7 @@ static void add_slot(const Taking *taking, Slot slot) {
                       object->authorship == MADE_BY_READER ? ORIGIN_FILE : ORIGIN_USER);
     const Param *param;
     for (size_t i = 0; (param = type_param(object->type, i)); i++)
-        if (shapes_samples(slot, param->name))
+        if (shapes_samples(slot, param))
             add_parameter(taking, slot, param->name, text_of_value(taking, object, param),
                           object_origin(object, param->name));
 }

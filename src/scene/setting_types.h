@@ -11,6 +11,11 @@ typedef enum {
     FILTER_GAUSSIAN
 } FilterType;
 
+// In pixels, where filter_radius is unset.
+#define BOX_FILTER_RADIUS 0.5
+#define TENT_FILTER_RADIUS 1
+#define SMOOTH_FILTER_RADIUS 1.5
+
 typedef enum { BACKGROUND_COLOR = -1, BACKGROUND_ENV, BACKGROUND_TRANSPARENT } Background;
 
 enum { MOST_SAMPLES = 1 << 24 }; // Beyond this, a float sum no longer grows by one sample.

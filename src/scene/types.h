@@ -43,6 +43,15 @@ typedef enum {
     PARAM_BYTES
 } ParamType;
 
+// A command-line option that sets a setting.
+typedef struct {
+    const char *heading; // In --help.
+    const char *name;    // One that starts with "--no-" sets a flag to false.
+    const char *value;   // What the help calls it. NULL for a flag.
+    const char *help;    // NULL lists the setting's words.
+    const char *unsets;  // "a|b": the settings that a file chose to go with its own value.
+} SettingOption;
+
 typedef struct {
     const char *name;
     ParamType type;
@@ -57,6 +66,12 @@ typedef struct {
     bool word_by_default : 1;
     bool is_optional : 1; // Being unset differs from having any value, so it has no default.
     unsigned char width;
+
+    // Only for settings.
+    bool keeps_samples : 1;       // A checkpoint serves whatever its value.
+    bool merge_may_change : 1;    // Parts can be joined with another value.
+    bool is_biased : 1;           // It is 0 for all but the path integrator, and when unbiased.
+    const SettingOption *options; // Up to one with no name. May be NULL.
 } Param;
 
 #define DEFAULT(...) .initial = {__VA_ARGS__}
@@ -68,6 +83,10 @@ typedef struct {
 #define SPECTRUM TEXTURED, .only_spectrum = true
 #define OPTIONAL .is_optional = true
 #define LIGHT .is_light = true
+#define STOPPING_RULE .keeps_samples = true
+#define DISPLAY .keeps_samples = true, .merge_may_change = true
+#define BIASED .is_biased = true
+#define OPTIONS(...) .options = ((const SettingOption[]){__VA_ARGS__, {NULL}})
 
 typedef struct {
     const Param *items;

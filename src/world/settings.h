@@ -24,19 +24,19 @@ typedef enum { METERING_NONE, METERING_PICTURE, METERING_INCIDENT } Metering;
 typedef enum { DENOISE_NEVER, DENOISE_IF_INSTALLED, DENOISE_ALWAYS } DenoiseChoice;
 
 typedef struct {
-    int width, height;
-    Integrator integrator;
-    Estimator estimator;
-    bool is_spectral;
+#define SETTING(type, field, ...) type field;
+#define CUSTOM_SETTING(...)
+#include "world/render_settings.h"
+
+    // What the custom settings of `render` come to.
     bool is_biased; // It is the path integrator, and not unbiased.
     StoppingRules stop;
     DenoiseChoice denoise;
-    uint32_t seed;
     int bounces;
-    float clamp; // Relative to what the camera typically sees; 0 for none.
-    float roughen;
-    bool light_through_glass, smooth_terminator, hide_backs;
-    float ambient, light[3];
+    float light[3];
+
+    // Those of `image`.
+    int width, height;
     bool shows_environment; // To the camera. Otherwise the background is left uncovered.
 
     // The filter's quantiles: the offset from a pixel's centre at each step of its distribution.

@@ -206,7 +206,9 @@ def test_the_static_library_keeps_apart_from_the_caller_s_names(prefix, folder):
 
 
 def options_in_the_table():
-    names = re.findall(r'^    \{"(-[\w-]+)"', (ROOT / "cli/options.c").read_text(), re.M)
+    names = re.findall(r'^    \{"(-[\w-]+)"', (ROOT / "cli/options/options.c").read_text(), re.M)
+    for rows in "src/world/render_settings.h", "src/scene/setting_types.c":
+        names += re.findall(r'"(--[\w-]+)"', (ROOT / rows).read_text())
     assert len(names) > 40
     return set(names)
 

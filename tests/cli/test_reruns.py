@@ -246,7 +246,7 @@ def test_a_resumed_series_does_not_mix_looks(irradia, ball):
     assert pictures_made(irradia, *run, "--tonemap", "agx", "--exposure=1", "--threads", 1) == 1
     before = files(irradia)
     message = irradia.error(*run, "--tonemap", "agx", "--exposure", 2)
-    assert "other display options (--tonemap agx --exposure 1 --no-denoise)" in message
+    assert "other display options (--no-denoise --exposure 1 --tonemap agx)" in message
     assert files(irradia) == before
     (irradia.folder / "n.state").unlink()
     assert pictures_made(irradia, *run, "--exposure", 2) == 3

@@ -28,6 +28,18 @@ def test_the_manual_covers_every_option_in_the_help(irradia):
     assert [option for option in listed if not re.search(f"`{option}[ `]", manual)] == []
 
 
+def test_the_help_has_every_option_that_a_setting_declares(irradia):
+    kinds = json.loads(irradia.run("info", "--types").stdout)["kinds"]
+    groups = next(kind for kind in kinds if kind["name"] == "settings")["types"]
+    options = [o for group in groups for setting in group["parameters"] for o in setting["options"]]
+    sections = dict(
+        text.split(":\n", 1) for text in irradia.run("--help").stdout.split("\n\n") if ":\n" in text
+    )
+    assert re.search(r"--tonemap NAME +neutral, aces, agx or none\n", sections["Output"])
+    assert len(options) > 15
+    assert [o for o in options if f"  {o['name']} " not in sections.get(o["heading"], "")] == []
+
+
 def test_version_is_the_projects(irradia):
     version = re.search(r"irradia VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
     assert irradia.run("--version").stdout == f"irradia {version}\n"

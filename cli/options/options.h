@@ -1,6 +1,8 @@
-// The table of options, which drives parsing, their effect on the scene, and --help.
+// The table of options, which drives parsing, their effect on the scene, and --help. Those that
+// only set one of the scene's settings come from the library: see setting_options.h.
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 
 #include "irradia.h"
@@ -26,25 +28,28 @@ typedef struct {
     const char *value; // NULL if the option takes none.
     ir_context *context;
     ir_scene *scene;
-} Setting;
+} OptionUse;
 
 // Returns NULL, or what is wrong.
-typedef const char *Apply(const Setting *setting);
+typedef const char *Apply(const OptionUse *use);
 
 struct Option {
     const char *name;  // NULL for a heading in the help.
     const char *value; // What the help calls it. NULL if the option takes none.
-    const char *help;
+    const char *help;  // NULL lists the words that its setting takes.
     int commands;
     Phase phase;
     Apply *apply;
     const char *object, *parameter; // What it sets, where `apply` serves several options.
+    const char *fallback;           // The value when it is not given, or NULL.
+    const char *heading;            // Only a setting's option names its own.
+    const json_t *unsets;           // The names of other settings, for set_in_place_of_others.
     bool depends_on_file;           // Its value cannot be checked before the file is read.
     bool is_for_series;             // Otherwise `view` takes every option of RENDER that applies.
 };
 
-extern const Option options[];
-extern const size_t option_count;
+// NULL where there is none of that name.
+const Option *option_named(const char *name, size_t length);
 
 void print_help(void);
 void print_help_on_options(void);

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 #include "output/outputs.h"
 
 // Keeps black pixels from dominating the relative error. The value is the customary one.

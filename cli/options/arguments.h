@@ -2,7 +2,7 @@
 #pragma once
 
 #include "messages.h"
-#include "options.h"
+#include "options/options.h"
 
 #define ALL_VARIANTS "all" // As the value of --variant. See series/variants.h.
 
@@ -28,7 +28,7 @@ bool arguments_have(const Arguments *arguments, const char *name);
 // Whether any option's value holds that text.
 bool arguments_mention(const Arguments *arguments, const char *text);
 
-// The value that the option was last given, or NULL.
+// The value that the option was last given, or else its fallback, which may be NULL.
 const char *arguments_value(const Arguments *arguments, const char *name);
 // The same for an option that `--set PATH=VALUE` may stand in for.
 const char *arguments_setting(const Arguments *arguments, const char *name, const char *path);

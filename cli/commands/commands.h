@@ -1,7 +1,7 @@
 // The program's commands.
 #pragma once
 
-#include "arguments.h"
+#include "options/arguments.h"
 
 Outcome run_render(const Arguments *arguments, ir_context *context);
 // Returns only where the viewer cannot be started. `words` are those of main.

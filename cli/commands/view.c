@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 #include "output/outputs.h"
 
 Outcome run_view(const Arguments *arguments, char **words) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 
 static void collect_warning(void *warnings, const char *message) {
     json_t *text = json_string(message);

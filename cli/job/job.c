@@ -1,9 +1,9 @@
-#include "job.h"
+#include "job/job.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "interrupt.h"
+#include "job/interrupt.h"
 #include "output/batch.h"
 #include "output/clashes.h"
 #include "output/finished.h"

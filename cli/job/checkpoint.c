@@ -1,18 +1,14 @@
-#include "checkpoint.h"
+#include "job/checkpoint.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "interrupt.h"
-
-#define USUAL_INTERVAL 60
+#include "job/interrupt.h"
 
 double checkpoint_interval(const Arguments *arguments) {
     const char *text = arguments_value(arguments, "--checkpoint-every");
-    if (!text)
-        return USUAL_INTERVAL;
     char *end;
     double seconds = strtod(text, &end);
     return *end ? NAN : seconds;

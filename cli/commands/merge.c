@@ -1,7 +1,7 @@
 // irradia merge STATE... -o FILE
 #include <string.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 #include "output/metadata.h"
 #include "output/outputs.h"
 

@@ -1,4 +1,4 @@
-#include "arguments.h"
+#include "options/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +12,6 @@ static const char *const command_names[] = {[RENDER] = "rendering",
                                             [COMPARE] = "compare",
                                             [VIEW] = "view",
                                             [MERGE] = "merge"};
-
-static const Option *find_option(const char *name, size_t length) {
-    for (const Option *option = options; option < options + option_count; option++)
-        if (option->name && strlen(option->name) == length &&
-            strncmp(option->name, name, length) == 0)
-            return option;
-    return NULL;
-}
 
 static bool is_taken_by(const Option *option, Command command) {
     bool changes_render = (option->commands & RENDER) && option->apply && !option->is_for_series;
@@ -41,7 +33,7 @@ static Outcome refuse_option(const char *text, int length) {
 static Outcome parse_option(char ***word, Arguments *arguments) {
     const char *text = strcmp(**word, "-h") == 0 ? "--help" : **word;
     int length = (int)strcspn(text, "=");
-    const Option *option = find_option(text, (size_t)length);
+    const Option *option = option_named(text, (size_t)length);
     if (!option)
         return refuse_option(text, length);
     if (!is_taken_by(option, arguments->command))
@@ -129,7 +121,7 @@ bool arguments_mention(const Arguments *arguments, const char *text) {
 
 const char *arguments_value(const Arguments *arguments, const char *name) {
     const Given *given = find_last(arguments, name);
-    return given ? given->value : NULL;
+    return given ? given->value : option_named(name, strlen(name))->fallback;
 }
 
 const char *arguments_setting(const Arguments *arguments, const char *name, const char *path) {
@@ -157,7 +149,7 @@ static Phase phase_of(Given given, Command command) {
 }
 
 // `path` is the scene's file, or NULL for the trial on an empty scene.
-static Outcome apply_phases(const Arguments *arguments, Setting setting, const char *path,
+static Outcome apply_phases(const Arguments *arguments, OptionUse use, const char *path,
                             Phase first, Phase last) {
     for (Phase phase = first; phase <= last; phase++) {
         for (size_t i = 0; i < arguments->given_count; i++) {
@@ -165,9 +157,9 @@ static Outcome apply_phases(const Arguments *arguments, Setting setting, const c
             if (phase_of(given, arguments->command) != phase ||
                 (!path && given.option->depends_on_file))
                 continue;
-            setting.option = given.option;
-            setting.value = given.value;
-            const char *problem = given.option->apply(&setting);
+            use.option = given.option;
+            use.value = given.value;
+            const char *problem = given.option->apply(&use);
             if (problem)
                 return stop(WRONG_USAGE, "%s%s%s %s: %s", path ? path : "", path ? ": " : "",
                             given.option->name, given.value ? given.value : "", problem);
@@ -177,13 +169,13 @@ static Outcome apply_phases(const Arguments *arguments, Setting setting, const c
 }
 
 Outcome arguments_prepare(const Arguments *arguments, ir_context *context) {
-    Setting setting = {.context = context};
-    Outcome outcome = apply_phases(arguments, setting, NULL, PHASE_CONTEXT, PHASE_CONTEXT);
+    OptionUse use = {.context = context};
+    Outcome outcome = apply_phases(arguments, use, NULL, PHASE_CONTEXT, PHASE_CONTEXT);
     if (outcome == DONE)
-        outcome = outcome_of(context, ir_scene_create(context, &setting.scene));
+        outcome = outcome_of(context, ir_scene_create(context, &use.scene));
     if (outcome == DONE)
-        outcome = apply_phases(arguments, setting, NULL, PHASE_IMPORT, PHASE_ADJUST);
-    ir_scene_destroy(setting.scene);
+        outcome = apply_phases(arguments, use, NULL, PHASE_IMPORT, PHASE_ADJUST);
+    ir_scene_destroy(use.scene);
     return outcome;
 }
 
@@ -196,21 +188,21 @@ Outcome arguments_load_at(const Arguments *arguments, ir_context *context, const
                           const double *time, ir_scene **scene) {
     *scene = NULL;
     Outcome outcome = outcome_of(context, ir_scene_create(context, scene));
-    Setting setting = {.context = context, .scene = *scene};
+    OptionUse use = {.context = context, .scene = *scene};
     if (outcome == DONE)
-        outcome = apply_phases(arguments, setting, path, PHASE_IMPORT, PHASE_IMPORT);
+        outcome = apply_phases(arguments, use, path, PHASE_IMPORT, PHASE_IMPORT);
     if (outcome == DONE && time && !set_numbers(*scene, "import", "time", time, 1))
         outcome = stop(FAILED, "%s", ir_error(context));
     if (outcome == DONE)
         outcome = outcome_of(context, ir_scene_load(*scene, path));
     if (outcome == DONE)
-        outcome = apply_phases(arguments, setting, path, PHASE_CHOOSE, PHASE_ADJUST);
+        outcome = apply_phases(arguments, use, path, PHASE_CHOOSE, PHASE_ADJUST);
     return outcome;
 }
 
 Outcome arguments_adjust(const Arguments *arguments, ir_context *context, const char *name,
                          ir_scene *scene) {
-    return apply_phases(arguments, (Setting){.context = context, .scene = scene}, name,
+    return apply_phases(arguments, (OptionUse){.context = context, .scene = scene}, name,
                         PHASE_CHOOSE, PHASE_ADJUST);
 }
 
@@ -218,7 +210,7 @@ Outcome arguments_apply_again(const Arguments *arguments, const char *name, ir_c
                               ir_scene *scene) {
     const Given *given = find_last(arguments, name);
     const char *problem =
-        given ? given->option->apply(&(Setting){given->option, given->value, context, scene})
+        given ? given->option->apply(&(OptionUse){given->option, given->value, context, scene})
               : NULL;
     return problem ? stop(WRONG_USAGE, "%s %s: %s", name, given->value, problem) : DONE;
 }

@@ -1,8 +1,8 @@
 // Runs a render, and keeps its state in a file on the way.
 #pragma once
 
-#include "arguments.h"
-#include "progress.h"
+#include "job/progress.h"
+#include "options/arguments.h"
 
 // What --part says. `count` is 0 where it is not given, or is not understood.
 typedef struct {

@@ -1,7 +1,7 @@
 // The work on one scene: each shot of each of its variants, from naming the files to saving them.
 #pragma once
 
-#include "checkpoint.h"
+#include "job/checkpoint.h"
 #include "output/stats.h"
 #include "series/journal.h"
 #include "series/rig.h"

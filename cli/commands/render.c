@@ -1,7 +1,7 @@
 // irradia SCENE...
-#include "commands.h"
-#include "interrupt.h"
-#include "job.h"
+#include "commands/commands.h"
+#include "job/interrupt.h"
+#include "job/job.h"
 
 static Outcome render_scenes(const Arguments *arguments, const Series *series,
                              ir_context *context) {
