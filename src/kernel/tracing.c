@@ -25,7 +25,9 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     const HitFilter *filter = filter_context;
     if (filter->only)
         return candidates & is_sought(filter, ray, instance, primitive, t);
-    Rays rays = {v3_splat(ray->origin), v3_splat(ray->direction), .time = splat(ray->time)};
+    Rays rays = {.origin = v3_splat(ray->origin),
+                 .direction = v3_splat(ray->direction),
+                 .time = splat(ray->time)};
     Hits hits = {t, u, v, primitive, splat_int((int32_t)instance)};
     Contact contact;
     contact_find(filter->world, &rays, &hits, &contact);

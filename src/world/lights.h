@@ -16,6 +16,18 @@ enum {
     LAMP_CURVE_SHIFT = 8, // The bits from here up are the number of its Curve.
 };
 
+typedef struct {
+    float normal[3], area;
+    float edge1[3], near_squared; // Nearer than this, it is sampled by solid angle.
+    float edge2[3], unused;
+} TriangleLamp;
+
+typedef struct {
+    float axis[3], inverse_range; // 0 where it has no range.
+    float edge_depth, fade_rate;  // In 1 - cosine, which stays exact in a narrow beam.
+    float unused[2];
+} SpotLamp;
+
 // A light that has a place. A point light is a spot whose fade never starts.
 typedef struct {
     float position[3]; // A triangle's first corner.
@@ -23,18 +35,11 @@ typedef struct {
     float radiance[3]; // A punctual light's intensity.
     uint32_t primitive;
     union {
-        struct {
-            float normal[3], area;
-            float edge1[3], near_squared; // Nearer than this, it is sampled by solid angle.
-            float edge2[3], unused;
-        } triangle;
+        TriangleLamp triangle;
         struct {
             float radius;
         } sphere;
-        struct {
-            float axis[3], inverse_range; // 0 where it has no range.
-            float edge_depth, fade_rate;  // In 1 - cosine, which stays exact in a narrow beam.
-        } spot;
+        SpotLamp spot;
     };
 } Lamp;
 

@@ -1,6 +1,6 @@
 // Lane operations against the C library and plain loops.
 #include "check.h"
-#include "kernel/lanes/vector.h"
+#include "kernel/lanes/records.h"
 
 static vfloat random_lanes(Random *random, float low, float high) {
     vfloat x = {0};
@@ -26,19 +26,36 @@ TEST(elementary_functions_match_the_c_library) {
     }
 }
 
-TEST(rows_round_trip_through_any_order) {
-    struct {
-        float before, row[4];
-    } from[LANES], to[LANES];
-    FOR_LANES (lane)
-        for (int i = 0; i < 4; i++)
-            from[lane].row[i] = (float)(10 * lane + i);
+// The run that is mirrored starts inside a row, and ends with too few words to fill one.
+typedef struct {
+    float before, point[3];
+    int32_t number;
+    float pair[2];
+} Record;
+
+typedef struct {
+    V3 point;
+    vint number;
+    V2 pair;
+} RecordLanes;
+LANES_OF(RecordLanes, Record, point, number, pair);
+
+TEST(records_round_trip_through_any_order_and_leave_other_fields_alone) {
+    Record from[LANES], to[LANES] = {0};
+    FOR_LANES (lane) {
+        float base = (float)(10 * lane);
+        from[lane] = (Record){base, {base + 1, base + 2, base + 3}, -lane, {base + 5, base + 6}};
+    }
     vint backwards = LANES - 1 - lane_numbers();
-    Row row = gather_row(from, backwards, row);
-    assert_true(all(row.z == to_float(10 * backwards + 2)));
-    scatter_row(to, backwards, row, row);
-    FOR_LANES (lane)
-        assert_memory_equal(to[lane].row, from[lane].row, sizeof to[lane].row);
+    RecordLanes lanes = load_lanes(RecordLanes, from, backwards);
+    assert_true(all(lanes.point.z == to_float(10 * backwards + 3)));
+    assert_true(all(lanes.number == -backwards));
+    assert_true(all(lanes.pair.y == to_float(10 * backwards + 6)));
+    store_lanes(RecordLanes, to, backwards, lanes);
+    assert_true(all(load_field(to, backwards, before) == 0));
+    store_field(to, backwards, before, load_field(from, backwards, before));
+    assert_memory_equal(to, from, sizeof to);
+    assert_true(all(broadcast_lanes(RecordLanes, &from[LANES - 1]).number == 1 - LANES));
 }
 
 TEST(masked_lanes_are_appended_in_order) {
@@ -75,7 +92,7 @@ TEST(frames_are_orthonormal_and_right_handed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elementary_functions_match_the_c_library),
-        cmocka_unit_test(rows_round_trip_through_any_order),
+        cmocka_unit_test(records_round_trip_through_any_order_and_leave_other_fields_alone),
         cmocka_unit_test(masked_lanes_are_appended_in_order),
         cmocka_unit_test(bits_are_reversed),
         cmocka_unit_test(frames_are_orthonormal_and_right_handed),

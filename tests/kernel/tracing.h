@@ -125,7 +125,7 @@ static inline void trial_trace_every_way(Trial *trial) {
     for (size_t i = 0; i < count; i++) {
         assert_int_equal(trial->hits[i].primitive, closest[i].primitive);
         if (closest[i].primitive != NO_PRIMITIVE)
-            assert_memory_equal(&trial->hits[i], &closest[i], offsetof(Hit, padding));
+            assert_memory_equal(&trial->hits[i], &closest[i], offsetof(Hit, part));
     }
     free(closest);
 }

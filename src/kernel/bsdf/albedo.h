@@ -25,8 +25,7 @@ INLINE V2 take_sheet(vint *entry, int knots) {
     return (V2){square(larger * vmin(2 * ratio, 1)), square(larger * vmin(2 - 2 * ratio, 1))};
 }
 
-// A FacetAlbedo, with the roots of its cosines: Fresnel terms are smoother in those.
-static Row integrate_reflection(Ggx ggx) {
+static AlbedoLanes integrate_reflection(Ggx ggx) {
     ggx = ggx_reflecting(ggx);
     vfloat center = vsqrt(ggx.wo.z), moments[4] = {0}; // Of the root, about that center.
     for (int i = 0; i < TABLE_LATTICE.count; i++) {
@@ -43,17 +42,17 @@ static Row integrate_reflection(Ggx ggx) {
     vfloat variance = vmax(moments[2] / moments[0] - square(mean), 1e-12f);
     vfloat lean = (moments[3] / moments[0] - mean * (3 * variance + square(mean))) / variance;
     vfloat gap = vsqrt(square(lean) + 4 * variance), low = center + mean + 0.5f * (lean - gap);
-    return (Row){moments[0] / (float)TABLE_LATTICE.count, vclamp(low, 0, 1),
-                 vclamp(low + gap, 0, 1), 0.5f - 0.5f * lean / gap};
+    return (AlbedoLanes){moments[0] / (float)TABLE_LATTICE.count, vclamp(low, 0, 1),
+                         vclamp(low + gap, 0, 1), 0.5f - 0.5f * lean / gap};
 }
 
-static Row isotropic_entry(vint entry) {
+static AlbedoLanes isotropic_entry(vint entry) {
     V2 view = take_sheet(&entry, FINE_KNOTS);
     return integrate_reflection(ggx_from_alpha(view_at(view.x), (V2){view.y, view.y}, ALONG_U));
 }
 
 // Finds the principal axes of the slopes' covariance, which undoes viewed_alpha.
-static Row anisotropic_entry(vint entry) {
+static AlbedoLanes anisotropic_entry(vint entry) {
     V2 view = take_sheet(&entry, COARSE_KNOTS);
     vfloat ahead = square(view.y), side = square(vmax(take_axis(&entry, SIDE_KNOTS), LEAST_ALPHA));
     vfloat skew = vmin(take_axis(&entry, SKEW_KNOTS), 0.999f);
@@ -64,7 +63,7 @@ static Row anisotropic_entry(vint entry) {
     return integrate_reflection(ggx_from_alpha(view_at(view.x), alpha, (V2){axis.cos, axis.sin}));
 }
 
-static Row solid_entry(vint entry) {
+static AlbedoLanes solid_entry(vint entry) {
     V2 view = take_sheet(&entry, SOLID_KNOTS);
     Ggx ggx = ggx_from_alpha(view_at(view.x), (V2){view.y, view.y}, ALONG_U);
     vfloat amplitude =
@@ -72,11 +71,11 @@ static Row solid_entry(vint entry) {
     amplitude = vselect(entry > 0, -amplitude, amplitude);
     Dielectric dielectric;
     dielectric_prepare_plain(&dielectric, (1 + amplitude) / (1 - amplitude));
-    return (Row){.x = integrate_solid(&ggx, &dielectric, TABLE_LATTICE).c[0]};
+    return (AlbedoLanes){.total = integrate_solid(&ggx, &dielectric, TABLE_LATTICE).c[0]};
 }
 
 // Heights are squared, to crowd the points toward the horizon, where a sharp sheen lies.
-static Row sheen_entry(vint entry) {
+static AlbedoLanes sheen_entry(vint entry) {
     V3 wo = view_at(square(take_axis(&entry, FINE_KNOTS)));
     Fibres fibres =
         fibres_prepare(wo, LEAST_SHEEN_ROUGHNESS *
@@ -87,15 +86,16 @@ static Row sheen_entry(vint entry) {
         V3 wi = warp_to_cap((V2){1 - square(u.x), 0.5f * u.y}, splat(1));
         sum += fibres_scatter(&fibres, wi) * u.x;
     }
-    return (Row){.x = vlog(sum * fibres.masking * (4 * PI / (float)TABLE_LATTICE.count))};
+    return (AlbedoLanes){.total =
+                             vlog(sum * fibres.masking * (4 * PI / (float)TABLE_LATTICE.count))};
 }
 
-static void fill_table(float (*table)[4], size_t bytes, Row (*compute)(vint entry)) {
+static void fill_table(AlbedoEntry *table, size_t bytes, AlbedoLanes (*compute)(vint entry)) {
     int count = (int)(bytes / sizeof *table);
     for (int first = 0; first < count; first += LANES) {
         vint entry = first + lane_numbers();
         entry = vselect_int(entry < count, entry, count - 1);
-        store_row(table, sizeof *table, entry, compute(entry));
+        store_lanes(AlbedoLanes, table, entry, compute(entry));
     }
 }
 

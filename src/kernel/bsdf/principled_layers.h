@@ -213,7 +213,7 @@ INLINE void principled_dielectric(const Shading *at, Dielectric *dielectric, vfl
     if (any(film.strength > 0))
         film = film_immersed(at, film, metallic);
 #if SPECTRAL
-    film.nanometres = any(film.strength > 0) ? set_row(&at->wavelengths, nanometres) : WHITE;
+    film.nanometres = any(film.strength > 0) ? nanometres_of(&at->wavelengths) : WHITE;
 #endif
     dielectric_prepare(dielectric, eta, in[PRINCIPLED_SPECULAR].x,
                        input_color(at, PRINCIPLED_SPECULAR_COLOR), film);

@@ -50,5 +50,5 @@ static vfloat fibres_scatter(const Fibres *fibres, V3 wi) {
 INLINE vfloat fibres_total(const AlbedoTables *tables, const Fibres *fibres) {
     vfloat sharpest = splat(1 / (LEAST_SHEEN_ROUGHNESS * LEAST_SHEEN_ROUGHNESS));
     V2 place = {vsqrt(fibres->wo.z), 1 - vlog(fibres->sharpness) / vlog(sharpest)};
-    return vexp(sheet_lookup(tables->sheen, NO_LANES, FINE_KNOTS, place).x) / fibres->masking;
+    return vexp(sheet_lookup(tables->sheen, NO_LANES, FINE_KNOTS, place).total) / fibres->masking;
 }

@@ -16,12 +16,25 @@ enum {
     SOLID_SHEET = SOLID_KNOTS * SOLID_KNOTS
 };
 
+// What a lobe scatters toward one view. Only reflection off facets has more than the total.
+typedef struct {
+    float total;
+    // Gauss's rule over the facets that are seen: the roots of its two cosines, in which Fresnel
+    // terms are smoother, and the weight of the higher.
+    float low_root, high_root, high_weight;
+} AlbedoEntry;
+
+typedef struct {
+    vfloat total, low_root, high_root, high_weight;
+} AlbedoLanes;
+LANES_OF(AlbedoLanes, AlbedoEntry, total, low_root, high_root, high_weight);
+
 // Each table is a stack of square sheets over viewing angle and roughness.
 struct AlbedoTables {
-    float isotropic[FINE_SHEET][4];                               // See reflection_lookup.
-    float anisotropic[SKEW_KNOTS * SIDE_KNOTS * COARSE_SHEET][4]; // The same.
-    float solid[2 * ETA_KNOTS * SOLID_SHEET][4];                  // The albedo, in x.
-    float sheen[FINE_SHEET][4];                                   // See fibres_total.
+    AlbedoEntry isotropic[FINE_SHEET];
+    AlbedoEntry anisotropic[SKEW_KNOTS * SIDE_KNOTS * COARSE_SHEET];
+    AlbedoEntry solid[2 * ETA_KNOTS * SOLID_SHEET];
+    AlbedoEntry sheen[FINE_SHEET]; // Its totals are logarithms: see fibres_total.
 };
 
 enum { MOST_NODES = 34 };
@@ -57,8 +70,10 @@ INLINE Span span_at(vfloat unit, int knots) {
     return (Span){first, place - to_float(first)};
 }
 
-INLINE Row row_lerp(Row a, Row b, vfloat t) {
-    return (Row){vlerp(a.x, b.x, t), vlerp(a.y, b.y, t), vlerp(a.z, b.z, t), vlerp(a.w, b.w, t)};
+INLINE AlbedoLanes albedo_lerp(AlbedoLanes a, AlbedoLanes b, vfloat t) {
+    return (AlbedoLanes){vlerp(a.total, b.total, t), vlerp(a.low_root, b.low_root, t),
+                         vlerp(a.high_root, b.high_root, t),
+                         vlerp(a.high_weight, b.high_weight, t)};
 }
 
 // Where a view lies on a sheet. Near the corner where cosine and alpha vanish, albedo depends on
@@ -68,19 +83,19 @@ INLINE V2 sheet_place(vfloat cosine, vfloat alpha) {
     return (V2){0.5f + 0.5f * (view - roughness) / larger, larger};
 }
 
-static Row sheet_lookup(const float (*table)[4], vint sheet, int knots, V2 place) {
+static AlbedoLanes sheet_lookup(const AlbedoEntry *table, vint sheet, int knots, V2 place) {
     Span x = span_at(place.x, knots), y = span_at(place.y, knots);
     vint index = (sheet * knots + y.first) * knots + x.first;
-    Row near = row_lerp(load_row(table, sizeof *table, index),
-                        load_row(table + 1, sizeof *table, index), x.fraction);
-    Row far = row_lerp(load_row(table + knots, sizeof *table, index),
-                       load_row(table + knots + 1, sizeof *table, index), x.fraction);
-    return row_lerp(near, far, y.fraction);
+    AlbedoLanes near = albedo_lerp(load_lanes(AlbedoLanes, table, index),
+                                   load_lanes(AlbedoLanes, table + 1, index), x.fraction);
+    AlbedoLanes far = albedo_lerp(load_lanes(AlbedoLanes, table + knots, index),
+                                  load_lanes(AlbedoLanes, table + knots + 1, index), x.fraction);
+    return albedo_lerp(near, far, y.fraction);
 }
 
-INLINE Row stack_lookup(const float (*table)[4], Span sheets, int knots, V2 place) {
-    return row_lerp(sheet_lookup(table, sheets.first, knots, place),
-                    sheet_lookup(table, sheets.first + 1, knots, place), sheets.fraction);
+INLINE AlbedoLanes stack_lookup(const AlbedoEntry *table, Span sheets, int knots, V2 place) {
+    return albedo_lerp(sheet_lookup(table, sheets.first, knots, place),
+                       sheet_lookup(table, sheets.first + 1, knots, place), sheets.fraction);
 }
 
 // Anisotropic roughness in the viewer's own axes.
@@ -96,37 +111,38 @@ INLINE ViewedAlpha viewed_alpha(const Ggx *ggx) {
     return (ViewedAlpha){vsqrt(ahead), vsqrt(side), 1 - major * minor / (ahead * side)};
 }
 
-static Row anisotropic_lookup(const AlbedoTables *tables, const Ggx *ggx) {
+static AlbedoLanes anisotropic_lookup(const AlbedoTables *tables, const Ggx *ggx) {
     ViewedAlpha alpha = viewed_alpha(ggx);
     V2 place = sheet_place(ggx->wo.z, alpha.ahead);
     Span side = span_at(alpha.side, SIDE_KNOTS), skew = span_at(alpha.skew, SKEW_KNOTS);
     side.first += skew.first * SIDE_KNOTS;
-    Row less = stack_lookup(tables->anisotropic, side, COARSE_KNOTS, place);
+    AlbedoLanes less = stack_lookup(tables->anisotropic, side, COARSE_KNOTS, place);
     side.first += SIDE_KNOTS;
-    return row_lerp(less, stack_lookup(tables->anisotropic, side, COARSE_KNOTS, place),
-                    skew.fraction);
+    return albedo_lerp(less, stack_lookup(tables->anisotropic, side, COARSE_KNOTS, place),
+                       skew.fraction);
 }
 
-// The total, the roots of the two cosines of Gauss's rule over the facets that are seen, and the
-// second one's weight. `tables` is read only for the `rough` lanes, and only those are meaningful.
-INLINE Row reflection_lookup(const AlbedoTables *tables, const Ggx *ggx, vmask rough) {
+// `tables` is read only for the `rough` lanes, and only those are meaningful.
+INLINE AlbedoLanes reflection_lookup(const AlbedoTables *tables, const Ggx *ggx, vmask rough) {
     vmask stretched = ggx->alpha.x != ggx->alpha.y;
-    Row row = {0};
+    AlbedoLanes entry = {0};
     if (any(rough & ~stretched))
-        row = sheet_lookup(tables->isotropic, NO_LANES, FINE_KNOTS,
-                           sheet_place(ggx->wo.z, ggx->alpha.x));
+        entry = sheet_lookup(tables->isotropic, NO_LANES, FINE_KNOTS,
+                             sheet_place(ggx->wo.z, ggx->alpha.x));
     if (any(rough & stretched)) {
-        Row other = anisotropic_lookup(tables, ggx);
-        row = row_of(v3_select(stretched, row_xyz(other), row_xyz(row)),
-                     vselect(stretched, other.w, row.w));
+        AlbedoLanes other = anisotropic_lookup(tables, ggx);
+        entry = (AlbedoLanes){vselect(stretched, other.total, entry.total),
+                              vselect(stretched, other.low_root, entry.low_root),
+                              vselect(stretched, other.high_root, entry.high_root),
+                              vselect(stretched, other.high_weight, entry.high_weight)};
     }
-    return row;
+    return entry;
 }
 
 // FacetAlbedo's total alone. Lanes that are not `wanted` get a mirror's.
 INLINE vfloat facet_total(const AlbedoTables *tables, const Ggx *ggx, vmask wanted) {
     vmask rough = wanted & ~ggx->is_mirror;
-    return vselect(rough, reflection_lookup(tables, ggx, rough).x, 1);
+    return vselect(rough, reflection_lookup(tables, ggx, rough).total, 1);
 }
 
 // Gives the `chosen` lanes a lattice of facets, for a Fresnel term that two points cannot follow.
@@ -153,12 +169,12 @@ static void facet_albedo(const AlbedoTables *tables, const Ggx *ggx, vmask wante
                          vfloat steady_range, FacetAlbedo *albedo) {
     const float silhouette_cosine = 0.03f;
     vmask rough = wanted & ~ggx->is_mirror;
-    Row row = reflection_lookup(tables, ggx, rough);
-    albedo->total = vselect(rough, row.x, 1);
+    AlbedoLanes entry = reflection_lookup(tables, ggx, rough);
+    albedo->total = vselect(rough, entry.total, 1);
     albedo->count = any(rough) ? 2 : 1;
-    albedo->cosines[0] = vselect(rough, square(row.y), ggx->wo.z);
-    albedo->cosines[1] = vselect(rough, square(row.z), ggx->wo.z);
-    albedo->weights[1] = only_where(rough, row.w);
+    albedo->cosines[0] = vselect(rough, square(entry.low_root), ggx->wo.z);
+    albedo->cosines[1] = vselect(rough, square(entry.high_root), ggx->wo.z);
+    albedo->weights[1] = only_where(rough, entry.high_weight);
     albedo->weights[0] = 1 - albedo->weights[1];
 
     vmask apart = albedo->cosines[1] - albedo->cosines[0] > steady_range;
@@ -184,5 +200,6 @@ INLINE vfloat solid_place(vfloat eta) {
 INLINE vfloat solid_albedo(const AlbedoTables *tables, const Ggx *ggx, vfloat eta) {
     Span sheets = span_at(solid_place(eta), ETA_KNOTS);
     sheets.first += (eta < 1) & ETA_KNOTS;
-    return stack_lookup(tables->solid, sheets, SOLID_KNOTS, sheet_place(ggx->wo.z, ggx->alpha.x)).x;
+    return stack_lookup(tables->solid, sheets, SOLID_KNOTS, sheet_place(ggx->wo.z, ggx->alpha.x))
+        .total;
 }

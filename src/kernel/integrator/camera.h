@@ -50,6 +50,6 @@ INLINE Rays camera_rays(const Camera *camera, V2 point, V2 u_lens, vfloat time) 
                           ? matrix_splat(camera->keys)
                           : matrix_at_time(camera->keys, splat_int(0),
                                            splat_int((int32_t)camera->key_count), time);
-    return (Rays){matrix_point(&to_world, origin), normalize(matrix_vector(&to_world, direction)),
-                  splat(INFINITY), time};
+    return endless_rays(matrix_point(&to_world, origin),
+                        normalize(matrix_vector(&to_world, direction)), time);
 }

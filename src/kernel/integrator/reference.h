@@ -115,7 +115,7 @@ static bool bounce_in_medium(PlainPath *path, vfloat distance) {
     ray->origin = add_scaled(ray->origin, ray->direction, distance);
 
     // Aim at a light.
-    vfloat g = medium_anisotropy(world, medium_around(&path->around));
+    vfloat g = load_media(&world->media, medium_around(&path->around)).anisotropy;
     LightSample light = pick_light(path, ray->origin);
     vfloat phase = phase_value(g, ray->direction, light.direction);
     gather_light(path, &light, (BsdfValue){spectrum_grey(phase), phase}, ray->origin, solid,

@@ -12,7 +12,7 @@ static void track_leg(const World *world, const Wavelengths *wavelengths, Leg le
     const Media *media = &world->media;
     Opacity opacity = medium_opacity(media, wavelengths, leg.medium);
     vfloat start = clip_to_ball(media, leg.medium, &leg.rays), peak = splat(1);
-    vint grid = medium_grid(media, leg.medium);
+    vint grid = load_media(media, leg.medium).grid;
     bool has_grid = any(grid != NO_GRID);
     GridRay in_grid = {.length = leg.rays.t_max};
     if (has_grid) {

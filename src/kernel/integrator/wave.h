@@ -32,7 +32,7 @@ typedef struct {
     int32_t history;
     uint32_t reversed_number, pixel_seed; // Its Sampler.
     uint32_t part, material;              // Of its hit.
-    int32_t solids[DEEPEST_SOLIDS];
+    SolidKeys solids;
 } Path;
 
 // What is to be added to a sample.
@@ -240,11 +240,11 @@ INLINE void store_paths(Wave *wave, vint slot, const Paths *path) {
 }
 
 INLINE Solids load_solids(const Wave *wave, vint slot) {
-    return solids_of_row(gather_row(wave->paths, slot, solids));
+    return load_member(Solids, wave->paths, slot, solids);
 }
 
 INLINE void store_solids(Wave *wave, vint slot, Solids solids) {
-    scatter_row(wave->paths, slot, solids, solids_to_row(solids));
+    store_member(Solids, wave->paths, slot, solids, solids);
 }
 
 INLINE void store_shadow_solids(Wave *wave, vint slot, vint key) {

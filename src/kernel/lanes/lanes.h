@@ -201,6 +201,11 @@ INLINE vfloat times_sign(vfloat x, vfloat sign) {
     return (vfloat)((vint)x ^ ((vint)sign & INT32_MIN));
 }
 
+// Unlike x < 0, this holds for -0 too.
+INLINE vmask has_sign_bit(vfloat x) {
+    return (vint)x < 0;
+}
+
 INLINE vuint reverse_bits(vuint x) {
 #if defined(ISA_AVX512)
     const __m512i nibble_reversed =
@@ -240,22 +245,42 @@ INLINE void store_ints(void *to, vint x) {
     memcpy(to, &x, sizeof x);
 }
 
-INLINE vint gather_int(const void *array, vint index) {
+// The word at `first + stride * index`.
+INLINE vint load_ints_at(const void *first, size_t stride, vint index) {
     vint x = {0};
     FOR_LANES (lane) {
         int32_t item;
-        memcpy(&item, (const char *)array + sizeof item * (uint32_t)index[lane], sizeof item);
+        memcpy(&item, (const char *)first + stride * (uint32_t)index[lane], sizeof item);
         x[lane] = item;
     }
     return x;
 }
 
-INLINE vfloat gather_float(const float *array, vint index) {
-    return (vfloat)gather_int(array, index);
+INLINE vfloat load_floats_at(const void *first, size_t stride, vint index) {
+    return (vfloat)load_ints_at(first, stride, index);
 }
 
-// Four neighbouring words of a record, for each lane. Cast those that are integers. Loading rows
-// and transposing them is several times cheaper than gathering the words one by one.
+INLINE void store_ints_at(void *first, size_t stride, vint index, vint x) {
+    FOR_LANES (lane) {
+        int32_t item = x[lane];
+        memcpy((char *)first + stride * (uint32_t)index[lane], &item, sizeof item);
+    }
+}
+
+INLINE void store_floats_at(void *first, size_t stride, vint index, vfloat x) {
+    store_ints_at(first, stride, index, (vint)x);
+}
+
+INLINE vint gather_int(const void *array, vint index) {
+    return load_ints_at(array, sizeof(int32_t), index);
+}
+
+INLINE vfloat gather_float(const float *array, vint index) {
+    return load_floats_at(array, sizeof *array, index);
+}
+
+// Four neighbouring words of a record, for each lane. Loading rows and transposing them is several
+// times cheaper than gathering the words one by one. records.h gives the words their names.
 typedef struct {
     vfloat x, y, z, w;
 } Row;

@@ -2,22 +2,27 @@
 #pragma once
 
 #include "bvh/geometry.h"
-#include "kernel/lanes/vector.h"
+#include "kernel/lanes/records.h"
 
 // The images of the three axes, and of the origin.
 typedef struct {
     V3 x, y, z, origin;
 } Matrix;
 
-INLINE Matrix matrix_from_rows(Row a, Row b, Row c) {
-    return (Matrix){{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {a.w, b.w, c.w}};
-}
+// An Affine as it is stored, row by row.
+typedef struct {
+    struct {
+        V3 linear;
+        vfloat shift;
+    } m[3];
+} AffineLanes;
+LANES_OF(AffineLanes, Affine, m);
 
-// The Affine at `first + stride * index`.
-INLINE Matrix matrix_load(const Affine *first, size_t stride, vint index) {
-    return matrix_from_rows(load_row(first->m[0], stride, index),
-                            load_row(first->m[1], stride, index),
-                            load_row(first->m[2], stride, index));
+INLINE Matrix matrix_of(AffineLanes a) {
+    return (Matrix){{a.m[0].linear.x, a.m[1].linear.x, a.m[2].linear.x},
+                    {a.m[0].linear.y, a.m[1].linear.y, a.m[2].linear.y},
+                    {a.m[0].linear.z, a.m[1].linear.z, a.m[2].linear.z},
+                    {a.m[0].shift, a.m[1].shift, a.m[2].shift}};
 }
 
 INLINE Matrix matrix_splat(const Affine *affine) {
@@ -35,10 +40,10 @@ INLINE Matrix matrix_at_time(const Affine *keys, vint first, vint count, vfloat 
     vmask moves = count > 1;
     vfloat position = time * to_float(count - 1);
     vint step = to_int(vmax(vmin(position, to_float(count - 2)), 0));
-    Matrix a = matrix_load(keys, sizeof *keys, first + step);
+    Matrix a = matrix_of(load_lanes(AffineLanes, keys, first + step));
     if (!any(moves))
         return a;
-    Matrix b = matrix_load(keys, sizeof *keys, first + step + (moves & 1));
+    Matrix b = matrix_of(load_lanes(AffineLanes, keys, first + step + (moves & 1)));
     vfloat t = position - to_float(step);
     return (Matrix){v3_select(moves, v3_lerp(a.x, b.x, t), a.x),
                     v3_select(moves, v3_lerp(a.y, b.y, t), a.y),

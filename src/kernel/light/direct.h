@@ -7,7 +7,7 @@
 // Looks up the textures and alpha of the lamps that have them.
 static Color textured_radiance(const World *world, const LightSample *light, vmask active) {
     int32_t some_lamp = light->primitive[__builtin_ctz(mask_bits(active))];
-    Rays rays = {light->point, light->direction};
+    Rays rays = {.origin = light->point, .direction = light->direction};
     Hits hits = {splat(0), light->barycentric.x, light->barycentric.y,
                  vselect_int(active, light->primitive, some_lamp), splat_int(-1)};
     Contact lamp;
@@ -26,21 +26,22 @@ INLINE LightSample sample_light(const World *world, const Lights *lights, const 
 }
 
 INLINE Rays shadow_rays_to(const LightSample *light, V3 origin, vfloat time) {
-    return (Rays){origin,
-                  v3_select(light->is_distant, light->direction, sub(light->target, origin)),
-                  vselect(light->is_distant, INFINITY, 1), time};
+    return (Rays){.origin = origin,
+                  .t_max = vselect(light->is_distant, INFINITY, 1),
+                  .direction =
+                      v3_select(light->is_distant, light->direction, sub(light->target, origin)),
+                  .time = time};
 }
 
 // The density with which sample_light would have found the contact from the receiver.
 INLINE vfloat lamp_pdf(const Contact *contact, const Receiver *receiver, vmask active) {
     const World *world = contact->world;
     const Surface *surface = &contact->surface;
-    active &=
-        has_flag((vint)gather_row(world->parts.items, surface->part, material).y, PART_IS_SAMPLED);
+    active &= has_flag(load_parts(world, surface->part).flags, PART_IS_SAMPLED);
     if (!any(active))
         return splat(0);
-    vuint offset = (vuint)gather_row(world->parts.items, surface->part, emitter_offset).x;
-    vint emitter = (vint)((vuint)surface->primitive + offset) & active;
+    vint emitter =
+        add_offset(surface->primitive, load_parts(world, surface->part).emitter_offset) & active;
     return only_where(active,
                       emitter_pdf(&world->lights, receiver, emitter, surface->point, active));
 }

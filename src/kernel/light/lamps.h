@@ -11,8 +11,7 @@
 // A rough figure for all the lamps together, with nothing in their way.
 INLINE vfloat lamps_irradiance(const Lights *lights, const Receiver *receiver) {
     return lights->lamps.peak *
-           cluster_importance(splat_row(&lights->lamps.cluster),
-                              splat_row(FIELD_OF(&lights->lamps.cluster, beam)),
+           cluster_importance(broadcast_lanes(ClusterLanes, &lights->lamps.cluster),
                               splat(lights->lamps.slack), receiver);
 }
 
@@ -39,39 +38,39 @@ INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat 
     Draw choice = lamps_choose(lights, receiver, u_choice, active);
     ChosenLamps lamps = {choice.item, lights->lamps.records.items,
                          lights->lamps.records.count == 1};
-    Row head = lamp_row(&lamps, position), color = lamp_row(&lamps, radiance);
-    vint flags = (vint)head.w & active;
-    sample->radiance = (Color){row_xyz(color), flags >> LAMP_CURVE_SHIFT};
-    sample->primitive = (vint)color.w & active;
+    LampLanes lamp = load_lamps(&lamps);
+    vint flags = lamp.flags & active;
+    sample->radiance = (Color){lamp.radiance, flags >> LAMP_CURVE_SHIFT};
+    sample->primitive = lamp.primitive & active;
     sample->is_textured = has_flag(flags, LAMP_TEXTURED);
 
     vmask triangles = has_flag(flags, LAMP_TRIANGLE), spheres = has_flag(flags, LAMP_SPHERE);
     vmask punctual = has_flag(flags, LAMP_PUNCTUAL);
     if (any(triangles)) {
-        TriangleView view = triangle_lamp_view(&lamps, head, receiver->point, triangles);
-        triangle_lamp_sample(&view, row_xyz(head), u, triangles, sample);
+        TriangleView view = triangle_lamp_view(&lamps, &lamp, receiver->point, triangles);
+        triangle_lamp_sample(&view, lamp.position, u, triangles, sample);
     }
     if (any(spheres)) {
-        SphereView view = sphere_lamp_view(&lamps, row_xyz(head), receiver->point);
+        SphereView view = sphere_lamp_view(&lamps, lamp.position, receiver->point);
         sphere_lamp_sample(&view, u, spheres, sample);
     }
     if (any(punctual))
-        punctual_lamp_sample(&lamps, head, receiver->point, punctual, sample);
+        punctual_lamp_sample(&lamps, &lamp, receiver->point, punctual, sample);
     sample->pdf *= choice.chance;
 }
 
 // The density of lamps_sample, for a point on a triangle or sphere.
-INLINE vfloat lamps_pdf(const Lights *lights, const Receiver *receiver, vint lamp, V3 point,
+INLINE vfloat lamps_pdf(const Lights *lights, const Receiver *receiver, vint number, V3 point,
                         vmask active) {
-    ChosenLamps lamps = {lamp, lights->lamps.records.items, lights->lamps.records.count == 1};
-    Row head = lamp_row(&lamps, position);
-    vmask triangles = active & has_flag((vint)head.w, LAMP_TRIANGLE), spheres = active & ~triangles;
+    ChosenLamps lamps = {number, lights->lamps.records.items, lights->lamps.records.count == 1};
+    LampLanes lamp = load_lamps(&lamps);
+    vmask triangles = active & has_flag(lamp.flags, LAMP_TRIANGLE), spheres = active & ~triangles;
     vfloat pdf = {0};
     if (any(triangles)) {
-        TriangleView view = triangle_lamp_view(&lamps, head, receiver->point, triangles);
+        TriangleView view = triangle_lamp_view(&lamps, &lamp, receiver->point, triangles);
         pdf = triangle_lamp_pdf(&view, length(sub(point, receiver->point)));
     }
     if (any(spheres))
-        pdf = vselect(spheres, sphere_lamp_view(&lamps, row_xyz(head), receiver->point).pdf, pdf);
-    return pdf * lamps_chance(lights, receiver, lamp, active);
+        pdf = vselect(spheres, sphere_lamp_view(&lamps, lamp.position, receiver->point).pdf, pdf);
+    return pdf * lamps_chance(lights, receiver, number, active);
 }

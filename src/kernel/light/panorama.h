@@ -48,8 +48,15 @@ INLINE MapPoint panorama_locate(const Panorama *map, V3 direction) {
                                               : equirectangular_from_direction(direction);
 }
 
-INLINE Row blend_rows(Row a, Row b, vfloat t) {
-    return row_of(add_scaled(scale(row_xyz(a), 1 - t), row_xyz(b), t), vfma(b.w, t, a.w * (1 - t)));
+typedef struct {
+    V3 radiance;
+    vfloat density;
+} TexelLanes;
+LANES_OF(TexelLanes, PanoramaTexel, radiance, density);
+
+INLINE TexelLanes texel_lerp(TexelLanes a, TexelLanes b, vfloat t) {
+    return (TexelLanes){add_scaled(scale(a.radiance, 1 - t), b.radiance, t),
+                        vfma(b.density, t, a.density * (1 - t))};
 }
 
 INLINE DistantValue panorama_evaluate(const Panorama *map, const MapPoint *at) {
@@ -58,13 +65,13 @@ INLINE DistantValue panorama_evaluate(const Panorama *map, const MapPoint *at) {
     const PanoramaTexel *upper = map->texels.items, *lower = upper + map->width + 2;
     vint first = to_int(y) * (map->width + 2) + to_int(x);
     vfloat right = x - vfloor(x);
-    Row above = blend_rows(gather_row(upper, first, radiance),
-                           gather_row(upper + 1, first, radiance), right);
-    Row below = blend_rows(gather_row(lower, first, radiance),
-                           gather_row(lower + 1, first, radiance), right);
-    Row texel = blend_rows(above, below, y - vfloor(y));
-    return (DistantValue){{row_xyz(texel), splat_int(map->curve)},
-                          only_where(at->stretch > 0, texel.w / at->stretch)};
+    TexelLanes above = texel_lerp(load_lanes(TexelLanes, upper, first),
+                                  load_lanes(TexelLanes, upper + 1, first), right);
+    TexelLanes below = texel_lerp(load_lanes(TexelLanes, lower, first),
+                                  load_lanes(TexelLanes, lower + 1, first), right);
+    TexelLanes texel = texel_lerp(above, below, y - vfloor(y));
+    return (DistantValue){{texel.radiance, splat_int(map->curve)},
+                          only_where(at->stretch > 0, texel.density / at->stretch)};
 }
 
 // On (-1, 1), with the density 1 - |x|.

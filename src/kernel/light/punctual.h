@@ -5,18 +5,24 @@
 #include "kernel/light/sample.h"
 #include "kernel/surface/clearance.h"
 
+typedef struct {
+    V3 axis;
+    vfloat inverse_range, edge_depth, fade_rate;
+} SpotLanes;
+LANES_OF(SpotLanes, SpotLamp, axis, inverse_range, edge_depth, fade_rate);
+
 // Scales the intensity that is already in `sample->radiance`.
-INLINE void punctual_lamp_sample(const ChosenLamps *lamps, Row head, V3 from, vmask mask,
-                                 LightSample *sample) {
-    V3 position = row_xyz(head), offset = sub(position, from);
+INLINE void punctual_lamp_sample(const ChosenLamps *lamps, const LampLanes *lamp, V3 from,
+                                 vmask mask, LightSample *sample) {
+    V3 position = lamp->position, offset = sub(position, from);
     vfloat distance = length(offset), inverse = 1 / distance;
     V3 direction = scale(offset, inverse);
 
-    Row cone = lamp_row(lamps, spot.edge_depth), axis = lamp_row(lamps, spot.axis);
-    V3 chord = add(direction, row_xyz(axis));
-    vfloat t = vclamp((cone.x - 0.5f * dot(chord, chord)) * cone.y, 0, 1);
-    vfloat fade = square(t) * vselect(has_flag((vint)head.w, LAMP_SQUARED_FADE), 1, 3 - 2 * t);
-    fade *= vmax(1 - square(square(distance * axis.w)), 0);
+    SpotLanes spot = load_lamp_member(SpotLanes, lamps, spot);
+    V3 chord = add(direction, spot.axis);
+    vfloat t = vclamp((spot.edge_depth - 0.5f * dot(chord, chord)) * spot.fade_rate, 0, 1);
+    vfloat fade = square(t) * vselect(has_flag(lamp->flags, LAMP_SQUARED_FADE), 1, 3 - 2 * t);
+    fade *= vmax(1 - square(square(distance * spot.inverse_range)), 0);
 
     // Stopping short lets a light that is set exactly in a wall shine out of it.
     vfloat gap = ROUNDING_BOUND * (distance + largest(v3_abs(position)));

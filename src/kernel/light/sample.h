@@ -54,16 +54,6 @@ INLINE void set_lamp_point(LightSample *sample, vmask mask, V3 point, V3 target)
     sample->target = v3_select(mask, target, sample->target);
 }
 
-INLINE vfloat splat_word(const void *row, size_t word) {
-    int32_t bits;
-    memcpy(&bits, (const char *)row + word * sizeof bits, sizeof bits);
-    return (vfloat)splat_int(bits);
-}
-
-INLINE Row splat_row(const void *row) {
-    return (Row){splat_word(row, 0), splat_word(row, 1), splat_word(row, 2), splat_word(row, 3)};
-}
-
 // A lamp for each lane.
 typedef struct {
     vint index;
@@ -71,6 +61,21 @@ typedef struct {
     bool is_alone; // The scene has no other, so nothing need be gathered.
 } ChosenLamps;
 
-#define lamp_row(lamps, field)                                                                     \
-    ((lamps)->is_alone ? splat_row(FIELD_OF((lamps)->records, field))                              \
-                       : gather_row((lamps)->records, (lamps)->index, field))
+// What every kind of lamp has.
+typedef struct {
+    V3 position;
+    vint flags;
+    V3 radiance;
+    vint primitive;
+} LampLanes;
+LANES_OF(LampLanes, Lamp, position, flags, radiance, primitive);
+
+INLINE LampLanes load_lamps(const ChosenLamps *lamps) {
+    return lamps->is_alone ? broadcast_lanes(LampLanes, lamps->records)
+                           : load_lanes(LampLanes, lamps->records, lamps->index);
+}
+
+// What only one kind has.
+#define load_lamp_member(Lanes, lamps, member)                                                     \
+    ((lamps)->is_alone ? broadcast_lanes(Lanes, &(lamps)->records->member)                         \
+                       : load_member(Lanes, (lamps)->records, (lamps)->index, member))

@@ -14,7 +14,9 @@ typedef struct {
 } SphereView;
 
 INLINE SphereView sphere_lamp_view(const ChosenLamps *lamps, V3 center, V3 from) {
-    vfloat radius = lamp_row(lamps, sphere).x, clearance = sphere_clearance(center, radius);
+    vfloat radius = lamps->is_alone ? splat(lamps->records->sphere.radius)
+                                    : load_field(lamps->records, lamps->index, sphere.radius);
+    vfloat clearance = sphere_clearance(center, radius);
     V3 offset = sub(center, from);
     vfloat distance = length(offset), inverse = 1 / distance, sine = radius * inverse;
     vfloat depth = square(sine) / (1 + safe_sqrt(1 - square(sine)));

@@ -8,18 +8,26 @@
 // Keeps the inverse square finite at a point light itself.
 #define LEAST_DISTANCE_SQUARED 1e-20f
 
-// Irradiance for each unit of peak intensity. The rows are those of a LampCluster.
-INLINE vfloat cluster_importance(Row ball, Row beam, vfloat slack, const Receiver *receiver) {
-    V3 offset = sub(row_xyz(ball), receiver->point);
+typedef struct {
+    V3 center;
+    vfloat radius;
+    V3 beam;
+    vfloat glow;
+} ClusterLanes;
+LANES_OF(ClusterLanes, LampCluster, center, radius, beam, glow);
+
+// Irradiance for each unit of peak intensity.
+INLINE vfloat cluster_importance(ClusterLanes cluster, vfloat slack, const Receiver *receiver) {
+    V3 offset = sub(cluster.center, receiver->point);
     vfloat softening =
-        vfma(square(ball.w), CLUSTER_SOFTENING * CLUSTER_SOFTENING, LEAST_DISTANCE_SQUARED);
+        vfma(square(cluster.radius), CLUSTER_SOFTENING * CLUSTER_SOFTENING, LEAST_DISTANCE_SQUARED);
     vfloat inverse = 1 / vsqrt(dot(offset, offset) + softening);
     vfloat least_arriving = only_where(is_two_sided(receiver), splat(1));
     vfloat arriving =
-        vclamp((dot(offset, receiver->normal) + vabs(ball.w)) * inverse, least_arriving, 1);
-    vfloat ahead = -dot(offset, row_xyz(beam));
-    ahead = vmax(ahead, times_sign(ahead, ball.w));
-    vfloat leaving = vclamp(vfma(ahead + slack, inverse, beam.w), 0, 1);
+        vclamp((dot(offset, receiver->normal) + vabs(cluster.radius)) * inverse, least_arriving, 1);
+    vfloat ahead = -dot(offset, cluster.beam);
+    ahead = vmax(ahead, times_sign(ahead, cluster.radius));
+    vfloat leaving = vclamp(vfma(ahead + slack, inverse, cluster.glow), 0, 1);
     return arriving * leaving * square(inverse);
 }
 
@@ -28,25 +36,37 @@ typedef struct {
     vint index;
     const LampNode *nodes;
     bool is_root;
-} Fork;
+} TreeNode;
 
-#define fork_row(fork, field)                                                                      \
-    ((fork).is_root ? splat_row(FIELD_OF((fork).nodes, field))                                     \
-                    : gather_row((fork).nodes, (fork).index, field))
+// What a node has for each of its children, besides the cluster.
+typedef struct {
+    Quad slack, peak;
+    vint link[LAMP_NODE_WIDTH], first_lamp[LAMP_NODE_WIDTH];
+} ChildLanes;
+LANES_OF(ChildLanes, LampNode, slack, peak, link, first_lamp);
+
+INLINE ChildLanes load_children(TreeNode node) {
+    return node.is_root ? broadcast_lanes(ChildLanes, node.nodes)
+                        : load_lanes(ChildLanes, node.nodes, node.index);
+}
+
+INLINE vfloat child_weight(TreeNode node, const ChildLanes *children, int i,
+                           const Receiver *receiver) {
+    ClusterLanes cluster = node.is_root
+                               ? broadcast_lanes(ClusterLanes, &node.nodes->child[i])
+                               : load_member(ClusterLanes, node.nodes, node.index, child[i]);
+    return children->peak.at[i] * cluster_importance(cluster, children->slack.at[i], receiver);
+}
 
 // The importance of each child.
-INLINE Row fork_weights(Fork fork, const Receiver *receiver) {
-    Row slack = fork_row(fork, slack), peak = fork_row(fork, peak), weights = {0};
-#define WEIGH(i, word)                                                                             \
-    peak.word *cluster_importance(fork_row(fork, child[i].center), fork_row(fork, child[i].beam),  \
-                                  slack.word, receiver)
-    weights.x = WEIGH(0, x);
-    weights.y = WEIGH(1, y);
-    if (any(peak.z > 0)) {
-        weights.z = WEIGH(2, z);
-        weights.w = WEIGH(3, w);
+INLINE Quad child_weights(TreeNode node, const Receiver *receiver) {
+    ChildLanes children = load_children(node);
+    Quad weights = {
+        {child_weight(node, &children, 0, receiver), child_weight(node, &children, 1, receiver)}};
+    if (any(children.peak.at[2] > 0)) {
+        weights.at[2] = child_weight(node, &children, 2, receiver);
+        weights.at[3] = child_weight(node, &children, 3, receiver);
     }
-#undef WEIGH
     return weights;
 }
 
@@ -55,9 +75,16 @@ typedef struct {
     vmask past[LAMP_NODE_WIDTH - 1];
 } Branch;
 
-INLINE vfloat branch_pick(Branch branch, Row row) {
-    return vselect(branch.past[1], vselect(branch.past[2], row.w, row.z),
-                   vselect(branch.past[0], row.y, row.x));
+INLINE vfloat branch_pick(Branch branch, Quad values) {
+    return vselect(branch.past[1], vselect(branch.past[2], values.at[3], values.at[2]),
+                   vselect(branch.past[0], values.at[1], values.at[0]));
+}
+
+INLINE vint branch_link(Branch branch, TreeNode node) {
+    ChildLanes children = load_children(node);
+    return vselect_int(branch.past[1],
+                       vselect_int(branch.past[2], children.link[3], children.link[2]),
+                       vselect_int(branch.past[0], children.link[1], children.link[0]));
 }
 
 // A way down the tree. A lane has arrived once its link is negative.
@@ -66,43 +93,46 @@ typedef struct {
     vfloat chance;
 } Descent;
 
-INLINE void tree_step(Descent *at, Fork fork, Branch branch, vfloat chance) {
+INLINE void tree_step(Descent *at, TreeNode node, Branch branch, vfloat chance) {
     vmask descending = at->link >= 0;
     at->chance *= vselect(descending, chance, 1);
-    at->link = vselect_int(descending, (vint)branch_pick(branch, fork_row(fork, link)), at->link);
+    at->link = vselect_int(descending, branch_link(branch, node), at->link);
 }
 
 // Returns what is left of the random number. Where no child gives light, the chance becomes NaN.
-INLINE vfloat tree_step_at_random(Descent *at, Fork fork, const Receiver *receiver, vfloat u) {
-    Row weights = fork_weights(fork, receiver);
-    Row before = {{0}, weights.x, weights.x + weights.y, weights.x + weights.y + weights.z};
-    vfloat total = before.w + weights.w, place = unit_interval(u) * total;
+INLINE vfloat tree_step_at_random(Descent *at, TreeNode node, const Receiver *receiver, vfloat u) {
+    Quad weights = child_weights(node, receiver);
+    const vfloat *w = weights.at;
+    Quad before = {{{0}, w[0], w[0] + w[1], w[0] + w[1] + w[2]}};
+    vfloat total = before.at[3] + w[3], place = unit_interval(u) * total;
     vmask is_inside = place < total;
-    Branch branch = {{is_inside & (place >= before.y), is_inside & (place >= before.z),
-                      is_inside & (place >= before.w)}};
+    Branch branch = {{is_inside & (place >= before.at[1]), is_inside & (place >= before.at[2]),
+                      is_inside & (place >= before.at[3])}};
     vfloat weight = branch_pick(branch, weights);
-    tree_step(at, fork, branch, weight / total);
+    tree_step(at, node, branch, weight / total);
     return (place - branch_pick(branch, before)) / weight;
 }
 
-INLINE void tree_step_toward(Descent *at, Fork fork, const Receiver *receiver, vint lamp) {
-    Row weights = fork_weights(fork, receiver), first = fork_row(fork, first_lamp);
-    vfloat total = weights.x + weights.y + weights.z + weights.w;
-    Branch branch = {{lamp >= (vint)first.y, lamp >= (vint)first.z, lamp >= (vint)first.w}};
-    tree_step(at, fork, branch, branch_pick(branch, weights) / total);
+INLINE void tree_step_toward(Descent *at, TreeNode node, const Receiver *receiver, vint lamp) {
+    Quad weights = child_weights(node, receiver);
+    vfloat total = weights.at[0] + weights.at[1] + weights.at[2] + weights.at[3];
+    ChildLanes children = load_children(node);
+    Branch branch = {{lamp >= children.first_lamp[1], lamp >= children.first_lamp[2],
+                      lamp >= children.first_lamp[3]}};
+    tree_step(at, node, branch, branch_pick(branch, weights) / total);
 }
 
 // Lanes that have arrived wait at the root.
-INLINE Fork next_fork(const LampNode *nodes, const Descent *at) {
-    return (Fork){at->link & (at->link >= 0), nodes};
+INLINE TreeNode next_node(const LampNode *nodes, const Descent *at) {
+    return (TreeNode){at->link & (at->link >= 0), nodes};
 }
 
 // There must be at least two lamps. Idle lanes get the first.
 INLINE Draw tree_choose(const LampNode *nodes, const Receiver *receiver, vfloat u, vmask active) {
     Descent at = {~active, splat(1)};
-    u = tree_step_at_random(&at, (Fork){.nodes = nodes, .is_root = true}, receiver, u);
+    u = tree_step_at_random(&at, (TreeNode){.nodes = nodes, .is_root = true}, receiver, u);
     while (any(at.link >= 0))
-        u = tree_step_at_random(&at, next_fork(nodes, &at), receiver, u);
+        u = tree_step_at_random(&at, next_node(nodes, &at), receiver, u);
     return (Draw){.item = ~at.link, .chance = vmax(at.chance, 0)};
 }
 
@@ -110,8 +140,8 @@ INLINE Draw tree_choose(const LampNode *nodes, const Receiver *receiver, vfloat 
 INLINE vfloat tree_chance(const LampNode *nodes, const Receiver *receiver, vint lamp,
                           vmask active) {
     Descent at = {~active, splat(1)};
-    tree_step_toward(&at, (Fork){.nodes = nodes, .is_root = true}, receiver, lamp);
+    tree_step_toward(&at, (TreeNode){.nodes = nodes, .is_root = true}, receiver, lamp);
     while (any(at.link >= 0))
-        tree_step_toward(&at, next_fork(nodes, &at), receiver, lamp);
+        tree_step_toward(&at, next_node(nodes, &at), receiver, lamp);
     return vmax(at.chance, 0);
 }

@@ -11,6 +11,16 @@
 #define LEAST_EDGE_MARGIN 1e-3f
 
 typedef struct {
+    V3 normal;
+    vfloat area;
+    V3 edge1;
+    vfloat near_squared;
+    V3 edge2;
+} TriangleLampLanes;
+LANES_OF(TriangleLampLanes, TriangleLamp, normal, area, edge1, near_squared, edge2);
+
+// The triangle as a receiver sees it.
+typedef struct {
     V3 corner, edge1, edge2; // The corner is relative to the receiver.
     V3 normal;               // On the receiver's side.
     vfloat area, height, clearance;
@@ -34,22 +44,23 @@ INLINE void triangle_lamp_project(TriangleView *view) {
         (view->solid_angle > LEAST_SOLID_ANGLE) & (1 + vmin(ab, vmin(bc, ca)) > LEAST_EDGE_MARGIN);
 }
 
-INLINE TriangleView triangle_lamp_view(const ChosenLamps *lamps, Row head, V3 from, vmask mask) {
-    Row plane = lamp_row(lamps, triangle.normal), first = lamp_row(lamps, triangle.edge1);
-    TriangleView view = {.corner = sub(row_xyz(head), from),
-                         .edge1 = row_xyz(first),
-                         .edge2 = row_xyz(lamp_row(lamps, triangle.edge2)),
-                         .area = plane.w};
-    vfloat signed_height = -dot(view.corner, row_xyz(plane));
-    view.normal = v3_times_sign(row_xyz(plane), signed_height);
+INLINE TriangleView triangle_lamp_view(const ChosenLamps *lamps, const LampLanes *lamp, V3 from,
+                                       vmask mask) {
+    TriangleLampLanes triangle = load_lamp_member(TriangleLampLanes, lamps, triangle);
+    TriangleView view = {.corner = sub(lamp->position, from),
+                         .edge1 = triangle.edge1,
+                         .edge2 = triangle.edge2,
+                         .area = triangle.area};
+    vfloat signed_height = -dot(view.corner, triangle.normal);
+    view.normal = v3_times_sign(triangle.normal, signed_height);
     view.height = vabs(signed_height);
-    view.clearance = triangle_clearance(row_xyz(head), view.edge1, view.edge2, view.normal);
+    view.clearance = triangle_clearance(lamp->position, view.edge1, view.edge2, view.normal);
 
     vint side = vselect_int(signed_height > 0, LAMP_FRONT, LAMP_BACK);
-    view.is_lit = mask & (((vint)head.w & side) != 0) & (view.height > 2 * view.clearance);
+    view.is_lit = mask & ((lamp->flags & side) != 0) & (view.height > 2 * view.clearance);
 
     V3 middle = add_scaled(view.corner, add(view.edge1, view.edge2), splat(1.f / 3));
-    view.by_solid_angle = view.is_lit & (dot(middle, middle) < first.w);
+    view.by_solid_angle = view.is_lit & (dot(middle, middle) < triangle.near_squared);
     if (any(view.by_solid_angle))
         triangle_lamp_project(&view);
     return view;

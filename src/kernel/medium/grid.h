@@ -36,39 +36,47 @@ INLINE V3 whole_part_within(V3 p, V3 highest) {
                 vclamp(vfloor(p.z), 0, highest.z)};
 }
 
+typedef struct {
+    AffineLanes to_voxels;
+    V3 size;
+    vint first_voxel;
+    V3 bricks;
+    vint first_brick;
+} VoxelGridLanes;
+LANES_OF(VoxelGridLanes, VoxelGrid, to_voxels, size, first_voxel, bricks, first_brick);
+
 INLINE GridRay grid_enter(const Media *media, vint number, const Rays *rays) {
-    const VoxelGrid *grids = media->grids.items;
-    Matrix to_voxels = matrix_load(&grids->to_voxels, sizeof *grids, number);
-    Row size = gather_row(grids, number, size), bricks = gather_row(grids, number, bricks);
+    VoxelGridLanes grid = load_lanes(VoxelGridLanes, media->grids.items, number);
+    Matrix to_voxels = matrix_of(grid.to_voxels);
     V3 origin = matrix_point(&to_voxels, rays->origin);
     V3 direction = matrix_vector(&to_voxels, rays->direction);
     vfloat near = {0}, far = rays->t_max;
-    clip_to_slab(origin.x, direction.x, size.x, &near, &far);
-    clip_to_slab(origin.y, direction.y, size.y, &near, &far);
-    clip_to_slab(origin.z, direction.z, size.z, &near, &far);
+    clip_to_slab(origin.x, direction.x, grid.size.x, &near, &far);
+    clip_to_slab(origin.y, direction.y, grid.size.y, &near, &far);
+    clip_to_slab(origin.z, direction.z, grid.size.z, &near, &far);
     origin = add_scaled(origin, direction, near);
     return (GridRay){.densities = media->densities.items,
-                     .size = row_xyz(size),
-                     .bricks = row_xyz(bricks),
-                     .first_voxel = (vint)size.w,
-                     .first_brick = (vint)bricks.w,
+                     .size = grid.size,
+                     .bricks = grid.bricks,
+                     .first_voxel = grid.first_voxel,
+                     .first_brick = grid.first_brick,
                      .origin = origin,
                      .direction = direction,
                      .entry = near,
                      .length = far - near,
                      .brick = whole_part_within(scale(origin, splat(1.f / BRICK_SIDE)),
-                                                sub(row_xyz(bricks), v3(1, 1, 1)))};
+                                                sub(grid.bricks, v3(1, 1, 1)))};
 }
 
 INLINE vfloat density_along_x(const GridRay *ray, vint first, vfloat fraction) {
-    Row row = load_row(ray->densities, sizeof(float), first);
-    return vlerp(row.x, row.y, fraction);
+    Quad voxels = load_quad(ray->densities, first);
+    return vlerp(voxels.at[0], voxels.at[1], fraction);
 }
 
 // Blends the eight voxels around a point.
 INLINE vfloat grid_density(const GridRay *ray, V3 point) {
-    point = add(point,
-                v3(0.5f, 0.5f, 0.5f)); // The border shifts them by 1, and their centres by a half.
+    // The border shifts voxels by 1, and their centres are half a voxel in.
+    point = add(point, v3(0.5f, 0.5f, 0.5f));
     V3 low = whole_part_within(point, ray->size), f = sub(point, low);
     vint row = to_int(ray->size.x) + 2, layer = row * (to_int(ray->size.y) + 2);
     vint first = ray->first_voxel + to_int(low.x) + to_int(low.y) * row + to_int(low.z) * layer;

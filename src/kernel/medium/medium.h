@@ -4,31 +4,39 @@
 #include "kernel/medium/grid.h"
 #include "world/world.h"
 
-INLINE vfloat medium_anisotropy(const World *world, vint medium) {
-    return gather_row(world->media.records.items, medium, scattering).w;
+typedef struct {
+    V3 scattering;
+    vfloat anisotropy;
+    V3 absorption;
+    vint grid;
+    V3 center;
+    vfloat radius;
+    vint scattering_curve, absorption_curve;
+} MediumLanes;
+LANES_OF(MediumLanes, Medium, scattering, anisotropy, absorption, grid, center, radius,
+         scattering_curve, absorption_curve);
+
+INLINE MediumLanes load_media(const Media *media, vint medium) {
+    return load_lanes(MediumLanes, media->records.items, medium);
 }
 
-INLINE Opacity medium_opacity(const Media *media, const Wavelengths *wavelengths, vint medium) {
-    V3 scattered = row_xyz(gather_row(media->records.items, medium, scattering));
-    V3 absorbed = row_xyz(gather_row(media->records.items, medium, absorption));
-    Row curves = gather_row(media->records.items, medium, scattering_curve);
-    Spectrum scattering = unbounded_spectrum(wavelengths, (Color){scattered, (vint)curves.x});
-    return (Opacity){scattering,
-                     spectrum_add(scattering, unbounded_spectrum(
-                                                  wavelengths, (Color){absorbed, (vint)curves.y}))};
-}
-
-INLINE vint medium_grid(const Media *media, vint medium) {
-    return (vint)gather_row(media->records.items, medium, absorption).w;
+INLINE Opacity medium_opacity(const Media *media, const Wavelengths *wavelengths, vint number) {
+    MediumLanes medium = load_media(media, number);
+    Spectrum scattering =
+        unbounded_spectrum(wavelengths, (Color){medium.scattering, medium.scattering_curve});
+    Spectrum absorption =
+        unbounded_spectrum(wavelengths, (Color){medium.absorption, medium.absorption_curve});
+    return (Opacity){scattering, spectrum_add(scattering, absorption)};
 }
 
 // The part of the rays that is in the medium's ball. Returns how far along them it starts.
 INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
-    Row ball = gather_row(media->records.items, medium, center);
-    V3 to_center = sub(row_xyz(ball), rays->origin);
+    MediumLanes ball = load_media(media, medium);
+    V3 to_center = sub(ball.center, rays->origin);
     vfloat middle = dot(to_center, rays->direction);
     V3 aside = add_scaled(to_center, rays->direction, -middle);
-    vfloat half = safe_sqrt(square(ball.w) - dot(aside, aside)), start = vmax(middle - half, 0);
+    vfloat half = safe_sqrt(square(ball.radius) - dot(aside, aside)),
+           start = vmax(middle - half, 0);
     rays->origin = add_scaled(rays->origin, rays->direction, start);
     rays->t_max = vmax(vmin(rays->t_max, middle + half) - start, 0);
     return start;
@@ -44,7 +52,7 @@ static Flight medium_flight(const World *world, const Wavelengths *wavelengths, 
     if (!any(spectrum_max(opacity.extinction) > 0))
         return (Flight){WHITE};
     vfloat start = clip_to_ball(media, medium, &rays);
-    vint grid = medium_grid(media, medium);
+    vint grid = load_media(media, medium).grid;
     vmask has_grid = grid != NO_GRID;
     vmask is_sampled = mask_if(may_scatter) & (spectrum_max(opacity.scattering) > 0);
     V2 u = any(is_sampled | has_grid) ? sample_2d(sampler, slot) : (V2){0};

@@ -14,9 +14,10 @@ INLINE vint medium_around(const Solids *surroundings) {
 
 // Those of a ray that leaves the contact by the side that `exit_side` has the sign of.
 static Solids surroundings_after(const Contact *contact, Solids before, vfloat exit_side) {
-    Row keys = contact_trait(contact, contact->material, inside_key);
-    vint inside = (vint)keys.x, outside = (vint)keys.y;
-    vmask in_front = (vint)exit_side >= 0, from_front = contact->side > 0;
+    MediumKeyLanes keys =
+        load_lanes(MediumKeyLanes, all_traits(contact->world), contact->material.traits);
+    vint inside = keys.inside_key, outside = keys.outside_key;
+    vmask in_front = ~has_sign_bit(exit_side), from_front = contact->side > 0;
     vmask crosses = (inside != 0) & (in_front ^ from_front), was_inside;
     Solids without = solids_without(&before, inside, crosses & in_front, &was_inside);
     Solids after = solids_select(crosses & from_front, solids_with(&before, inside), without);

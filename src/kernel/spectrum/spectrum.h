@@ -3,7 +3,7 @@
 // care which; colours enter and leave through wavelengths.h alone.
 #pragma once
 
-#include "kernel/lanes/vector.h"
+#include "kernel/lanes/records.h"
 
 #ifndef SPECTRAL
 #define SPECTRAL 0

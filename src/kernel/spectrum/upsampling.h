@@ -28,9 +28,16 @@ INLINE void order_axes(GridAxis *a, GridAxis *b) {
     *a = (GridAxis){greater, a->step ^ swap};
 }
 
-INLINE void add_knot(Spectrum *sum, Row quadratic, vfloat share, const Spectrum *variable) {
+typedef struct {
+    vfloat terms[3];
+} QuadraticLanes;
+LANES_OF(QuadraticLanes, Quadratic, terms);
+
+INLINE void add_knot(Spectrum *sum, QuadraticLanes quadratic, vfloat share,
+                     const Spectrum *variable) {
     FOR_CHANNELS (i) {
-        vfloat t = variable->c[i], x = vfma(vfma(quadratic.z, t, quadratic.y), t, quadratic.x);
+        vfloat t = variable->c[i];
+        vfloat x = vfma(vfma(quadratic.terms[2], t, quadratic.terms[1]), t, quadratic.terms[0]);
         sum->c[i] = vfma(share, 1 + x / vsqrt(vfma(x, x, 1)), sum->c[i]);
     }
 }
@@ -52,8 +59,8 @@ INLINE Spectrum upsample(const Quadratic *table, V3 rgb, Spectrum nanometres) {
     vfloat left = splat(1);
 #pragma GCC unroll 4
     for (int corner = 0; corner < 4; corner++) {
-        add_knot(&sum, gather_row(table, entry, terms), 0.5f * (left - axes[corner].fraction),
-                 &variable);
+        add_knot(&sum, load_lanes(QuadraticLanes, table, entry),
+                 0.5f * (left - axes[corner].fraction), &variable);
         left = axes[corner].fraction;
         entry += axes[corner].step;
     }

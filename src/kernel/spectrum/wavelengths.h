@@ -40,13 +40,45 @@ INLINE Wavelengths wavelengths_choose(const Spectra *spectra, V2 u) {
     return (Wavelengths){spectra, to_int(u.x * SET_COUNT), to_int(u.y * SET_SIZE), NO_LANES};
 }
 
-#define set_row(wavelengths, field)                                                                \
-    spectrum_of_row(gather_row((wavelengths)->spectra->sets.items, (wavelengths)->set, field))
+// A number for each of a path's four wavelengths.
+INLINE Spectrum spectrum_of_set(Quad values) {
+    Spectrum spectrum;
+    FOR_CHANNELS (i)
+        spectrum.c[i] = values.at[i];
+    return spectrum;
+}
+
+// For RGB renders only, whose channels these are.
+INLINE Spectrum spectrum_of_rgb(V3 rgb) {
+    return (Spectrum){{rgb.x, rgb.y, rgb.z}};
+}
+
+typedef struct {
+    Quad nanometres, red, green, blue;
+} WavelengthSetLanes;
+LANES_OF(WavelengthSetLanes, WavelengthSet, nanometres, red, green, blue);
+
+INLINE WavelengthSetLanes load_set(const Wavelengths *wavelengths) {
+    return load_lanes(WavelengthSetLanes, wavelengths->spectra->sets.items, wavelengths->set);
+}
+
+INLINE Spectrum nanometres_of(const Wavelengths *wavelengths) {
+    return spectrum_of_set(load_set(wavelengths).nanometres);
+}
+
+typedef struct {
+    V3 color;
+} CurveLanes;
+LANES_OF(CurveLanes, Curve, color);
+
+INLINE V3 curve_color(const Wavelengths *wavelengths, vint curve) {
+    return load_lanes(CurveLanes, wavelengths->spectra->curves.items, curve).color;
+}
 
 INLINE Spectrum curve_values(const Wavelengths *wavelengths, vint curve) {
-    const int rows = sizeof(Curve) / sizeof(float[SET_SIZE]);
-    return spectrum_of_row(load_row(wavelengths->spectra->curves.items->at, sizeof(float[SET_SIZE]),
-                                    curve * rows + wavelengths->set));
+    const int floats_per_curve = sizeof(Curve) / sizeof(float);
+    return spectrum_of_set(load_quad(wavelengths->spectra->curves.items->at[0],
+                                     curve * floats_per_curve + wavelengths->set * SET_SIZE));
 }
 
 INLINE vmask is_grey(V3 rgb) {
@@ -59,7 +91,7 @@ static inline Spectrum spectrum_of_color(const Wavelengths *wavelengths, const C
     V3 rgb = color->rgb;
     Spectrum spectrum = WHITE;
     if (any(color->curve != NO_CURVE)) {
-        Row own = gather_row(wavelengths->spectra->curves.items, color->curve, color);
+        V3 own = curve_color(wavelengths, color->curve);
         rgb = (V3){rgb.x / own.x, rgb.y / own.y, rgb.z / own.z};
         spectrum = curve_values(wavelengths, color->curve);
     }
@@ -71,21 +103,19 @@ static inline Spectrum spectrum_of_color(const Wavelengths *wavelengths, const C
     V3 unit = {vclamp(rgb.x * shrink, 0, 1), vclamp(rgb.y * shrink, 0, 1),
                vclamp(rgb.z * shrink, 0, 1)};
     Spectrum smooth =
-        upsample(wavelengths->spectra->quadratics.items, unit, set_row(wavelengths, nanometres));
+        upsample(wavelengths->spectra->quadratics.items, unit, nanometres_of(wavelengths));
     return spectrum_mul(spectrum, spectrum_select(is_grey(rgb), spectrum_grey(rgb.x),
                                                   spectrum_scale(smooth, size)));
 }
 
 // It stays within [0, 1] if the colour does.
 INLINE Spectrum reflectance_spectrum(const Wavelengths *wavelengths, Color color) {
-    return SPECTRAL ? spectrum_of_color(wavelengths, &color, true)
-                    : spectrum_of_row(row_of(color.rgb, splat(0)));
+    return SPECTRAL ? spectrum_of_color(wavelengths, &color, true) : spectrum_of_rgb(color.rgb);
 }
 
 // For a light, or any other amount with no upper limit. Twice the colour gives twice the spectrum.
 INLINE Spectrum unbounded_spectrum(const Wavelengths *wavelengths, Color color) {
-    return SPECTRAL ? spectrum_of_color(wavelengths, &color, false)
-                    : spectrum_of_row(row_of(color.rgb, splat(0)));
+    return SPECTRAL ? spectrum_of_color(wavelengths, &color, false) : spectrum_of_rgb(color.rgb);
 }
 
 INLINE vfloat spectrum_dot(Spectrum a, Spectrum b) {
@@ -99,9 +129,10 @@ INLINE vfloat spectrum_dot(Spectrum a, Spectrum b) {
 INLINE V3 spectrum_to_rgb(const Wavelengths *wavelengths, Spectrum light) {
     if (!SPECTRAL)
         return (V3){light.c[0], light.c[1], light.c[2]};
-    return (V3){spectrum_dot(light, set_row(wavelengths, red)),
-                spectrum_dot(light, set_row(wavelengths, green)),
-                spectrum_dot(light, set_row(wavelengths, blue))};
+    WavelengthSetLanes set = load_set(wavelengths);
+    return (V3){spectrum_dot(light, spectrum_of_set(set.red)),
+                spectrum_dot(light, spectrum_of_set(set.green)),
+                spectrum_dot(light, spectrum_of_set(set.blue))};
 }
 
 // That mean, with no noise wherever it is known beforehand.

@@ -10,7 +10,7 @@ INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curv
     vfloat value = values.c[0];
     FOR_CHANNELS (i)
         value = vselect(wavelengths->hero == i, values.c[i], value);
-    return value * (index / gather_row(wavelengths->spectra->curves.items, curve, color).x);
+    return value * (index / curve_color(wavelengths, curve).x);
 }
 
 // Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.
@@ -21,9 +21,7 @@ INLINE Spectrum disperse(const World *world, MaterialType type, const Boundary *
         return throughput;
     int input = type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR;
     vint own = input_as_color(at, input).curve;
-    vint outside = (vint)gather_row(world->materials.traits.items,
-                                    boundary->outside & (MOST_TRAITS - 1), absorption_distance)
-                       .z;
+    vint outside = key_interior(world, boundary->outside).ior_curve;
     vmask parts = ((own | outside) != NO_CURVE) & ~boundary->is_false;
     if (!any(parts))
         return throughput;

@@ -4,16 +4,8 @@
 #include <float.h>
 
 #include "kernel/bsdf/scattering.h"
+#include "kernel/surface/material_lanes.h"
 #include "kernel/texture/texture.h"
-
-typedef struct {
-    vint type, flags, first_input, traits;
-} MaterialLanes;
-
-INLINE MaterialLanes load_materials(const World *world, vint number) {
-    Row row = gather_row(world->materials.records.items, number, type);
-    return (MaterialLanes){(vint)row.x, (vint)row.y, (vint)row.z, (vint)row.w};
-}
 
 // A hit, ready to be asked about.
 typedef struct {
@@ -48,43 +40,43 @@ static Owner contact_find(const World *world, const Rays *rays, const Hits *hits
     return owner;
 }
 
-INLINE V3 contact_input(const Contact *contact, Row input, vmask active) {
+INLINE V3 contact_input(const Contact *contact, InputLanes input, vmask active) {
     return input_value(&contact->world->textures, input, &contact->texture, active);
 }
 
-#define contact_trait(contact, material, field)                                                    \
-    gather_row((contact)->world->materials.traits.items, (material).traits, field)
+// One of the inputs among a material's Traits.
+#define load_trait_input(world, material, input)                                                   \
+    load_member(InputLanes, all_traits(world), (material).traits, input)
 
 // The radiance toward the ray.
 INLINE Color contact_emission(const Contact *contact, vmask active) {
     vint wanted = vselect_int(contact->side > 0, EMITS_FRONT, EMITS_BACK);
     active &= (contact->material.flags & wanted) != 0;
-    Row front = contact_trait(contact, contact->material, emission);
-    Row back = contact_trait(contact, contact->material, back_emission);
-    Row input = row_of(v3_select(contact->side > 0, row_xyz(front), row_xyz(back)),
-                       vselect(contact->side > 0, front.w, back.w));
+    vmask is_front = contact->side > 0;
+    InputLanes front = load_trait_input(contact->world, contact->material, emission);
+    InputLanes back = load_trait_input(contact->world, contact->material, back_emission);
+    InputLanes input = {v3_select(is_front, front.value, back.value),
+                        vselect_int(is_front, front.texture, back.texture),
+                        vselect_int(is_front, front.curve, back.curve)};
     V3 rgb = contact_input(contact, input, active);
-    Color radiance = plain_color(v3(vmax(rgb.x, 0), vmax(rgb.y, 0), vmax(rgb.z, 0)));
-    if (SPECTRAL)
-        radiance.curve = (vint)vselect(
-            contact->side > 0, contact_trait(contact, contact->material, emission.curve).x,
-            contact_trait(contact, contact->material, back_emission.curve).x);
+    Color radiance = {v3(vmax(rgb.x, 0), vmax(rgb.y, 0), vmax(rgb.z, 0)),
+                      SPECTRAL ? input.curve : splat_int(NO_CURVE)};
     return color_only_where(active, radiance);
 }
 
 // What the solid with those traits absorbs in each unit of length.
 INLINE Spectrum solid_absorption(const World *world, const Wavelengths *wavelengths, vint traits) {
-    const Traits *records = world->materials.traits.items;
-    Row rgb = gather_row(records, traits, absorption);
+    InteriorLanes interior = load_interiors(world, traits);
+    V3 rgb = interior.absorption;
     if (!SPECTRAL)
-        return spectrum_of_row(rgb);
-    vmask absorbs = largest(row_xyz(rgb)) > 0;
+        return spectrum_of_rgb(rgb);
+    vmask absorbs = largest(rgb) > 0;
     if (!any(absorbs))
         return BLACK;
-    Row more = gather_row(records, traits, absorption_distance);
-    vfloat distance = more.x;
+    vfloat distance = interior.absorption_distance;
     V3 left = {vexp(-rgb.x * distance), vexp(-rgb.y * distance), vexp(-rgb.z * distance)};
-    Spectrum absorption = reflectance_spectrum(wavelengths, (Color){left, (vint)more.y});
+    Spectrum absorption =
+        reflectance_spectrum(wavelengths, (Color){left, interior.absorption_curve});
     FOR_CHANNELS (i)
         absorption.c[i] = vclamp(-vlog(absorption.c[i]) / distance, 0, FLT_MAX);
     return spectrum_only_where(absorbs, absorption);
@@ -93,8 +85,9 @@ INLINE Spectrum solid_absorption(const World *world, const Wavelengths *waveleng
 // The chance that the surface is there.
 INLINE vfloat contact_alpha(const Contact *contact, vmask active) {
     vfloat alpha =
-        contact_input(contact, contact_trait(contact, contact->material, alpha), active).x;
-    vfloat cutoff = contact_trait(contact, contact->material, alpha_cutoff).x;
+        contact_input(contact, load_trait_input(contact->world, contact->material, alpha), active)
+            .x;
+    vfloat cutoff = load_field(all_traits(contact->world), contact->material.traits, alpha_cutoff);
     return vselect(cutoff > 0, only_where(alpha >= cutoff, splat(1)), vclamp(alpha, 0, 1));
 }
 
@@ -106,11 +99,12 @@ static inline vint contact_choose_material(const Contact *contact, vint number, 
         vmask is_mix = material.type == MATERIAL_MIX;
         if (!any(is_mix))
             return number;
-        Row input = gather_row(inputs, (material.first_input + MIX_AMOUNT) & is_mix, value);
+        InputLanes input =
+            load_lanes(InputLanes, inputs, (material.first_input + MIX_AMOUNT) & is_mix);
         vfloat amount = vclamp(contact_input(contact, input, is_mix).x, 0, 1);
         vmask takes_b = u < amount;
         vint child = (material.first_input + vselect_int(takes_b, MIX_B, MIX_A)) & is_mix;
-        number = vselect_int(is_mix, (vint)gather_row(inputs, child, value).w, number);
+        number = vselect_int(is_mix, load_field(inputs, child, texture), number);
         u = vmin(vselect(takes_b, u / amount, (u - amount) / (1 - amount)), ALMOST_ONE);
     }
 }
@@ -130,11 +124,11 @@ INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLa
     bool is_one_material = all(material.first_input == material.first_input[0]);
     for (int i = 0; i < input_count(type); i++) {
         const Input *first = &inputs[material.first_input[0] + i];
-        Row input = is_one_material
-                        ? row_of(v3_splat(first->value), (vfloat)splat_int(first->texture))
-                        : gather_row(inputs, material.first_input + i, value);
-        values[i] = row_xyz(input);
-        vmask is_textured = (vint)input.w != NO_TEXTURE;
+        InputLanes input = is_one_material
+                               ? broadcast_lanes(InputLanes, first)
+                               : load_lanes(InputLanes, inputs, material.first_input + i);
+        values[i] = input.value;
+        vmask is_textured = input.texture != NO_TEXTURE;
         if (any(is_textured)) {
             Range range = materials->ranges[type][i];
             V3 a = contact_input(contact, input, is_textured);
@@ -151,8 +145,6 @@ INLINE void prepare_spectra(const World *world, MaterialType type, MaterialLanes
     const Input *inputs = world->materials.inputs.items;
     at->has_curves = any(has_flag(material.flags, HAS_CURVES));
     for (int i = 0; at->has_curves && i < input_count(type); i++)
-        at->curves[i] =
-            gather_int(&inputs->curve,
-                       (material.first_input + i) * (int)(sizeof *inputs / sizeof inputs->curve));
+        at->curves[i] = load_field(inputs, material.first_input + i, curve);
     at->color = reflectance_spectrum(&at->wavelengths, input_as_color(at, INPUT_COLOR));
 }

@@ -40,17 +40,17 @@ INLINE Frame frame_along(V3 normal, V3 tangent, vfloat hand) {
 static Frame tangent_frame(const World *world, const Surface *s, Slopes slopes) {
     V3 tangent = slopes.u;
     vfloat hand = dot(cross(s->normal, slopes.u), slopes.v);
-    vmask has_tangents =
-        has_flag((vint)gather_row(world->parts.items, s->part, material).y, PART_HAS_TANGENTS);
+    vmask has_tangents = has_flag(load_parts(world, s->part).flags, PART_HAS_TANGENTS);
     if (any(has_tangents)) {
-        vuint offset = (vuint)gather_row(world->parts.items, s->part, emitter_offset).z;
-        vint number = (vint)((vuint)s->primitive + offset) & has_tangents;
-        const Row corners[] = {gather_row(world->tangents.items, number, corner[0]),
-                               gather_row(world->tangents.items, number, corner[1]),
-                               gather_row(world->tangents.items, number, corner[2])};
-        Row given = blend_corner_rows(corners, s->weights);
-        tangent = v3_select(has_tangents, surface_to_world(s, row_xyz(given)), tangent);
-        hand = vselect(has_tangents, given.w * vselect(s->is_instanced, s->determinant, 1), hand);
+        vint number = add_offset(s->primitive, load_parts(world, s->part).tangent_offset);
+        TangentLanes given = load_lanes(TangentLanes, world->tangents.items, number & has_tangents);
+        V3 direction = blend_corners(given.corner[0].direction, given.corner[1].direction,
+                                     given.corner[2].direction, s->weights);
+        vfloat given_hand = blend_corner_numbers(given.corner[0].hand, given.corner[1].hand,
+                                                 given.corner[2].hand, s->weights);
+        tangent = v3_select(has_tangents, surface_to_world(s, direction), tangent);
+        hand =
+            vselect(has_tangents, given_hand * vselect(s->is_instanced, s->determinant, 1), hand);
     }
     return frame_along(s->normal, tangent, hand);
 }
@@ -60,7 +60,8 @@ INLINE V3 mapped_normal(const Frame *frame, V3 texel, vfloat strength) {
     return direction_or(to_world(frame, local), frame->z);
 }
 
-static vfloat height_after(const Contact *contact, Row bump, V2 step, V3 move, vmask active) {
+static vfloat height_after(const Contact *contact, InputLanes bump, V2 step, V3 move,
+                           vmask active) {
     TexturePoint point = contact->texture;
     point.uv = (V2){point.uv.x + step.x, point.uv.y + step.y};
     point.uv2 = (V2){point.uv2.x + step.x, point.uv2.y + step.y};
@@ -71,10 +72,10 @@ static vfloat height_after(const Contact *contact, Row bump, V2 step, V3 move, v
 // Tilts the normal against the height's gradient over the surface (Mikkelsen 2010).
 static V3 bumped_normal(const Contact *contact, MaterialLanes material, V3 normal, Slopes slopes,
                         vmask active) {
-    Row bump = contact_trait(contact, material, bump);
-    Row longest = contact_trait(contact, material, bump_step);
-    V2 step = {vmin(longest.x, longest.y / length(slopes.u)),
-               vmin(longest.x, longest.y / length(slopes.v))};
+    InputLanes bump = load_trait_input(contact->world, material, bump);
+    BumpLanes longest = load_lanes(BumpLanes, all_traits(contact->world), material.traits);
+    V2 step = {vmin(longest.bump_step, longest.bump_length / length(slopes.u)),
+               vmin(longest.bump_step, longest.bump_length / length(slopes.v))};
     vfloat height = contact_input(contact, bump, active).x, zero = {0};
     vfloat rise_u =
         (height_after(contact, bump, (V2){step.x, zero}, scale(slopes.u, step.x), active) -
@@ -128,8 +129,9 @@ static void apply_maps(const Contact *contact, MaterialLanes material, const V3 
     vmask has_map = has_flag(material.flags, HAS_NORMAL_MAP),
           has_bump = has_flag(material.flags, HAS_BUMP);
     if (any(has_map)) {
-        V3 texel = contact_input(contact, contact_trait(contact, material, normal), has_map);
-        vfloat strength = contact_trait(contact, material, normal_strength).x;
+        V3 texel =
+            contact_input(contact, load_trait_input(contact->world, material, normal), has_map);
+        vfloat strength = load_field(all_traits(contact->world), material.traits, normal_strength);
         *normal = v3_select(has_map, mapped_normal(tangents, texel, strength), *normal);
     }
     if (any(has_bump)) {
@@ -148,7 +150,7 @@ INLINE void share_index(const Contact *contact, MaterialType type, MaterialLanes
     V3 *ior = &at->inputs[type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR];
     vmask shares =
         has_flag(contact->material.flags, SHARES_INDEX) & has_flag(material.flags, IS_SOLID);
-    ior->x = vselect(shares, contact_trait(contact, contact->material, absorption).w, ior->x);
+    ior->x = vselect(shares, load_interiors(contact->world, contact->material.traits).ior, ior->x);
 }
 
 // Fills in all of `at` but its surroundings, tables and wavelengths. `wo` is in the world.

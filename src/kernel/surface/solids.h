@@ -21,30 +21,22 @@ typedef struct {
 typedef struct {
     int32_t key[DEEPEST_SOLIDS];
 } SolidKeys;
-
-INLINE Solids solids_of_row(Row row) {
-    return (Solids){{(vint)row.x, (vint)row.y, (vint)row.z, (vint)row.w}};
-}
-
-INLINE Row solids_to_row(Solids solids) {
-    const vint *key = solids.key;
-    return (Row){(vfloat)key[0], (vfloat)key[1], (vfloat)key[2], (vfloat)key[3]};
-}
+LANES_OF(Solids, SolidKeys, key);
 
 INLINE Solids load_keys(const SolidKeys *keys, vint slot) {
-    return solids_of_row(gather_row(keys, slot, key));
+    return load_lanes(Solids, keys, slot);
 }
 
 INLINE void store_keys(SolidKeys *keys, vint slot, Solids solids) {
-    scatter_row(keys, slot, key, solids_to_row(solids));
+    store_lanes(Solids, keys, slot, solids);
 }
 
 INLINE vint key_priority(vint key) {
     return key >> 24;
 }
 
-INLINE Row key_interior(const World *world, vint key) {
-    return gather_row(world->materials.traits.items, key & (MOST_TRAITS - 1), absorption);
+INLINE InteriorLanes key_interior(const World *world, vint key) {
+    return load_interiors(world, key & (MOST_TRAITS - 1));
 }
 
 INLINE vint solids_filler(const Solids *solids) {
@@ -97,10 +89,10 @@ INLINE vint key_of_exit(const World *world, const Solids *solids, vint key, vmas
         is_unknown &= solids->key[i] != key;
     if (!any(is_unknown))
         return key;
-    vfloat ior = key_interior(world, key).w;
+    vfloat ior = key_interior(world, key).ior;
     for (int i = DEEPEST_SOLIDS - 1; i >= 0; i--) {
         vint entered = solids->key[i];
-        key = vselect_int(is_unknown & (entered != 0) & (key_interior(world, entered).w == ior),
+        key = vselect_int(is_unknown & (entered != 0) & (key_interior(world, entered).ior == ior),
                           entered, key);
     }
     return key;
@@ -108,7 +100,7 @@ INLINE vint key_of_exit(const World *world, const Solids *solids, vint key, vmas
 
 // 0 where the surface bounds no solid.
 INLINE vint solid_key(const Contact *contact) {
-    vint priority = (vint)contact_trait(contact, contact->material, priority).x;
+    vint priority = load_field(all_traits(contact->world), contact->material.traits, priority);
     return ((priority + 1) << 24 | contact->material.traits) &
            has_flag(contact->material.flags, IS_SOLID);
 }
@@ -126,7 +118,7 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
                          solids_filler(solids)};
 
     boundary.outside = solids_filler(&without) & ~is_unnested;
-    boundary.outside_ior = key_interior(contact->world, boundary.outside).w;
+    boundary.outside_ior = key_interior(contact->world, boundary.outside).ior;
     boundary.is_false = (enters | was_inside) & has_flag(material.flags, IS_SOLID) & ~is_unnested &
                         (solids_filler(&boundary.beyond) == boundary.before);
     // A path that came in through a hole learns of the solid on the way out.

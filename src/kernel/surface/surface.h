@@ -5,8 +5,8 @@
 
 #include "kernel/lanes/matrix.h"
 #include "kernel/surface/clearance.h"
+#include "kernel/surface/geometry_lanes.h"
 #include "kernel/trace/ray_lanes.h"
-#include "world/world.h"
 
 typedef struct {
     vint part, material, object;
@@ -21,16 +21,16 @@ INLINE Owner owner_of(const World *world, vint primitive, vint instance) {
                           ? geometry->triangles.items[number].part
                           : geometry->sphere_parts.items[number - geometry->triangles.count];
     }
-    Row part = gather_row(world->parts.items, load_ints(parts), material);
-    Owner owner = {load_ints(parts), (vint)part.x, (vint)part.z};
+    PartLanes part = load_parts(world, load_ints(parts));
+    Owner owner = {load_ints(parts), part.material, part.object};
     vmask is_instanced = instance >= 0;
     if (any(is_instanced)) {
-        vint words =
-            2 * (instance & is_instanced); // Each instance has the placement of its number.
-        vint material = gather_int(&world->placements.items->material, words);
-        owner.material = vselect_int(is_instanced & (material >= 0), material, owner.material);
-        owner.object = vselect_int(
-            is_instanced, gather_int(&world->placements.items->object, words), owner.object);
+        // Each instance has the placement of its number.
+        PlacementLanes placement =
+            load_lanes(PlacementLanes, world->placements.items, instance & is_instanced);
+        owner.material = vselect_int(is_instanced & (placement.material >= 0), placement.material,
+                                     owner.material);
+        owner.object = vselect_int(is_instanced, placement.object, owner.object);
     }
     return owner;
 }
@@ -66,6 +66,10 @@ INLINE V3 blend_corners(V3 a, V3 b, V3 c, V2 weights) {
     return add_scaled(add_scaled(scale(a, 1 - weights.x - weights.y), b, weights.x), c, weights.y);
 }
 
+INLINE vfloat blend_corner_numbers(vfloat a, vfloat b, vfloat c, V2 weights) {
+    return a + (b - a) * weights.x + (c - a) * weights.y;
+}
+
 INLINE V3 surface_to_world(const Surface *surface, V3 vector) {
     return v3_select(surface->is_instanced, matrix_vector(&surface->to_world, vector), vector);
 }
@@ -80,18 +84,17 @@ INLINE vfloat instance_clearance(const Surface *surface, V3 reach) {
 
 // The point comes from the weights, not from the distance, so its error does not grow with the ray.
 INLINE void surface_of_triangles(const Geometry *geometry, V3 toward_ray, Surface *s) {
-    Row triangle = gather_row(geometry->triangles.items, s->primitive & ~s->is_sphere, vertex);
-    const vfloat numbers[] = {triangle.x, triangle.y, triangle.z};
+    TriangleLanes triangle =
+        load_lanes(TriangleLanes, geometry->triangles.items, s->primitive & ~s->is_sphere);
     V3 corners[3];
     V2 uvs[3];
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        s->vertices[i] = (vint)numbers[i];
-        Row position = gather_row(geometry->vertices.items, s->vertices[i], position);
-        Row normal = gather_row(geometry->vertices.items, s->vertices[i], normal);
-        corners[i] = row_xyz(position);
-        s->corner_normals[i] = row_xyz(normal);
-        uvs[i] = (V2){position.w, normal.w};
+        VertexLanes vertex = load_lanes(VertexLanes, geometry->vertices.items, triangle.vertex[i]);
+        s->vertices[i] = triangle.vertex[i];
+        corners[i] = vertex.position;
+        s->corner_normals[i] = vertex.normal;
+        uvs[i] = (V2){vertex.u, vertex.v};
     }
     s->corner = corners[0];
     for (int i = 0; i < 2; i++) {
@@ -132,15 +135,15 @@ INLINE void surface_of_triangles(const Geometry *geometry, V3 toward_ray, Surfac
 // The ray's own point is only used for its direction from the centre.
 INLINE void surface_of_spheres(const Geometry *geometry, V3 on_ray, V3 toward_ray, Surface *s) {
     vint number = (s->primitive - (int32_t)geometry->triangles.count) & s->is_sphere;
-    Row sphere = gather_row(geometry->spheres.items, number, center);
-    V3 center = row_xyz(sphere);
+    SphereLanes sphere = load_lanes(SphereLanes, geometry->spheres.items, number);
+    V3 center = sphere.center;
     bool has_instances = any(s->is_instanced);
     if (has_instances) {
         const Frame inverse = {s->for_normals.x, s->for_normals.y, s->for_normals.z};
         on_ray =
             v3_select(s->is_instanced, to_local(&inverse, sub(on_ray, s->to_world.origin)), on_ray);
     }
-    s->radius = sphere.w;
+    s->radius = sphere.radius;
     s->on_unit_sphere = direction_or(sub(on_ray, center), toward_ray);
     V3 normal = s->on_unit_sphere, point = add_scaled(center, normal, s->radius);
     vfloat clearance = sphere_clearance(center, s->radius);
@@ -167,10 +170,10 @@ static void surface_at(const World *world, const Rays *rays, const Hits *hits, v
     surface->is_instanced = hits->instance >= 0;
     surface->weights = (V2){hits->u, hits->v};
     if (any(surface->is_instanced)) {
-        Row instance = gather_row(geometry->instances.items, hits->instance & surface->is_instanced,
-                                  prototype);
-        surface->to_world =
-            matrix_at_time(geometry->keys.items, (vint)instance.y, (vint)instance.z, rays->time);
+        InstanceLanes instance = load_lanes(InstanceLanes, geometry->instances.items,
+                                            hits->instance & surface->is_instanced);
+        surface->to_world = matrix_at_time(geometry->keys.items, instance.first_key,
+                                           instance.key_count, rays->time);
         surface->for_normals = matrix_for_normals(&surface->to_world, &surface->determinant);
     }
     V3 toward_ray = negate(rays->direction);

@@ -2,7 +2,7 @@
 // Texels are made linear before they are blended.
 #pragma once
 
-#include "kernel/lanes/vector.h"
+#include "kernel/lanes/records.h"
 #include "world/textures.h"
 
 enum { MOST_TAPS = 4 };
@@ -81,18 +81,24 @@ INLINE void prefetch_texels(const Textures *textures, vint node, const Taps *col
     }
 }
 
+typedef struct {
+    vfloat width, height;
+    vint wrap_u, wrap_v;
+} ImageLanes;
+LANES_OF(ImageLanes, Texture, width, height, wrap_u, wrap_v);
+
 // Lanes may read different images, so each fetches its own texels.
 static V3 image_lookup(const Textures *textures, vint node, vint lookup, V2 uv, vmask active) {
     const Texture *nodes = textures->nodes.items;
-    Row image = gather_row(nodes, node, width);
-    vfloat x = uv.x * image.x, y = (1 - uv.y) * image.y;
+    ImageLanes image = load_lanes(ImageLanes, nodes, node);
+    vfloat x = uv.x * image.width, y = (1 - uv.y) * image.height;
     Taps columns, rows;
     if (any(active & (lookup == LOOKUP_BICUBIC))) {
-        taps_along(x, image.x, (vint)image.z, lookup, MOST_TAPS, &columns);
-        taps_along(y, image.y, (vint)image.w, lookup, MOST_TAPS, &rows);
+        taps_along(x, image.width, image.wrap_u, lookup, MOST_TAPS, &columns);
+        taps_along(y, image.height, image.wrap_v, lookup, MOST_TAPS, &rows);
     } else {
-        taps_along(x, image.x, (vint)image.z, lookup, 2, &columns);
-        taps_along(y, image.y, (vint)image.w, lookup, 2, &rows);
+        taps_along(x, image.width, image.wrap_u, lookup, 2, &columns);
+        taps_along(y, image.height, image.wrap_v, lookup, 2, &rows);
     }
     prefetch_texels(textures, node, &columns, &rows, active);
     V3 sums = {0};

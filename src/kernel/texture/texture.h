@@ -5,43 +5,54 @@
 #include "kernel/texture/image.h"
 #include "kernel/texture/noise.h"
 
+typedef struct {
+    V3 value;
+    vint texture, curve;
+} InputLanes;
+LANES_OF(InputLanes, Input, value, texture, curve);
+
+typedef struct {
+    vint type, mapping, channel, lookup;
+} TextureLanes;
+LANES_OF(TextureLanes, Texture, type, mapping, channel, lookup);
+
+// The parameters of noise and scale nodes.
+typedef struct {
+    vfloat octaves, gain, contrast, exponent;
+} ProcedureLanes;
+LANES_OF(ProcedureLanes, Texture, octaves, gain, contrast, exponent);
+
 // All that a texture may depend on.
 typedef struct {
     V2 uv, uv2;
     V3 position;
-    Row color;
+    Rgba color;
 } TexturePoint;
-
-INLINE Row blend_corner_rows(const Row rows[3], V2 weights) {
-    return row_of(blend_corners(row_xyz(rows[0]), row_xyz(rows[1]), row_xyz(rows[2]), weights),
-                  rows[0].w + (rows[1].w - rows[0].w) * weights.x +
-                      (rows[2].w - rows[0].w) * weights.y);
-}
 
 static void texture_point_at(const World *world, const Surface *surface, TexturePoint *point) {
     point->uv = point->uv2 = surface_uv(surface);
     point->position = surface->point;
-    point->color = row_of(v3(1, 1, 1), splat(1));
-    vmask has_extras =
-        has_flag((vint)gather_row(world->parts.items, surface->part, material).y, PART_HAS_EXTRAS);
+    point->color = (Rgba){v3(1, 1, 1), splat(1)};
+    vmask has_extras = has_flag(load_parts(world, surface->part).flags, PART_HAS_EXTRAS);
     if (!any(has_extras))
         return;
 
     // A sphere has one record, which stands for all three corners.
-    vint offset = (vint)gather_row(world->parts.items, surface->part, emitter_offset).y;
-    Row colors[3], uvs[3];
+    vint offset = load_parts(world, surface->part).extra_offset;
+    ExtraLanes corners[3];
     for (int i = 0; i < 3; i++) {
-        vuint number =
-            (vuint)vselect_int(surface->is_sphere, surface->primitive, surface->vertices[i]);
-        vint extra = (vint)(number + (vuint)offset) & has_extras;
-        colors[i] = gather_row(world->extras.items, extra, color);
-        uvs[i] = gather_row(world->extras.items, extra, uv2);
+        vint number = vselect_int(surface->is_sphere, surface->primitive, surface->vertices[i]);
+        corners[i] =
+            load_lanes(ExtraLanes, world->extras.items, add_offset(number, offset) & has_extras);
     }
+    const ExtraLanes *a = &corners[0], *b = &corners[1], *c = &corners[2];
     V2 weights = {only_where(~surface->is_sphere, surface->weights.x),
                   only_where(~surface->is_sphere, surface->weights.y)};
-    Row color = blend_corner_rows(colors, weights), uv2 = blend_corner_rows(uvs, weights);
-    point->color =
-        row_of(v3_select(has_extras, row_xyz(color), v3(1, 1, 1)), vselect(has_extras, color.w, 1));
+    V3 rgb = blend_corners(a->color.rgb, b->color.rgb, c->color.rgb, weights);
+    vfloat alpha = blend_corner_numbers(a->color.alpha, b->color.alpha, c->color.alpha, weights);
+    V3 uv2 = blend_corners(v3(a->uv2.x, a->uv2.y, 0), v3(b->uv2.x, b->uv2.y, 0),
+                           v3(c->uv2.x, c->uv2.y, 0), weights);
+    point->color = (Rgba){v3_select(has_extras, rgb, v3(1, 1, 1)), vselect(has_extras, alpha, 1)};
     vmask has_uv2 = has_extras & ~surface->is_sphere;
     point->uv2 = (V2){vselect(has_uv2, uv2.x, point->uv.x), vselect(has_uv2, uv2.y, point->uv.y)};
 }
@@ -53,22 +64,22 @@ INLINE V3 v3_mul(V3 a, V3 b) {
 static V3 texture_value(const Textures *textures, vint node, const TexturePoint *point,
                         vmask active);
 
-// `input` is a row of Input. Only active lanes look their texture up.
-INLINE V3 input_value(const Textures *textures, Row input, const TexturePoint *point,
+// Only active lanes look their texture up.
+INLINE V3 input_value(const Textures *textures, InputLanes input, const TexturePoint *point,
                       vmask active) {
-    vint node = (vint)input.w;
+    vint node = input.texture;
     active &= node != NO_TEXTURE;
     if (!any(active))
-        return row_xyz(input);
+        return input.value;
     V3 texture = texture_value(textures, node & active, point, active);
-    return v3_select(active, v3_mul(row_xyz(input), texture), row_xyz(input));
+    return v3_select(active, v3_mul(input.value, texture), input.value);
 }
 
 INLINE V3 mapped_point(const Texture *nodes, vint node, vint mapping, const TexturePoint *point) {
     V3 p = v3_select(
         mapping == MAPPING_UV, v3(point->uv.x, point->uv.y, 0),
         v3_select(mapping == MAPPING_UV2, v3(point->uv2.x, point->uv2.y, 0), point->position));
-    Matrix matrix = matrix_load(&nodes->matrix, sizeof *nodes, node);
+    Matrix matrix = matrix_of(load_member(AffineLanes, nodes, node, matrix));
     return matrix_point(&matrix, p);
 }
 
@@ -77,11 +88,11 @@ INLINE V3 mean_where(vmask mask, V3 a) {
     return v3_select(mask, (V3){mean, mean, mean}, a);
 }
 
-INLINE V3 vertex_color(Row color, vint channel) {
-    vfloat one = vselect(
-        channel == CHANNEL_R, color.x,
-        vselect(channel == CHANNEL_G, color.y, vselect(channel == CHANNEL_B, color.z, color.w)));
-    return v3_select((channel == CHANNEL_RGB) | (channel == CHANNEL_MEAN), row_xyz(color),
+INLINE V3 vertex_color(Rgba color, vint channel) {
+    vfloat one = vselect(channel == CHANNEL_R, color.rgb.x,
+                         vselect(channel == CHANNEL_G, color.rgb.y,
+                                 vselect(channel == CHANNEL_B, color.rgb.z, color.alpha)));
+    return v3_select((channel == CHANNEL_RGB) | (channel == CHANNEL_MEAN), color.rgb,
                      (V3){one, one, one});
 }
 
@@ -96,26 +107,28 @@ INLINE vfloat checker_amount(V3 p) {
 static V3 combined_value(const Textures *textures, vint node, vint type, V3 p,
                          const TexturePoint *point, vmask active) {
     const Texture *nodes = textures->nodes.items;
-    Row shape = gather_row(nodes, node, octaves);
-    vfloat amount = input_value(textures, gather_row(nodes, node, amount), point, active).x;
+    ProcedureLanes shape = load_lanes(ProcedureLanes, nodes, node);
+    vfloat amount =
+        input_value(textures, load_member(InputLanes, nodes, node, amount), point, active).x;
     amount = vselect(type == TEXTURE_CHECKER, checker_amount(p), amount);
     vmask is_noise = active & (type == TEXTURE_NOISE), is_scale = active & (type == TEXTURE_SCALE);
     if (any(is_noise)) {
-        vfloat noise = fractal_noise(p, only_where(is_noise, shape.x), shape.y);
-        amount = vselect(is_noise, 0.5f + 0.5f * shape.z * noise, amount);
+        vfloat noise = fractal_noise(p, only_where(is_noise, shape.octaves), shape.gain);
+        amount = vselect(is_noise, 0.5f + 0.5f * shape.contrast * noise, amount);
     }
     amount = vclamp(amount, 0, 1);
     vmask compares = active & (type >= TEXTURE_RATIO), needs_both = is_scale | compares;
-    V3 a = input_value(textures, gather_row(nodes, node, a), point,
+    V3 a = input_value(textures, load_member(InputLanes, nodes, node, a), point,
                        needs_both | (active & (amount < 1)));
-    V3 b = input_value(textures, gather_row(nodes, node, b), point,
+    V3 b = input_value(textures, load_member(InputLanes, nodes, node, b), point,
                        needs_both | (active & (amount > 0)));
     V3 product = v3_mul(a, b);
-    vmask is_raised = is_scale & (shape.w != 1);
+    vmask is_raised = is_scale & (shape.exponent != 1);
     if (any(is_raised))
         product = v3_select(is_raised,
-                            v3(vpow(vmax(product.x, 0), shape.w), vpow(vmax(product.y, 0), shape.w),
-                               vpow(vmax(product.z, 0), shape.w)),
+                            v3(vpow(vmax(product.x, 0), shape.exponent),
+                               vpow(vmax(product.y, 0), shape.exponent),
+                               vpow(vmax(product.z, 0), shape.exponent)),
                             product);
     if (any(compares)) {
         vfloat number = vselect(type == TEXTURE_STEP, only_where(a.x >= b.x, splat(1)),
@@ -128,19 +141,20 @@ static V3 combined_value(const Textures *textures, vint node, vint type, V3 p,
 static V3 texture_value(const Textures *textures, vint node, const TexturePoint *point,
                         vmask active) {
     const Texture *nodes = textures->nodes.items;
-    Row head = gather_row(nodes, node, type);
-    vint type = (vint)head.x, channel = (vint)head.z;
-    V3 p = mapped_point(nodes, node, (vint)head.y, point);
+    TextureLanes texture = load_lanes(TextureLanes, nodes, node);
+    vint type = texture.type, channel = texture.channel;
+    V3 p = mapped_point(nodes, node, texture.mapping, point);
     vmask is_image = active & (type == TEXTURE_IMAGE);
     vmask is_source = is_image | (active & (type == TEXTURE_VERTEX_COLOR));
 
     V3 value = vertex_color(point->color, channel);
     if (any(is_image))
-        value = v3_select(
-            is_image, image_lookup(textures, node, (vint)head.w, (V2){p.x, p.y}, is_image), value);
-    value =
-        add(v3_mul(mean_where(channel == CHANNEL_MEAN, value), row_xyz(gather_row(nodes, node, a))),
-            row_xyz(gather_row(nodes, node, b)));
+        value = v3_select(is_image,
+                          image_lookup(textures, node, texture.lookup, (V2){p.x, p.y}, is_image),
+                          value);
+    V3 factor = load_member(InputLanes, nodes, node, a).value;
+    V3 bias = load_member(InputLanes, nodes, node, b).value;
+    value = add(v3_mul(mean_where(channel == CHANNEL_MEAN, value), factor), bias);
     if (any(active & ~is_source))
         value = v3_select(is_source, value,
                           combined_value(textures, node, type, p, point, active & ~is_source));

@@ -69,9 +69,9 @@ static inline void stage_rays(Tracer *tracer) {
     uint32_t count = left < STAGED_RAYS ? (uint32_t)left : STAGED_RAYS;
     for (uint32_t i = 0; i < count; i += LANES) {
         vint index = load_ints(tracer->list + i);
-        RayLanes rays = gather_rays(tracer->rays, index);
+        Rays rays = load_rays(tracer->rays, index);
         ProbeLanes probes = make_probes(&rays);
-        store_probes(tracer->staged + i, sizeof(Probe), lane_numbers(), &probes);
+        store_lanes(ProbeLanes, tracer->staged + i, lane_numbers(), probes);
         store_ints(tracer->staged_rays + i, index);
     }
     for (uint32_t i = 0; i < count; i++)
@@ -215,15 +215,16 @@ static inline void instance_pass(Tracer *tracer) {
     }
     for (uint32_t i = 0; i < count; i += LANES) {
         vint cursors = load_ints(queue->cursors + i), offset = (vint)((vuint)cursors >> 16);
-        RayLanes rays = gather_rays(tracer->rays, gather_int(&tracer->slots->ray, offset >> 2));
-        rays.t_max = gather_float(&tracer->slots->probe.t_max, offset >> 2);
-        Row leaf =
+        // A cursor holds its slot's offset in bytes, so the stride is 1.
+        Rays rays = load_rays(tracer->rays, load_ints_at(&tracer->slots->ray, 1, offset));
+        rays.t_max = load_floats_at(&tracer->slots->probe.t_max, 1, offset);
+        vint root =
             enter_instances(&tracer->bvh, tracer->geometry, load_ints(queue->links + i), &rays);
         ProbeLanes probes = make_probes(&rays);
-        store_probes(&tracer->slots->probe, 1, offset, &probes);
+        ProbeLanes_store(&tracer->slots->probe, 1, offset, probes);
         store_ints(tracer->moved.links + tracer->moved.count + i,
-                   vselect_int(probes.is_valid, (vint)leaf.w, LINK_LEAVE));
-        store_ints(tracer->moved.cursors + tracer->moved.count + i, cursors - probes.is_valid);
+                   vselect_int(are_valid(&probes), root, LINK_LEAVE));
+        store_ints(tracer->moved.cursors + tracer->moved.count + i, cursors - are_valid(&probes));
     }
     tracer->moved.count += count;
     queue->count = 0;

@@ -32,11 +32,11 @@ INLINE vmask same_as_first(vfloat x, vfloat first) {
 
 // Whether the rays can share a probe with the first of `first`.
 INLINE bool run_together(const ProbeLanes *probes, const ProbeLanes *first) {
-    return all(probes->is_valid & same_as_first(probes->origin.x, first->origin.x) &
+    return all(are_valid(probes) & same_as_first(probes->origin.x, first->origin.x) &
                same_as_first(probes->origin.y, first->origin.y) &
                same_as_first(probes->origin.z, first->origin.z) &
-               same_as_first(probes->entry.w, first->entry.w) &
-               same_as_first(probes->slope.w, first->slope.w));
+               (probes->entry_bytes == first->entry_bytes[0]) &
+               (probes->axis_bytes == first->axis_bytes[0]));
 }
 
 INLINE void store_first_lane(float to[3], V3 a) {
@@ -44,10 +44,10 @@ INLINE void store_first_lane(float to[3], V3 a) {
 }
 
 INLINE void bound_inverses(const ProbeLanes probes[GROUPS], V3 origin, Beam *beam) {
-    V3 sign = row_xyz(probes->inverse), low = v3_abs(sign), high = low;
+    V3 sign = probes->inverse, low = v3_abs(sign), high = low;
     for (int group = 1; group < GROUPS; group++) {
-        low = v3_min(low, v3_abs(row_xyz(probes[group].inverse)));
-        high = v3_max(high, v3_abs(row_xyz(probes[group].inverse)));
+        low = v3_min(low, v3_abs(probes[group].inverse));
+        high = v3_max(high, v3_abs(probes[group].inverse));
     }
     low = (V3){times_sign(least_lane(low.x), sign.x), times_sign(least_lane(low.y), sign.y),
                times_sign(least_lane(low.z), sign.z)};
@@ -74,19 +74,20 @@ INLINE void bound_slopes(Beam *beam) {
 }
 
 // False if the rays differ in their origin, their octant or their axes.
-INLINE bool make_beam(const RayLanes rays[GROUPS], uint32_t instance, Beam *beam) {
+INLINE bool make_beam(const Rays rays[GROUPS], uint32_t instance, Beam *beam) {
     ProbeLanes probes[GROUPS];
     FOR_GROUPS (group) {
         const ProbeLanes *made = &probes[group];
         probes[group] = make_probes(&rays[group]);
         if (!run_together(made, probes))
             return false;
-        beam->aims[group] = (Aim){made->slope.x, made->slope.y, made->origin.w, made->slope.z};
+        beam->aims[group] =
+            (Aim){made->slope.x, made->slope.y, made->t_per_z, made->inverse_square};
     }
-    memcpy(FIELD_OF(&beam->probe, entry_plane), &probes->entry.w, sizeof(int32_t));
-    memcpy(FIELD_OF(&beam->probe, exit_plane), &probes->exit.w, sizeof(int32_t));
-    memcpy(FIELD_OF(&beam->probe, axes), &probes->slope.w, sizeof(int32_t));
-    store_first_lane(beam->probe.origin, row_xyz(probes->origin));
+    beam->probe.entry_bytes = probes->entry_bytes[0];
+    beam->probe.exit_bytes = probes->exit_bytes[0];
+    beam->probe.axis_bytes = probes->axis_bytes[0];
+    store_first_lane(beam->probe.origin, probes->origin);
     beam->instance = instance;
     bound_inverses(probes, rays->origin, beam);
     bound_slopes(beam);

@@ -10,7 +10,7 @@ static inline bool filter_finding(const Tracer *tracer, const RaySlot *slot,
     for (int group = 0; group < GROUPS; group++) {
         Strike *strike = &finding->strikes[group];
         filter_strike(tracer, &tracer->rays[slot->ray], slot->instance, slot->probe.t_max,
-                      (vint)load_group(numbers, group), ALL_LANES, kind, strike);
+                      load_int_group(numbers, group), ALL_LANES, kind, strike);
         found |= strike->found;
     }
     return any(found);

@@ -17,7 +17,7 @@ enum {
 typedef enum { PACKET_TRACED, PACKET_DIVERGES, PACKET_TOO_WIDE } PacketOutcome;
 
 typedef struct {
-    RayLanes rays[GROUPS]; // Their t_max is the nearest hit so far.
+    Rays rays[GROUPS]; // Their t_max is the nearest hit so far.
     struct {
         vfloat weights[3];
         vuint primitive, instance;
@@ -131,7 +131,7 @@ INLINE float farthest_t_max(const Packet *packet) {
 static inline PacketOutcome packet_instance(Tracer *tracer, Packet *packet, Link link, size_t top);
 
 // Traces `rays`, which are the packet's as `instance` sees them, using the stack from `bottom` up.
-static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const RayLanes rays[GROUPS],
+static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Rays rays[GROUPS],
                                         uint32_t instance, Link link, size_t bottom) {
     Beam beam;
     if (!make_beam(rays, instance, &beam))
@@ -170,7 +170,7 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
 // A moving instance parts the rays' origins, and so ends the packet.
 static inline PacketOutcome packet_instance(Tracer *tracer, Packet *packet, Link link, size_t top) {
     const InstanceLeaf *leaf = link_target(tracer->bvh.lines.items, link, LINK_INSTANCE);
-    RayLanes rays[GROUPS];
+    Rays rays[GROUPS];
     FOR_GROUPS (group) {
         rays[group] = packet->rays[group];
         enter_instances(&tracer->bvh, tracer->geometry, splat_int((int32_t)link), &rays[group]);
@@ -184,8 +184,8 @@ INLINE PacketOutcome trace_packet(Tracer *tracer, const uint32_t *list) {
     packet.list = list;
     packet.steps = 0;
     FOR_GROUPS (group) {
-        RayLanes *rays = &packet.rays[group];
-        *rays = gather_rays(tracer->rays, (vint)load_group(list, group));
+        Rays *rays = &packet.rays[group];
+        *rays = load_rays(tracer->rays, load_int_group(list, group));
         rays->t_max = vmin(FLT_MAX, rays->t_max);
         FOR_AXES (i)
             packet.nearest[group].weights[i] = splat(1.0f);
@@ -199,11 +199,10 @@ INLINE PacketOutcome trace_packet(Tracer *tracer, const uint32_t *list) {
         return outcome;
     FOR_GROUPS (group) {
         __auto_type nearest = &packet.nearest[group];
-        vint index = (vint)load_group(list, group);
+        vint index = load_int_group(list, group);
         V2 uv = weights_to_uv(nearest->weights);
-        scatter_row(tracer->hits, index, t,
-                    (Row){packet.rays[group].t_max, uv.x, uv.y, (vfloat)nearest->primitive});
-        scatter_row(tracer->hits, index, instance, (Row){(vfloat)nearest->instance});
+        store_fields(Hits, tracer->hits, index, .t = packet.rays[group].t_max, .u = uv.x, .v = uv.y,
+                     .primitive = (vint)nearest->primitive, .instance = (vint)nearest->instance);
     }
     return PACKET_TRACED;
 }

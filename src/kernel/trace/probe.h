@@ -3,8 +3,8 @@
 
 #include <float.h>
 
-#include "kernel/lanes/vector.h"
-#include "kernel/trace/ray.h"
+#include "kernel/lanes/matrix.h"
+#include "kernel/trace/ray_lanes.h"
 #include "kernel/trace/wide.h"
 
 // Primitives are tested in the ray's own axes, which are the scene's, turned so that z is the one
@@ -12,13 +12,26 @@
 typedef struct {
     _Alignas(16) float inverse[3]; // 1 / direction
     float t_max;
-    float entry_offset[3]; // A plane is met at plane * inverse + offset, erring early,
-    uint8_t entry_plane[3], octant;
-    float exit_offset[3]; // or late.
-    uint8_t exit_plane[3], is_valid;
+    float entry_offset[3]; // A plane is met at plane * inverse + offset, erring early.
+    union {
+        struct {
+            uint8_t entry_plane[3], octant;
+        };
+        int32_t entry_bytes;
+    };
+    float exit_offset[3]; // The same, erring late.
+    union {
+        struct {
+            uint8_t exit_plane[3], is_valid;
+        };
+        int32_t exit_bytes;
+    };
     float origin[3], t_per_z;
     float slope[2], inverse_square; // 1 / |(slope x, slope y, 1)|^2
-    uint8_t axes[4];
+    union {
+        uint8_t axes[4];
+        int32_t axis_bytes;
+    };
 } Probe;
 
 // A Probe names a plane by its offset in a node, and an axis by that in a SphereLeaf's centres.
@@ -30,20 +43,25 @@ enum { PLANE_BYTES = sizeof(float) * BVH_WIDTH };
 #define SMALLEST_SLOPE 0x1p-40f
 
 typedef struct {
-    V3 origin, direction;
-    vfloat t_max, time;
-} RayLanes;
-
-INLINE RayLanes gather_rays(const Ray *rays, vint index) {
-    Row origin = gather_row(rays, index, origin), direction = gather_row(rays, index, direction);
-    return (RayLanes){row_xyz(origin), row_xyz(direction), origin.w, direction.w};
-}
-
-// The rows of a Probe for each lane.
-typedef struct {
-    Row inverse, entry, exit, origin, slope;
-    vmask is_valid;
+    V3 inverse;
+    vfloat t_max;
+    V3 entry_offset;
+    vint entry_bytes;
+    V3 exit_offset;
+    vint exit_bytes;
+    V3 origin;
+    vfloat t_per_z;
+    V2 slope;
+    vfloat inverse_square;
+    vint axis_bytes;
 } ProbeLanes;
+LANES_OF(ProbeLanes, Probe, inverse, t_max, entry_offset, entry_bytes, exit_offset, exit_bytes,
+         origin, t_per_z, slope, inverse_square, axis_bytes);
+
+// Probe's `is_valid`, the last of its exit bytes.
+INLINE vmask are_valid(const ProbeLanes *probes) {
+    return probes->exit_bytes >= 1 << 24;
+}
 
 INLINE vfloat inverse_of_at_least(vfloat x, vfloat least) {
     return times_sign(1 / vmax(least, vabs(x)), x);
@@ -59,7 +77,7 @@ INLINE V3 plane_offsets(V3 origin, V3 inverse, float side) {
     return sub(margin, (V3){origin.x * inverse.x, origin.y * inverse.y, origin.z * inverse.z});
 }
 
-INLINE ProbeLanes make_probes(const RayLanes *ray) {
+INLINE ProbeLanes make_probes(const Rays *ray) {
     V3 o = ray->origin, d = ray->direction, size = v3_abs(d);
     vfloat longest = largest(size), least = longest * SMALLEST_SLOPE;
     V3 inverse = {inverse_of_at_least(d.x, least), inverse_of_at_least(d.y, least),
@@ -82,21 +100,17 @@ INLINE ProbeLanes make_probes(const RayLanes *ray) {
     vfloat t_per_z = turn_axes(inverse, along_x, along_y).z;
     vfloat slope_x = turned.x * t_per_z, slope_y = turned.y * t_per_z;
     vfloat square = vfma(slope_x, slope_x, vfma(slope_y, slope_y, 1.0f));
-    return (ProbeLanes){row_of(inverse, vmin(ray->t_max, FLT_MAX)),
-                        row_of(entry, (vfloat)entry_planes),
-                        row_of(exit, (vfloat)exit_planes),
-                        row_of(turn_axes(o, along_x, along_y), t_per_z),
-                        {slope_x, slope_y, 1 / square, (vfloat)axes},
-                        is_valid};
-}
-
-// Stores lane i at `first + stride * index[i]`.
-INLINE void store_probes(Probe *first, size_t stride, vint index, const ProbeLanes *probes) {
-    store_row(FIELD_OF(first, inverse), stride, index, probes->inverse);
-    store_row(FIELD_OF(first, entry_offset), stride, index, probes->entry);
-    store_row(FIELD_OF(first, exit_offset), stride, index, probes->exit);
-    store_row(FIELD_OF(first, origin), stride, index, probes->origin);
-    store_row(FIELD_OF(first, slope), stride, index, probes->slope);
+    return (ProbeLanes){.inverse = inverse,
+                        .t_max = vmin(ray->t_max, FLT_MAX),
+                        .entry_offset = entry,
+                        .entry_bytes = entry_planes,
+                        .exit_offset = exit,
+                        .exit_bytes = exit_planes,
+                        .origin = turn_axes(o, along_x, along_y),
+                        .t_per_z = t_per_z,
+                        .slope = {slope_x, slope_y},
+                        .inverse_square = 1 / square,
+                        .axis_bytes = axes};
 }
 
 // An InstanceLeaf's `to_prototype` for each lane.
@@ -110,11 +124,11 @@ INLINE InverseLanes inverse_at_time(const Affine *keys, vint first_key, vint key
     vint before = to_int(position), after = min_int(before + 1, key_count - 1);
     vfloat fraction = position - to_float(before), shift[3];
     V3 rows[3];
+    AffineLanes a = load_lanes(AffineLanes, keys, first_key + before);
+    AffineLanes b = load_lanes(AffineLanes, keys, first_key + after);
     FOR_AXES (axis) {
-        Row a = load_row(keys->m[axis], sizeof *keys, first_key + before);
-        Row b = load_row(keys->m[axis], sizeof *keys, first_key + after);
-        rows[axis] = add_scaled(row_xyz(a), sub(row_xyz(b), row_xyz(a)), fraction);
-        shift[axis] = vfma(b.w - a.w, fraction, a.w);
+        rows[axis] = v3_lerp(a.m[axis].linear, b.m[axis].linear, fraction);
+        shift[axis] = vlerp(a.m[axis].shift, b.m[axis].shift, fraction);
     }
     V3 x = {rows[0].x, rows[1].x, rows[2].x}, y = {rows[0].y, rows[1].y, rows[2].y},
        z = {rows[0].z, rows[1].z, rows[2].z};
@@ -125,30 +139,35 @@ INLINE InverseLanes inverse_at_time(const Affine *keys, vint first_key, vint key
 }
 
 // Distances along the rays keep their meaning, as the directions are not normalised.
-INLINE void move_into_prototype(RayLanes *ray, const InverseLanes *inverse) {
+INLINE void move_into_prototype(Rays *ray, const InverseLanes *inverse) {
     const V3 *rows = inverse->rows;
     V3 o = sub(ray->origin, inverse->shift), d = ray->direction;
     ray->origin = (V3){dot(rows[0], o), dot(rows[1], o), dot(rows[2], o)};
     ray->direction = (V3){dot(rows[0], d), dot(rows[1], d), dot(rows[2], d)};
 }
 
-// Moves each lane's ray into the instance that its link leads to. Gives the leaves' last rows.
-INLINE Row enter_instances(const Bvh *bvh, const Geometry *geometry, vint links, RayLanes *ray) {
+typedef struct {
+    AffineLanes to_prototype;
+    vint instance, first_key, key_count, root;
+} InstanceLeafLanes;
+LANES_OF(InstanceLeafLanes, InstanceLeaf, to_prototype, instance, first_key, key_count, root);
+
+// Moves each lane's ray into the instance that its link leads to. Returns the links to their roots.
+INLINE vint enter_instances(const Bvh *bvh, const Geometry *geometry, vint links, Rays *ray) {
     const InstanceLeaf *leaves = (const InstanceLeaf *)bvh->lines.items;
-    vint line = (vint)((vuint)links >> LINK_KIND_BITS);
-    Row x = gather_row(leaves, line, to_prototype.m[0]);
-    Row y = gather_row(leaves, line, to_prototype.m[1]);
-    Row z = gather_row(leaves, line, to_prototype.m[2]);
-    Row last = gather_row(leaves, line, instance);
-    InverseLanes inverse = {{row_xyz(x), row_xyz(y), row_xyz(z)}, {x.w, y.w, z.w}};
-    vmask moves = (vint)last.z > 1;
+    InstanceLeafLanes leaf =
+        load_lanes(InstanceLeafLanes, leaves, (vint)((vuint)links >> LINK_KIND_BITS));
+    const AffineLanes *still = &leaf.to_prototype;
+    InverseLanes inverse = {{still->m[0].linear, still->m[1].linear, still->m[2].linear},
+                            {still->m[0].shift, still->m[1].shift, still->m[2].shift}};
+    vmask moves = leaf.key_count > 1;
     if (any(moves)) {
         InverseLanes now =
-            inverse_at_time(geometry->keys.items, (vint)last.y, (vint)last.z, ray->time);
+            inverse_at_time(geometry->keys.items, leaf.first_key, leaf.key_count, ray->time);
         FOR_AXES (axis)
             inverse.rows[axis] = v3_select(moves, now.rows[axis], inverse.rows[axis]);
         inverse.shift = v3_select(moves, now.shift, inverse.shift);
     }
     move_into_prototype(ray, &inverse);
-    return last;
+    return leaf.root;
 }

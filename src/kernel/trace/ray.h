@@ -17,5 +17,8 @@ typedef struct {
     float u, v;         // On a triangle, the weights of its second and third vertices.
     uint32_t primitive; // NO_PRIMITIVE for a miss, and then the rest means nothing.
     uint32_t instance;  // NO_INSTANCE for a primitive of the world itself.
-    uint32_t padding[3];
+
+    // Traversal leaves these to shading: whose the primitive is, and the material that is shaded,
+    // which differs where `material` is a mix.
+    uint32_t part, material, chosen_material;
 } Hit;

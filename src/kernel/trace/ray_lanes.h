@@ -1,30 +1,36 @@
 // Rays and hits, from their records into lanes and back.
 #pragma once
 
-#include "kernel/lanes/vector.h"
+#include "kernel/lanes/records.h"
 #include "kernel/trace/ray.h"
 
 typedef struct {
-    V3 origin, direction;
-    vfloat t_max, time;
+    V3 origin;
+    vfloat t_max;
+    V3 direction;
+    vfloat time;
 } Rays;
+LANES_OF(Rays, Ray, origin, t_max, direction, time);
 
 typedef struct {
     vfloat t, u, v;
     vint primitive, instance; // Negative for none.
+    vint part, material, chosen_material;
 } Hits;
+LANES_OF(Hits, Hit, t, u, v, primitive, instance, part, material, chosen_material);
+
+INLINE Rays endless_rays(V3 origin, V3 direction, vfloat time) {
+    return (Rays){origin, splat(INFINITY), direction, time};
+}
 
 INLINE Rays load_rays(const Ray *rays, vint index) {
-    Row start = gather_row(rays, index, origin), heading = gather_row(rays, index, direction);
-    return (Rays){row_xyz(start), row_xyz(heading), start.w, heading.w};
+    return load_lanes(Rays, rays, index);
 }
 
 INLINE void store_rays(Ray *rays, vint index, Rays lanes) {
-    scatter_row(rays, index, origin, row_of(lanes.origin, lanes.t_max));
-    scatter_row(rays, index, direction, row_of(lanes.direction, lanes.time));
+    store_lanes(Rays, rays, index, lanes);
 }
 
 INLINE Hits load_hits(const Hit *hits, vint index) {
-    Row row = gather_row(hits, index, t);
-    return (Hits){row.x, row.y, row.z, (vint)row.w, (vint)gather_row(hits, index, instance).x};
+    return load_lanes(Hits, hits, index);
 }

@@ -9,8 +9,12 @@ enum { GROUPS = BVH_WIDTH / LANES, EVERY_LANE = (1 << LANES) - 1 };
 #define FOR_GROUPS(group) _Pragma("GCC unroll 2") for (int group = 0; (group) < GROUPS; (group)++)
 #define FOR_AXES(axis) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < 3; (axis)++)
 
+INLINE vint load_int_group(const void *eight, int group) {
+    return load_ints((const char *)eight + sizeof(vint) * group);
+}
+
 INLINE vfloat load_group(const void *eight, int group) {
-    return (vfloat)load_ints((const char *)eight + sizeof(vfloat) * group);
+    return (vfloat)load_int_group(eight, group);
 }
 
 // Floats that are not negative sort as their bits do, and integer units are quicker and more.
@@ -148,7 +152,7 @@ INLINE uint32_t push_children_unordered(const Compressor *compressor, const Node
     FOR_GROUPS (group) {
         unsigned crossed = mask_bits(crossings->entry[group] > crossings->exit[group]) ^ EVERY_LANE;
         store_ints(links + count,
-                   compress_lanes(compressor, (vint)load_group(node->children, group), crossed));
+                   compress_lanes(compressor, load_int_group(node->children, group), crossed));
         count += count_lanes(crossed);
     }
     return count;

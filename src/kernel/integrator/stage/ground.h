@@ -75,7 +75,7 @@ INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiv
                                  vfloat time, vmask active) {
     const Lights *lights = &wave->world->lights;
     const Environment *sky = &lights->environment;
-    Reservoir kept = {{receiver->point, receiver->normal, splat(INFINITY), time},
+    Reservoir kept = {endless_rays(receiver->point, receiver->normal, time),
                       only_where(active, splat(sky->ground_irradiance))};
     if (lights->is_empty || !any(active))
         return kept;

@@ -12,8 +12,9 @@ static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
     vmask leaves = contact.side < 0, had_entered, is_inside_out;
     Solids entered = load_keys(wave->shadow_surroundings, lanes.slot);
     Solids around = load_keys(wave->surroundings, lanes.slot);
-    vint key = flag == IS_SOLID ? key_of_exit(wave->world, &entered, solid_key(&contact), leaves)
-                                : (vint)contact_trait(&contact, contact.material, inside_key).x;
+    vint key = flag == IS_SOLID
+                   ? key_of_exit(wave->world, &entered, solid_key(&contact), leaves)
+                   : load_field(all_traits(wave->world), contact.material.traits, inside_key);
     // A shape whose faces are all reversed is left first, and entered afterwards.
     around = solids_without(&around, key, ~leaves & mask_if(flag == IS_SOLID), &is_inside_out);
     Solids without = solids_without(&entered, key, leaves, &had_entered);
@@ -81,7 +82,7 @@ static bool has_index_of(const World *world, const SolidKeys *keys, int32_t key)
 static void keep_confirmed_solids(Wave *wave) {
     for (uint32_t slot = 0; slot < wave->count; slot++) {
         SolidKeys kept = {0};
-        int32_t *keys = wave->paths[slot].solids;
+        int32_t *keys = wave->paths[slot].solids.key;
         for (int i = 0, count = 0; i < DEEPEST_SOLIDS; i++)
             if (keys[i] != 0 && has_index_of(wave->world, &wave->surroundings[slot], keys[i]))
                 kept.key[count++] = keys[i];
@@ -104,7 +105,7 @@ static void locate_in_solids(Wave *wave) {
         find_enclosures(wave, IS_SOLID, false, out);
     bool is_inside = false;
     for (uint32_t i = 0; i < wave->count; i++) {
-        memcpy(wave->paths[i].solids, wave->surroundings[i].key, sizeof(SolidKeys));
+        memcpy(wave->paths[i].solids.key, wave->surroundings[i].key, sizeof(SolidKeys));
         is_inside |= wave->surroundings[i].key[0] != 0;
     }
     for (int side = -1; is_inside && side <= 1; side += 2) {

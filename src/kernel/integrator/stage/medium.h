@@ -43,7 +43,7 @@ static void scatter_in_medium(Wave *wave, Lanes lanes) {
     vfloat distance = load_hits(wave->hits, lanes.slot).t;
     Receiver receiver = {add_scaled(rays.origin, rays.direction, distance)};
     Solids around = load_keys(wave->surroundings, lanes.slot);
-    vfloat g = medium_anisotropy(world, medium_around(&around));
+    vfloat g = load_media(&world->media, medium_around(&around)).anisotropy;
     vmask goes_on = lanes.is_real & ((path.history & BOUNCE_COUNT) < world->settings.bounces);
     if (world_has(wave, ABSORBS)) {
         Solids solids = load_solids(wave, lanes.slot);
@@ -67,8 +67,7 @@ static void scatter_in_medium(Wave *wave, Lanes lanes) {
                     &(BsdfSample){.pdf = phase_value(g, rays.direction, direction)}, ALL_LANES);
     path.history |= IS_DIVERTED;
     goes_on &= play_roulette(wave, &path, LONG_PATH_IN_MEDIUM);
-    store_rays(wave->rays, lanes.slot,
-               (Rays){receiver.point, direction, splat(INFINITY), rays.time});
+    store_rays(wave->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
     store_paths(wave, lanes.slot, &path);
     queue_add(&wave->alive, lanes.slot, goes_on);
 }

@@ -11,8 +11,8 @@ INLINE void shade_preview(Wave *wave, Lanes lanes) {
     Contact contact;
     load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
     MaterialLanes material = load_chosen_materials(wave, lanes.slot, &path, &contact);
-    Row input =
-        gather_row(wave->world->materials.inputs.items, material.first_input + INPUT_COLOR, value);
+    InputLanes input = load_lanes(InputLanes, wave->world->materials.inputs.items,
+                                  material.first_input + INPUT_COLOR);
     V3 color = contact_input(&contact, input, ALL_LANES);
     vfloat cosine = contact.side * dot(contact.surface.normal, v3_splat(settings->light));
     vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);

@@ -109,8 +109,7 @@ INLINE void follow_bsdf(Wave *wave, MaterialType type, Scatter *at, vmask active
 
     // The side comes from the lobe, not from the direction, so no light leaks through the face.
     V3 origin = surface_exit(&at->contact.surface, at->contact.side * sample.wi.z);
-    store_rays(wave->rays, at->lanes.slot,
-               (Rays){origin, direction, splat(INFINITY), at->rays.time});
+    store_rays(wave->rays, at->lanes.slot, endless_rays(origin, direction, at->rays.time));
     store_paths(wave, at->lanes.slot, path);
     queue_add(&wave->alive, at->lanes.slot, active & ~dives);
     if (may_dive(wave, type) && any(active & dives))

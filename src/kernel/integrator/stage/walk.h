@@ -27,13 +27,13 @@ static void queue_walks(Wave *wave, vint slot, const Opacity *opacity, vfloat si
 INLINE void come_out(Wave *wave, vint slot, const Contact *contact, const Hit *hits, vfloat side,
                      vfloat time, vmask active) {
     const Surface *surface = &contact->surface;
-    Rays rays = {surface_exit(surface, side), v3_times_sign(surface->face_normal, -side),
-                 splat(INFINITY), time};
+    Rays rays =
+        endless_rays(surface_exit(surface, side), v3_times_sign(surface->face_normal, -side), time);
     Rays others = load_rays(wave->rays, slot);
     rays.origin = v3_select(active, rays.origin, others.origin);
     rays.direction = v3_select(active, rays.direction, others.direction);
     store_rays(wave->rays, slot, rays);
-    vint underside = (vint)contact_trait(contact, contact->material, inside_key).z;
+    vint underside = load_field(all_traits(contact->world), contact->material.traits, underside);
     for (int lane = 0; lane < LANES; lane++) {
         if (!active[lane])
             continue;

@@ -1,0 +1,161 @@
+// Moves records between memory and lanes, by the names of their fields.
+//
+// A struct of lanes mirrors a run of a record's fields: the same names in the same order, with each
+// number widened to a number for each lane.
+//
+//     typedef struct { float center[3], radius; } Sphere;
+//     typedef struct { V3 center; vfloat radius; } SphereLanes;
+//     LANES_OF(SphereLanes, Sphere, center, radius);
+//
+//     vfloat radius = load_lanes(SphereLanes, spheres, number).radius;
+//
+// The compiler checks that the two agree. The run is moved in 16-byte rows, each loaded and
+// transposed once, and the rows that the caller does not read are optimised away.
+#pragma once
+
+#include "kernel/lanes/vector.h"
+
+// The fields of `records[index]` that the struct `Lanes` mirrors.
+#define load_lanes(Lanes, records, index) Lanes##_load(records, sizeof *(records), index)
+#define store_lanes(Lanes, records, index, lanes)                                                  \
+    Lanes##_store(records, sizeof *(records), index, lanes)
+
+// The same from designated initialisers. Fields of `Lanes` that are not named become 0.
+#define store_fields(Lanes, records, index, ...)                                                   \
+    store_lanes(Lanes, records, index, ((Lanes){__VA_ARGS__}))
+
+// Of a record that is inside another: `records[index].member`.
+#define load_member(Lanes, records, index, member)                                                 \
+    Lanes##_load(&(records)->member, sizeof *(records), index)
+#define store_member(Lanes, records, index, member, lanes)                                         \
+    Lanes##_store(&(records)->member, sizeof *(records), index, lanes)
+
+// One record in every lane.
+#define broadcast_lanes(Lanes, record) Lanes##_broadcast(record)
+
+// A field that is a single number needs no struct. Its lanes are a vfloat or a vint.
+// clang-format off
+#define load_field(records, index, field)                                                          \
+    _Generic((records)->field, float: load_floats_at, int32_t: load_ints_at,                       \
+             uint32_t: load_ints_at)(&(records)->field, sizeof *(records), index)
+#define store_field(records, index, field, lanes)                                                  \
+    _Generic((records)->field, float: store_floats_at, int32_t: store_ints_at,                     \
+             uint32_t: store_ints_at)(&(records)->field, sizeof *(records), index, lanes)
+// clang-format on
+
+// Four numbers of one kind, such as a value for each of a node's children.
+typedef struct {
+    vfloat at[4];
+} Quad;
+
+// The four numbers from `array[index]` on.
+INLINE Quad load_quad(const float *array, vint index) {
+    Row row = load_row(array, sizeof *array, index);
+    return (Quad){{row.x, row.y, row.z, row.w}};
+}
+
+// Ties `Lanes` to the fields of `Record` that it mirrors, which are all listed, in order.
+#define LANES_OF(Lanes, Record, ...)                                                               \
+    enum {                                                                                         \
+        Lanes##_START = offsetof(Record, FIRST_OF(__VA_ARGS__, )),                                 \
+        Lanes##_WORDS = sizeof(Lanes) / sizeof(Word)                                               \
+    };                                                                                             \
+    INLINE Lanes Lanes##_load(const Record *records, size_t stride, vint index) {                  \
+        Lanes lanes;                                                                               \
+        load_words((Word *)&lanes, Lanes##_WORDS, (const char *)records + Lanes##_START,           \
+                   sizeof(Record) - Lanes##_START, stride, index);                                 \
+        return lanes;                                                                              \
+    }                                                                                              \
+    INLINE Lanes Lanes##_broadcast(const Record *record) {                                         \
+        Lanes lanes;                                                                               \
+        broadcast_words((Word *)&lanes, Lanes##_WORDS, (const char *)record + Lanes##_START);      \
+        return lanes;                                                                              \
+    }                                                                                              \
+    INLINE void Lanes##_store(Record *records, size_t stride, vint index, Lanes lanes) {           \
+        store_words((const Word *)&lanes, Lanes##_WORDS, (char *)records + Lanes##_START, stride,  \
+                    index);                                                                        \
+    }                                                                                              \
+    EACH_FIELD(CHECK_FIELD, Lanes, Record, __VA_ARGS__)                                            \
+    _Static_assert(sizeof(Lanes) == 0 EACH_FIELD(PLUS_SIZE, Lanes, Record, __VA_ARGS__),           \
+                   "LANES_OF must list every field of " #Lanes)
+
+// The rest of this file is how those work.
+
+// Any one number of a struct of lanes.
+typedef vfloat Word __attribute__((may_alias));
+
+// `room` is the number of bytes from `first` to the end of its record, past which nothing is read.
+INLINE void load_words(Word *words, int count, const char *first, size_t room, size_t stride,
+                       vint index) {
+#pragma GCC unroll 16
+    for (int i = 0; i < count; i += 4) {
+        const char *from = first + sizeof(float) * i;
+        bool is_row = count - i > 1 && sizeof(float) * (i + 4) <= room;
+        Quad row = {0};
+        if (is_row) {
+            Row loaded = load_row(from, stride, index);
+            row = (Quad){{loaded.x, loaded.y, loaded.z, loaded.w}};
+        }
+#pragma GCC unroll 4
+        for (int j = 0; j < 4; j++)
+            if (i + j < count)
+                words[i + j] =
+                    is_row ? row.at[j] : load_floats_at(from + sizeof(float) * j, stride, index);
+    }
+}
+
+INLINE void broadcast_words(Word *words, int count, const char *first) {
+#pragma GCC unroll 64
+    for (int i = 0; i < count; i++) {
+        int32_t bits;
+        memcpy(&bits, first + sizeof bits * i, sizeof bits);
+        words[i] = (vfloat)splat_int(bits);
+    }
+}
+
+INLINE void store_words(const Word *words, int count, char *first, size_t stride, vint index) {
+#pragma GCC unroll 16
+    for (int i = 0; i + 4 <= count; i += 4)
+        store_row(first + sizeof(float) * i, stride, index,
+                  (Row){words[i], words[i + 1], words[i + 2], words[i + 3]});
+#pragma GCC unroll 4
+    for (int i = count - count % 4; i < count; i++)
+        store_floats_at(first + sizeof(float) * i, stride, index, words[i]);
+}
+
+#define FIELD(Type, field) (((Type *)0)->field)
+#define PLUS_SIZE(Lanes, Record, field) +sizeof FIELD(Lanes, field)
+
+// clang-format off
+
+// 1 for real numbers, -1 for integers, and 0 for a struct that may hold both.
+#define NUMBER_KIND(x) _Generic(x,                                                                 \
+    float: 1, float *: 1, vfloat: 1, vfloat *: 1, V2: 1, V3: 1, Quad: 1,                           \
+    int32_t: -1, int32_t *: -1, uint32_t: -1, uint32_t *: -1, vint: -1, vint *: -1, vuint: -1,     \
+    default: 0)
+
+#define CHECK_FIELD(Lanes, Record, field)                                                          \
+    _Static_assert(offsetof(Lanes, field) == LANES * (offsetof(Record, field) - Lanes##_START) &&  \
+                   sizeof FIELD(Lanes, field) == LANES * sizeof FIELD(Record, field) &&            \
+                   NUMBER_KIND(FIELD(Lanes, field)) * NUMBER_KIND(FIELD(Record, field)) >= 0,      \
+                   #Lanes "." #field " differs from " #Record "'s in its place, size or type");
+
+// Gives `apply(L, R, field)` for each of up to eleven fields.
+#define EACH_FIELD(apply, L, R, ...)                                                               \
+    TWELFTH_OF(__VA_ARGS__, EACH_11, EACH_10, EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4,      \
+               EACH_3, EACH_2, EACH_1, )(apply, L, R, __VA_ARGS__)
+#define EACH_1(apply, L, R, field) apply(L, R, field)
+#define EACH_2(apply, L, R, field, ...) apply(L, R, field) EACH_1(apply, L, R, __VA_ARGS__)
+#define EACH_3(apply, L, R, field, ...) apply(L, R, field) EACH_2(apply, L, R, __VA_ARGS__)
+#define EACH_4(apply, L, R, field, ...) apply(L, R, field) EACH_3(apply, L, R, __VA_ARGS__)
+#define EACH_5(apply, L, R, field, ...) apply(L, R, field) EACH_4(apply, L, R, __VA_ARGS__)
+#define EACH_6(apply, L, R, field, ...) apply(L, R, field) EACH_5(apply, L, R, __VA_ARGS__)
+#define EACH_7(apply, L, R, field, ...) apply(L, R, field) EACH_6(apply, L, R, __VA_ARGS__)
+#define EACH_8(apply, L, R, field, ...) apply(L, R, field) EACH_7(apply, L, R, __VA_ARGS__)
+#define EACH_9(apply, L, R, field, ...) apply(L, R, field) EACH_8(apply, L, R, __VA_ARGS__)
+#define EACH_10(apply, L, R, field, ...) apply(L, R, field) EACH_9(apply, L, R, __VA_ARGS__)
+#define EACH_11(apply, L, R, field, ...) apply(L, R, field) EACH_10(apply, L, R, __VA_ARGS__)
+#define FIRST_OF(first, ...) first
+#define TWELFTH_OF(a, b, c, d, e, f, g, h, i, j, k, twelfth, ...) twelfth
+
+// clang-format on
