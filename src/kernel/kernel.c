@@ -6,8 +6,8 @@
 #include "kernel/lanes/float_mode.h"
 #if !SPECTRAL
 #include "kernel/bsdf/albedo.h"
+#include "kernel/integrator/guides.h"
 #include "kernel/integrator/query.h"
-#include "kernel/integrator/stage/passes.h"
 #endif
 #if LANES == 1
 #include "kernel/integrator/reference.h"
@@ -16,8 +16,7 @@
 static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                     Sample *samples) {
     FloatMode callers_mode = float_mode_enter();
-    Wave *wave = wave_begin(workspace, job, count, ALPHA_BY_CHANCE);
-    wave->samples = samples;
+    Wave *wave = wave_begin(workspace, job, ids, count, ALPHA_BY_CHANCE, samples);
     switch (job->world->settings.integrator) {
 #if LANES == 1
     case INTEGRATOR_REFERENCE:
@@ -26,16 +25,13 @@ static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32
         break;
 #endif
     case INTEGRATOR_SIMPLE:
-        trace_previews(wave, ids);
+        trace_previews(wave);
         break;
     default:
-        start_gains(wave);
-        start_backdrop(wave);
-        trace_paths(wave, ids);
-        finish_gains(wave);
-        finish_backdrop(wave);
+        trace_paths(wave);
     }
     float_mode_leave(callers_mode);
+    wave->tally.rays = wave->caster.ray_count;
     return wave->tally;
 }
 
@@ -58,22 +54,23 @@ static void fill_albedo(AlbedoTables *tables) {
 static void query(void *workspace, const Job *job, const Ray *rays, uint32_t count, bool any_hit,
                   Answer *answers) {
     FloatMode callers_mode = float_mode_enter();
-    answer_rays(wave_begin(workspace, job, count, ALPHA_BY_CHANCE), rays, any_hit, answers);
+    answer_rays(wave_begin(workspace, job, NULL, count, ALPHA_BY_CHANCE, NULL), rays, any_hit,
+                answers);
     float_mode_leave(callers_mode);
 }
 
 static void survey(void *workspace, const Job *job, const uint32_t *pixels, uint32_t count,
                    Answer *answers) {
     FloatMode callers_mode = float_mode_enter();
-    survey_pixels(wave_begin(workspace, job, count, ALPHA_ROUNDED), pixels, answers);
+    survey_pixels(wave_begin(workspace, job, NULL, count, ALPHA_ROUNDED, NULL), pixels, answers);
     float_mode_leave(callers_mode);
 }
 
 static void guide(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                   bool for_denoiser, Guide *guides) {
     FloatMode callers_mode = float_mode_enter();
-    trace_guides(wave_begin(workspace, job, count, for_denoiser ? ALPHA_STRATIFIED : ALPHA_ROUNDED),
-                 ids, for_denoiser, guides);
+    AlphaRule alpha_rule = for_denoiser ? ALPHA_STRATIFIED : ALPHA_ROUNDED;
+    trace_guides(wave_begin(workspace, job, ids, count, alpha_rule, NULL), for_denoiser, guides);
     float_mode_leave(callers_mode);
 }
 

@@ -36,7 +36,7 @@ static vmask accept_hits(const void *filter_context, const Ray *ray, uint32_t in
     if (filter->alpha_rule != ALPHA_BY_CHANCE)
         return candidates &
                (filter->alpha_rule == ALPHA_ROUNDED ? alpha >= 0.5f : alpha > rays.time);
-    vuint bits = hash32((vuint)rays.time + leading_bits(rays.direction.x)) + (vuint)primitive;
+    vuint bits = hash32(bits_of(rays.time) + leading_bits(rays.direction.x)) + (vuint)primitive;
     // From afar, two instances, or a sphere's two sides, may share their primitive and distance.
     bits = hash32(bits) + 2 * instance + (vuint)(contact.side < 0);
     return candidates & (unit_float(hash32(hash32(bits) + leading_bits(t))) < alpha);

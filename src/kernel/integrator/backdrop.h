@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernel/bsdf/scattering.h"
-#include "kernel/integrator/gains.h"
+#include "kernel/integrator/radiance.h"
 
 // A path's history after a bounce. `is_glass` marks surfaces that pass light, but not diffusely.
 INLINE vint view_after(vint history, vmask is_glass, const BsdfSample *sample) {
@@ -21,68 +21,72 @@ INLINE vmask looks_at_backdrop(vint history, V3 view, V3 direction) {
     return ~has_flag(history, IS_DIVERTED | IS_MIRRORED) & (dot(view, direction) > 0);
 }
 
-INLINE void remember_views(Wave *wave, Lanes lanes) {
-    V3 direction = load_rays(wave->rays, lanes.slot).direction;
-    store_row(wave->views, sizeof *wave->views, lanes.slot, row_of(direction, splat(0)));
-}
+typedef struct {
+    V3 direction;
+    vfloat unused;
+} CameraDirectionLanes;
+LANES_OF(CameraDirectionLanes, CameraDirection, direction, unused);
 
 // Whether paths would see the backdrop, if nothing more were in that direction.
-INLINE vmask faces_backdrop(const Wave *wave, vint slot, vint history, V3 direction) {
-    if (wave_segment(wave) > 0 && !world_has(wave, MAY_BE_CLEAR))
+INLINE vmask faces_backdrop(const Batch *batch, const PathState *paths, vint slot, vint history,
+                            V3 direction) {
+    bool has_glass = world_has(batch->world, MAY_BE_CLEAR);
+    if (batch->depth > 0 && !has_glass)
         return NO_LANES;
-    V3 view = world_has(wave, MAY_BE_CLEAR)
-                  ? row_xyz(load_row(wave->views, sizeof *wave->views, slot))
-                  : direction;
+    V3 view =
+        has_glass ? load_lanes(CameraDirectionLanes, paths->views, slot).direction : direction;
     return looks_at_backdrop(history, view, direction);
 }
 
-// The share of the backdrop that a path shows. A page has no index of refraction.
+// The share of the backdrop that a path shows. The backdrop is not light, so refraction does not
+// concentrate it.
 INLINE Spectrum backdrop_share(const Paths *path) {
     return spectrum_scale(path->throughput, path->eta_squared);
 }
 
 // Takes what paths revealed of the backdrop out of their samples' alpha, or into `transmitted`.
 // Where no glass is in the way, the grey part of it is a plain opening.
-INLINE void uncover_backdrop(Wave *wave, vint slot, const Wavelengths *wavelengths,
-                             Spectrum revealed, vmask is_through_glass) {
+INLINE void uncover_backdrop(const Wavelengths *wavelengths, vint slot, Spectrum revealed,
+                             vmask is_through_glass, RadianceState *radiance) {
     vfloat grey = revealed.c[0];
     FOR_CHANNELS (i)
         grey = vmin(grey, revealed.c[i]);
     vfloat opening = spectrum_mean(revealed);
-    if (wave->job->transmitted) {
+    if (radiance->transmitted) {
         opening = only_where(~is_through_glass, grey);
         // Grey is known to be grey, so it is spared the noise of a few wavelengths.
         V3 hue = spectrum_to_rgb(wavelengths, spectrum_add(revealed, spectrum_grey(-grey)));
-        scatter_row(wave->job->transmitted, slot, color,
-                    row_of(add_scaled(hue, v3(1, 1, 1), grey - opening), splat(0)));
+        store_fields(SampleColorLanes, radiance->transmitted, slot,
+                     .color = add_scaled(hue, v3(1, 1, 1), grey - opening));
     }
-    Row sample = gather_row(wave->samples, slot, color);
-    scatter_row(wave->samples, slot, color, row_of(row_xyz(sample), sample.w - opening));
+    store_field(radiance->samples, slot, alpha,
+                load_field(radiance->samples, slot, alpha) - opening);
 }
 
-// Without these, a camera ray shows all of the backdrop or none, and show_background says so.
-INLINE bool reveals_by_degrees(const Wave *wave) {
-    return !wave->world->settings.shows_environment &&
-           world_has(wave, IS_GROUND | MAY_BE_CLEAR | HAS_MEDIUM);
+// If not, a camera ray shows all of the backdrop or none, and show_background sets its alpha.
+INLINE bool may_reveal_in_part(const World *world) {
+    return !world->settings.shows_environment &&
+           world_has(world, IS_GROUND | MAY_BE_CLEAR | HAS_MEDIUM);
 }
 
-INLINE void start_backdrop(Wave *wave) {
-    if (reveals_by_degrees(wave))
-        memset(wave->revealed, 0, wave->count * sizeof(Gain));
+INLINE void start_backdrop(const Batch *batch, RadianceState *radiance) {
+    if (may_reveal_in_part(batch->world))
+        memset(radiance->revealed, 0, batch->count * sizeof(Radiance));
 }
 
-static void finish_backdrop(Wave *wave) {
-    if (!reveals_by_degrees(wave))
+static void finish_backdrop(const Batch *batch, const SlotQueue *ended, const PathState *paths,
+                            RadianceState *radiance) {
+    if (!may_reveal_in_part(batch->world))
         return;
-    if (!world_has(wave, MAY_BE_CLEAR | HAS_MEDIUM)) { // Then all is grey.
-        for (uint32_t i = 0; i < wave->count; i++)
-            wave->samples[i].alpha -= wave->revealed[i].color[0];
+    if (!world_has(batch->world, MAY_BE_CLEAR | HAS_MEDIUM)) { // Then every share is grey.
+        for (uint32_t i = 0; i < batch->count; i++)
+            radiance->samples[i].alpha -= radiance->revealed[i].color[0];
         return;
     }
-    for (uint32_t at = 0; at < wave->count; at += LANES) {
-        vint slot = wave_slots(wave, at);
-        Paths path = load_paths(wave, slot);
-        uncover_backdrop(wave, slot, &path.wavelengths, load_gains(wave->revealed, slot),
-                         (path.history & BOUNCE_COUNT) > 0);
+    FOR_QUEUE (lanes, ended) {
+        Paths path = load_paths(batch, paths, lanes.slot);
+        uncover_backdrop(&path.wavelengths, lanes.slot,
+                         load_radiance(radiance->revealed, lanes.slot),
+                         (path.history & BOUNCE_COUNT) > 0, radiance);
     }
 }

@@ -1,10 +1,10 @@
 // From a point of the picture to a ray.
 #pragma once
 
+#include "kernel/kernel.h"
 #include "kernel/lanes/matrix.h"
 #include "kernel/sampling/warp.h"
 #include "kernel/trace/ray_lanes.h"
-#include "world/world.h"
 
 // Samples fall around a pixel's centre with the filter's density, so each has the same weight and
 // belongs to one pixel (Ernst, Stamminger and Greiner 2006).
@@ -14,6 +14,11 @@ INLINE vfloat filter_offset(const Settings *settings, vfloat u) {
     return vlerp(gather_float(settings->filter, step), gather_float(settings->filter, step + 1),
                  position - to_float(step));
 }
+
+typedef struct {
+    vuint pixel, number;
+} SampleIdLanes;
+LANES_OF(SampleIdLanes, SampleId, pixel, number);
 
 // From 0 to 1 across the picture, and down it.
 INLINE V2 picture_point(const Settings *settings, vuint pixel, V2 u) {

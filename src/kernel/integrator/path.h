@@ -14,37 +14,61 @@
 #include "kernel/integrator/stage/shadow.h"
 #include "kernel/integrator/stage/sort.h"
 #include "kernel/integrator/stage/walk.h"
+#include "kernel/integrator/wave.h"
 
-static void trace_paths(Wave *wave, const SampleId *ids) {
-    // A bounce takes one segment, or two if it goes under the surface.
-    int most_segments = 2 * wave->world->settings.bounces + MOST_FALSE_BOUNDARIES;
-    start_paths(wave, ids);
-    locate_paths(wave);
-    for (int segment = 0; segment <= most_segments; segment++) {
+static void trace_paths(Wave *wave) {
+    Batch *batch = &wave->batch;
+    RayCaster *caster = &wave->caster;
+    PathState *paths = &wave->paths;
+    Hit *hits = wave->hits;
+    RadianceState *radiance = &wave->radiance;
+    ShadowState *shadows = &wave->shadows;
+    SegmentState *segments = &wave->segments;
+    WalkState *walks = &wave->walks;
+    SlotQueue *alive = &wave->alive, *scattered = &wave->scattered, *classes = wave->classes;
+
+    start_radiance(batch, radiance);
+    start_backdrop(batch, radiance);
+    start_paths(batch, caster, paths, hits, radiance, alive);
+    locate_paths(batch, caster, segments, paths);
+
+    // A bounce takes one vertex, or two if it goes under the surface.
+    uint32_t deepest = 2 * (uint32_t)batch->world->settings.bounces + MOST_FALSE_BOUNDARIES;
+    for (; batch->depth <= deepest; batch->depth++) {
         // Find where each path stops: in a medium, at a surface, or nowhere.
-        fly_through_media(wave);
-        sort_paths(wave);
-        walk_under_surfaces(wave);
+        fly_through_media(batch, caster, segments, paths, hits, alive, scattered);
+        sort_paths(batch, paths, hits, alive, classes);
+        walk_under_surfaces(batch, caster, walks, paths, hits, &classes[MATERIAL_DIFFUSE]);
 
-        // Collect the light there. Shading queues the shadow rays, and the paths that live on.
-        end_escaped_paths(wave);
-        catch_shadows(wave, ids);
-        shade_surfaces(wave);
-        shade_media(wave);
-        trace_shadows(wave, gain_sums(wave));
-        if (wave->alive.count + wave->diving.count == 0)
-            return;
+        // End the paths that see the background, or a shadow on it.
+        end_escaped_paths(batch, &classes[CLASS_MISS], paths, radiance);
+        catch_shadows(batch, &classes[CLASS_GROUND], paths, hits, shadows, radiance);
+        trace_shadows(batch, paths, caster, segments, shadows, radiance);
 
-        wave->first_slot += SLOTS_PER_SEGMENT;
-        TRACE_QUEUE(closest, wave, wave->rays, &wave->alive);
+        // Bounce the others. Shading queues the shadow rays, and the paths that live on.
+        tally_shading(classes, &wave->tally);
+        shade_surfaces(batch, classes, hits, paths, shadows, walks, radiance, alive);
+        shade_media(batch, scattered, hits, paths, shadows, alive);
+        trace_shadows(batch, paths, caster, segments, shadows, radiance);
+        if (alive->count + walks->entering.count == 0)
+            break;
+        cast_rays(caster, TRACING.closest, paths->rays, alive, hits);
     }
+
+    SlotQueue *ended = alive;
+    queue_fill(ended, batch->count);
+    finish_radiance(batch, ended, paths, radiance);
+    finish_backdrop(batch, ended, paths, radiance);
 }
 
-static void trace_previews(Wave *wave, const SampleId *ids) {
-    start_paths(wave, ids);
-    sort_paths(wave);
-    for (int type = 0; type < MATERIAL_MIX; type++)
-        RUN_STAGE(shade_preview, wave, &wave->classes[type]);
-    RUN_STAGE(show_background, wave, &wave->classes[CLASS_GROUND]);
-    RUN_STAGE(show_background, wave, &wave->classes[CLASS_MISS]);
+static void trace_previews(Wave *wave) {
+    const Batch *batch = &wave->batch;
+    PathState *paths = &wave->paths;
+    RadianceState *radiance = &wave->radiance;
+    start_paths(batch, &wave->caster, paths, wave->hits, radiance, &wave->alive);
+    sort_paths(batch, paths, wave->hits, &wave->alive, wave->classes);
+    for (int type = 0; type < MATERIAL_TYPE_COUNT; type++)
+        shade_previews(batch, &wave->classes[type], paths, wave->hits, radiance);
+    show_background(batch, &wave->classes[CLASS_GROUND], paths, radiance);
+    show_background(batch, &wave->classes[CLASS_MISS], paths, radiance);
 }

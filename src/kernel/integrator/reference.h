@@ -24,16 +24,17 @@ static V2 next_2d(Random *random) {
 }
 
 static bool find_hit(Wave *wave, Rays ray, int32_t hidden_backs, int32_t hidden, Hits *hit) {
+    Ray *rays = wave->paths.rays;
     wave->alive.count = 1;
-    store_rays(wave->rays, splat_int(0), ray);
-    TRACE_QUEUE(closest, wave, wave->rays, &wave->alive);
-    see_past_hidden(wave, hidden_backs, hidden);
+    store_rays(rays, splat_int(0), ray);
+    cast_rays(&wave->caster, TRACING.closest, rays, &wave->alive, wave->hits);
+    see_past_hidden(&wave->caster, hidden_backs, hidden, rays, &wave->alive, wave->hits);
     *hit = load_hits(wave->hits, splat_int(0));
     return any(hit->primitive >= 0);
 }
 
 // The balance heuristic: this way's share of a light that another way could also have found.
-static vfloat share_of(vfloat pdf, vfloat other_pdf) {
+static vfloat balance_heuristic(vfloat pdf, vfloat other_pdf) {
     return any(pdf > 0) ? pdf / (pdf + other_pdf) : splat(1);
 }
 
@@ -47,28 +48,28 @@ typedef struct {
     Receiver receiver;     // Where it last scattered,
     vfloat last_pdf;       // and with what density: 0 for the camera and for mirrors.
     Solids solids, around; // The clear solids and the media that it is in.
-    V3 view;               // These two tell whether it sees the backdrop.
+    V3 view;               // This and the history tell whether it sees the backdrop.
     vint history;
     vfloat eta_squared; // Undoes what refraction did to the throughput.
     vmask is_in_groove;
     int bounces;
 } PlainPath;
 
-static void dim(PlainPath *path, Spectrum share) {
+static void attenuate(PlainPath *path, Spectrum share) {
     path->throughput = spectrum_mul(path->throughput, share);
 }
 
-static void gather(PlainPath *path, Spectrum light, vfloat weight) {
+static void add_light(PlainPath *path, Spectrum light, vfloat weight) {
     path->radiance =
         spectrum_add(path->radiance, spectrum_scale(spectrum_mul(path->throughput, light), weight));
 }
 
-static bool faces_away(const PlainPath *path, V3 direction) {
+static bool is_toward_backdrop(const PlainPath *path, V3 direction) {
     return any(looks_at_backdrop(path->history, path->view, direction));
 }
 
 static LightSample pick_light(PlainPath *path, V3 point) {
-    const World *world = path->wave->world;
+    const World *world = path->wave->batch.world;
     path->receiver = (Receiver){point};
     vfloat u_light = next_1d(&path->random);
     return world->lights.is_empty ? (LightSample){0}
@@ -77,20 +78,20 @@ static LightSample pick_light(PlainPath *path, V3 point) {
 }
 
 // Adds the light if nothing is in the way, less what the solid and the media on the way take.
-static void gather_light(PlainPath *path, const LightSample *light, BsdfValue f, V3 from,
-                         vint solid, Solids around) {
+static void add_direct_light(PlainPath *path, const LightSample *light, BsdfValue f, V3 from,
+                             vint solid, Solids around) {
     const Wavelengths *wavelengths = &path->wavelengths;
     Rays shadow = shadow_rays_to(light, from, path->ray.time);
     Hits hit;
     if (!any(light->pdf > 0) || find_hit(path->wave, shadow, 0, 0, &hit))
         return;
     Spectrum left =
-        spectrum_mul(solid_transmittance(path->wave->world, wavelengths, solid & ~light->is_distant,
-                                         length(shadow.direction)),
+        spectrum_mul(solid_transmittance(path->wave->batch.world, wavelengths,
+                                         solid & ~light->is_distant, length(shadow.direction)),
                      track_media(path->wave, wavelengths, &around, false, &path->random).weight);
     Spectrum arriving = spectrum_mul(unbounded_spectrum(wavelengths, light->radiance), left);
-    vfloat share = any(light->is_delta) ? splat(1) : share_of(light->pdf, f.pdf);
-    gather(path, spectrum_mul(f.value, arriving), share / light->pdf);
+    vfloat share = any(light->is_delta) ? splat(1) : balance_heuristic(light->pdf, f.pdf);
+    add_light(path, spectrum_mul(f.value, arriving), share / light->pdf);
 }
 
 // From the fifth bounce on, a path goes on by the chance of its throughput, and then makes up for
@@ -100,26 +101,26 @@ static bool survives(PlainPath *path) {
     vfloat chance = path->bounces < 5 ? splat(1) : vmin(spectrum_max(path->throughput), most);
     if (!any(next_1d(&path->random) < chance))
         return false;
-    dim(path, spectrum_grey(1 / chance));
+    attenuate(path, spectrum_grey(1 / chance));
     return true;
 }
 
 // This and the next return whether the path goes on.
 static bool bounce_in_medium(PlainPath *path, vfloat distance) {
-    const World *world = path->wave->world;
+    const World *world = path->wave->batch.world;
     Rays *ray = &path->ray;
-    vint solid = solids_filler(&path->solids);
-    dim(path, solid_transmittance(world, &path->wavelengths, solid, distance));
+    vint solid = current_solid(&path->solids);
+    attenuate(path, solid_transmittance(world, &path->wavelengths, solid, distance));
     if (path->bounces++ == world->settings.bounces)
         return false;
     ray->origin = add_scaled(ray->origin, ray->direction, distance);
 
-    // Aim at a light.
+    // Sample a light.
     vfloat g = load_media(&world->media, medium_around(&path->around)).anisotropy;
     LightSample light = pick_light(path, ray->origin);
     vfloat phase = phase_value(g, ray->direction, light.direction);
-    gather_light(path, &light, (BsdfValue){spectrum_grey(phase), phase}, ray->origin, solid,
-                 path->around);
+    add_direct_light(path, &light, (BsdfValue){spectrum_grey(phase), phase}, ray->origin, solid,
+                     path->around);
 
     // Scatter.
     V3 direction = phase_sample(g, ray->direction, next_2d(&path->random));
@@ -130,7 +131,7 @@ static bool bounce_in_medium(PlainPath *path, vfloat distance) {
 }
 
 static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
-    const World *world = path->wave->world;
+    const World *world = path->wave->batch.world;
     Rays *ray = &path->ray;
 
     // Find the surface and its material. Some light is absorbed on the way, and some given off.
@@ -141,9 +142,10 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
         load_materials(world, contact_choose_material(&contact, number, next_1d(&path->random)));
     MaterialType type = (MaterialType)material.type[0];
     Boundary boundary = boundary_at(&contact, material, &path->solids);
-    dim(path, solid_transmittance(world, &path->wavelengths, boundary.before, hit->t));
-    gather(path, unbounded_spectrum(&path->wavelengths, contact_emission(&contact, ALL_LANES)),
-           share_of(path->last_pdf, lamp_pdf(&contact, &path->receiver, path->last_pdf > 0)));
+    attenuate(path, solid_transmittance(world, &path->wavelengths, boundary.before, hit->t));
+    add_light(
+        path, unbounded_spectrum(&path->wavelengths, contact_emission(&contact, ALL_LANES)),
+        balance_heuristic(path->last_pdf, lamp_pdf(&contact, &path->receiver, path->last_pdf > 0)));
     if (any(boundary.is_false)) {
         ray->origin = surface_exit(&contact.surface, -contact.side);
         path->solids = boundary.beyond;
@@ -155,7 +157,7 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
         return false;
 
     Shading shading = {.outside_ior = boundary.outside_ior,
-                       .albedo = path->wave->job->albedo,
+                       .albedo = path->wave->batch.job->albedo,
                        .wavelengths = path->wavelengths};
     Frame frame = prepare_shading(&contact, type, material, negate(ray->direction), &shading);
     path->throughput =
@@ -163,21 +165,21 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     Bsdf bsdf;
     bsdf_prepare(type, &shading, &bsdf);
 
-    // Aim at a light.
+    // Sample a light.
     LightSample light = pick_light(path, contact.surface.point);
     V3 wi = to_local(&frame, light.direction);
-    if (!world->settings.shows_environment && faces_away(path, light.direction) &&
+    if (!world->settings.shows_environment && is_toward_backdrop(path, light.direction) &&
         any(bsdf_is_glass(type, &bsdf) & (wi.z < 0) & light.is_distant & ~light.is_delta))
         light.pdf = splat(0); // The backdrop hides it.
-    gather_light(path, &light, bsdf_evaluate(type, &bsdf, wi),
-                 surface_exit(&contact.surface, contact.side * wi.z),
-                 any(wi.z > 0) ? boundary.before : solids_filler(&boundary.beyond),
-                 surroundings_after(&contact, path->around, contact.side * wi.z));
+    add_direct_light(path, &light, bsdf_evaluate(type, &bsdf, wi),
+                     surface_exit(&contact.surface, contact.side * wi.z),
+                     any(wi.z > 0) ? boundary.before : current_solid(&boundary.beyond),
+                     surroundings_after(&contact, path->around, contact.side * wi.z));
 
     // Scatter.
     vfloat u_lobe = next_1d(&path->random);
     BsdfSample next = bsdf_sample(type, &bsdf, u_lobe, next_2d(&path->random));
-    dim(path, next.weight);
+    attenuate(path, next.weight);
     path->eta_squared *= square(next.eta);
     path->history = view_after(path->history, bsdf_is_glass(type, &bsdf), &next);
     path->last_pdf = any(next.is_delta) ? splat(0) : next.pdf;
@@ -189,17 +191,17 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
     return any(next.pdf > 0) && !any(path->is_in_groove & contact.is_in_groove) && survives(path);
 }
 
-static void gather_sky(PlainPath *path) {
-    const Lights *lights = &path->wave->world->lights;
+static void add_sky(PlainPath *path) {
+    const Lights *lights = &path->wave->batch.world->lights;
     for (uint32_t i = 0; i < lights->distant_count; i++) {
         DistantValue sky = distant_evaluate(lights, i, &path->receiver, path->ray.direction);
-        gather(path, unbounded_spectrum(&path->wavelengths, sky.radiance),
-               share_of(path->last_pdf, sky.pdf));
+        add_light(path, unbounded_spectrum(&path->wavelengths, sky.radiance),
+                  balance_heuristic(path->last_pdf, sky.pdf));
     }
 }
 
 static void reference_sample(Wave *wave, SampleId id, int32_t index) {
-    const World *world = wave->world;
+    const World *world = wave->batch.world;
     PlainPath path = {wave,
                       {hash64(hash64((uint64_t)id.pixel << 32 | id.number) + world->settings.seed)},
                       .throughput = WHITE,
@@ -208,8 +210,8 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
     V2 point = picture_point(&world->settings, splat_uint(id.pixel), next_2d(random));
     V2 u_lens = next_2d(random);
     path.ray = camera_rays(&world->camera, point, u_lens, next_1d(random));
-    if (wave->job->given_rays)
-        path.ray = given_rays(wave, splat_int(index), path.ray.time);
+    if (wave->batch.job->given_rays)
+        path.ray = given_rays(wave->batch.job, splat_int(index), path.ray.time);
     path.wavelengths = wavelengths_choose(&world->spectra, SPECTRAL ? next_2d(random) : (V2){0});
     locate_ray(wave, path.ray, &path.solids, &path.around);
     path.view = path.ray.direction;
@@ -217,13 +219,13 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
     // A ray stops in a medium or at a surface, or else it escapes and sees the sky or the backdrop.
     Spectrum revealed = BLACK;
     bool goes_on = true;
-    for (int segment = 0; goes_on && segment <= path.bounces + MOST_FALSE_BOUNDARIES; segment++) {
-        bool is_in_view = faces_away(&path, path.ray.direction);
-        int32_t hidden_backs = segment == 0 && world->settings.hide_backs ? HIDES_BACK : 0;
+    for (int depth = 0; goes_on && depth <= path.bounces + MOST_FALSE_BOUNDARIES; depth++) {
+        bool is_in_view = is_toward_backdrop(&path, path.ray.direction);
+        int32_t hidden_backs = depth == 0 && world->settings.hide_backs ? HIDES_BACK : 0;
         Hits hit;
         bool is_hit = find_hit(wave, path.ray, hidden_backs, is_in_view ? IS_GROUND : 0, &hit);
         Flight flight = track_media(wave, &path.wavelengths, &path.around, true, random);
-        dim(&path, flight.weight);
+        attenuate(&path, flight.weight);
         if (any(flight.scatters)) {
             goes_on = bounce_in_medium(&path, flight.distance);
         } else if (is_hit) {
@@ -232,12 +234,12 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
             revealed = spectrum_scale(path.throughput, path.eta_squared);
             goes_on = false;
         } else {
-            gather_sky(&path);
+            add_sky(&path);
             goes_on = false;
         }
     }
     V3 rgb = spectrum_to_rgb(&path.wavelengths, path.radiance);
-    wave->samples[index] = (Sample){{rgb.x[0], rgb.y[0], rgb.z[0]}, 1};
-    uncover_backdrop(wave, splat_int(index), &path.wavelengths, revealed,
-                     mask_if(path.bounces > 0));
+    wave->radiance.samples[index] = (Sample){{rgb.x[0], rgb.y[0], rgb.z[0]}, 1};
+    uncover_backdrop(&path.wavelengths, splat_int(index), revealed, mask_if(path.bounces > 0),
+                     &wave->radiance);
 }

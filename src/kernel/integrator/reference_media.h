@@ -4,23 +4,24 @@
 
 #include "base/random.h"
 #include "kernel/integrator/stage/locate.h"
+#include "kernel/integrator/wave.h"
 #include "kernel/medium/phase.h"
 
-// Leaves the flight's distance as far along the leg as it went.
-static void track_leg(const World *world, const Wavelengths *wavelengths, Leg leg, bool may_scatter,
-                      Random *random, Flight *flight) {
+// Leaves the flight's distance as far along the segment as it went.
+static void track_segment(const World *world, const Wavelengths *wavelengths, Segment segment,
+                          bool may_scatter, Random *random, Flight *flight) {
     const Media *media = &world->media;
-    Opacity opacity = medium_opacity(media, wavelengths, leg.medium);
-    vfloat start = clip_to_ball(media, leg.medium, &leg.rays), peak = splat(1);
-    vint grid = load_media(media, leg.medium).grid;
+    Opacity opacity = medium_opacity(media, wavelengths, segment.medium);
+    vfloat start = clip_to_ball(media, segment.medium, &segment.rays), peak = splat(1);
+    vint grid = load_media(media, segment.medium).grid;
     bool has_grid = any(grid != NO_GRID);
-    GridRay in_grid = {.length = leg.rays.t_max};
+    GridRay in_grid = {.length = segment.rays.t_max};
     if (has_grid) {
-        in_grid = grid_enter(media, grid, &leg.rays);
+        in_grid = grid_enter(media, grid, &segment.rays);
         peak = splat(media->grids.items[grid[0]].peak);
     } else if (!may_scatter || !any(spectrum_max(opacity.scattering) > 0)) {
         flight->weight =
-            spectrum_mul(flight->weight, transmittance(opacity.extinction, leg.rays.t_max));
+            spectrum_mul(flight->weight, transmittance(opacity.extinction, segment.rays.t_max));
         return;
     }
 
@@ -31,7 +32,7 @@ static void track_leg(const World *world, const Wavelengths *wavelengths, Leg le
         vfloat share = (has_grid ? grid_density(&in_grid, point) : peak) / rate;
         vfloat chance = only_where(mask_if(may_scatter), share * spectrum_mean(opacity.scattering));
         flight->scatters = random_float(random) < chance;
-        flight->distance = leg.start + start + in_grid.entry + t;
+        flight->distance = segment.start + start + in_grid.entry + t;
         FOR_CHANNELS (i)
             flight->weight.c[i] *= any(flight->scatters)
                                        ? share * opacity.scattering.c[i] / chance
@@ -44,31 +45,35 @@ static void track_leg(const World *world, const Wavelengths *wavelengths, Leg le
 // Follows the ray that was traced last, up to its hit or its end. `around` follows it too.
 static Flight track_media(Wave *wave, const Wavelengths *wavelengths, Solids *around,
                           bool may_scatter, Random *random) {
+    const World *world = wave->batch.world;
     Flight flight = {WHITE};
-    if (!world_has(wave, HAS_MEDIUM))
+    if (!world_has(world, HAS_MEDIUM))
         return flight;
-    const Lanes only = {splat_int(0), ALL_LANES};
-    store_keys(wave->surroundings, only.slot, *around);
-    start_legs(wave, only, wave->rays);
-    for (int number = 0; wave->on_legs.count > 0; number++) {
-        find_next_boundaries(wave, number);
-        wave->on_legs.count = 0;
-        Leg leg = load_leg(wave, only.slot, wave->surroundings);
-        track_leg(wave->world, wavelengths, leg, may_scatter, random, &flight);
-        if (!any(flight.scatters | leg.is_last))
-            cross_boundary(wave, only, wave->surroundings);
+    const vint only = splat_int(0);
+    SegmentState *segments = &wave->segments;
+    SolidKeys *surroundings = wave->paths.surroundings;
+    store_keys(surroundings, only, *around);
+    start_segments(&wave->alive, wave->paths.rays, wave->hits, segments);
+    for (int number = 0; segments->under_way.count > 0; number++) {
+        find_next_boundaries(world, number, &wave->caster, segments);
+        Segment segment = load_segment(segments, surroundings, only);
+        track_segment(world, wavelengths, segment, may_scatter, random, &flight);
+        queue_add(&segments->at_boundary, only, ~flight.scatters & ~segment.is_last);
+        cross_boundaries(world, segments, surroundings);
     }
-    *around = load_keys(wave->surroundings, only.slot);
+    *around = load_keys(surroundings, only);
     return flight;
 }
 
 // The clear solids and the media that a ray starts in.
 static void locate_ray(Wave *wave, Rays ray, Solids *solids, Solids *around) {
     const vint only = splat_int(0);
-    wave->count = 1;
-    store_rays(wave->rays, only, ray);
-    store_solids(wave, only, (Solids){0});
-    locate_paths(wave);
-    *solids = load_solids(wave, only);
-    *around = world_has(wave, HAS_MEDIUM) ? load_keys(wave->surroundings, only) : (Solids){0};
+    PathState *paths = &wave->paths;
+    wave->batch.count = 1;
+    store_rays(paths->rays, only, ray);
+    store_solids(paths, only, (Solids){0});
+    locate_paths(&wave->batch, &wave->caster, &wave->segments, paths);
+    *solids = load_solids(paths, only);
+    *around = world_has(wave->batch.world, HAS_MEDIUM) ? load_keys(paths->surroundings, only)
+                                                       : (Solids){0};
 }

@@ -59,6 +59,11 @@ INLINE vint to_int(vfloat x) {
     return __builtin_convertvector(x, vint);
 }
 
+// For hashing.
+INLINE vuint bits_of(vfloat x) {
+    return (vuint)x;
+}
+
 // Masks.
 
 // Bit i is lane i.
@@ -279,6 +284,14 @@ INLINE vfloat gather_float(const float *array, vint index) {
     return load_floats_at(array, sizeof *array, index);
 }
 
+INLINE void scatter_int(void *array, vint index, vint x) {
+    store_ints_at(array, sizeof(int32_t), index, x);
+}
+
+INLINE void scatter_float(float *array, vint index, vfloat x) {
+    store_floats_at(array, sizeof *array, index, x);
+}
+
 // Four neighbouring words of a record, for each lane. Loading rows and transposing them is several
 // times cheaper than gathering the words one by one. records.h gives the words their names.
 typedef struct {
@@ -357,13 +370,6 @@ INLINE void store_row(void *first, size_t stride, vint index, Row row) {
 #endif
 #undef AT
 }
-
-// The row of `records[index]` that starts at `field`.
-#define FIELD_OF(records, field) ((char *)(records) + offsetof(__typeof__(*(records)), field))
-#define gather_row(records, index, field)                                                          \
-    load_row(FIELD_OF(records, field), sizeof *(records), index)
-#define scatter_row(records, index, field, ...)                                                    \
-    store_row(FIELD_OF(records, field), sizeof *(records), index, __VA_ARGS__)
 
 // Appends the masked lanes to a list, which needs room for LANES more. Returns its new length.
 INLINE uint32_t append_lanes(uint32_t *list, uint32_t count, vint values, vmask mask) {

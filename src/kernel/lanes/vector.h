@@ -17,14 +17,6 @@ INLINE V3 v3_splat(const float a[3]) {
     return v3(a[0], a[1], a[2]);
 }
 
-INLINE V3 row_xyz(Row row) {
-    return (V3){row.x, row.y, row.z};
-}
-
-INLINE Row row_of(V3 a, vfloat w) {
-    return (Row){a.x, a.y, a.z, w};
-}
-
 INLINE V3 v3_select(vmask mask, V3 yes, V3 no) {
     return (V3){vselect(mask, yes.x, no.x), vselect(mask, yes.y, no.y), vselect(mask, yes.z, no.z)};
 }

@@ -46,7 +46,7 @@ INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
 // the transmittance, or an estimate of it. Those that seek haze stop more often in a thin medium.
 static Flight medium_flight(const World *world, const Wavelengths *wavelengths, vint medium,
                             Rays rays, Spectrum throughput, bool may_scatter, vmask seeks_haze,
-                            Sampler sampler, uint32_t slot) {
+                            Sampler sampler, uint32_t dimension) {
     const Media *media = &world->media;
     Opacity opacity = medium_opacity(media, wavelengths, medium);
     if (!any(spectrum_max(opacity.extinction) > 0))
@@ -55,7 +55,7 @@ static Flight medium_flight(const World *world, const Wavelengths *wavelengths, 
     vint grid = load_media(media, medium).grid;
     vmask has_grid = grid != NO_GRID;
     vmask is_sampled = mask_if(may_scatter) & (spectrum_max(opacity.scattering) > 0);
-    V2 u = any(is_sampled | has_grid) ? sample_2d(sampler, slot) : (V2){0};
+    V2 u = any(is_sampled | has_grid) ? sample_2d(sampler, dimension) : (V2){0};
 
     Flight flight = {transmittance(opacity.extinction, rays.t_max)};
     if (any(is_sampled & ~has_grid)) {
@@ -69,7 +69,7 @@ static Flight medium_flight(const World *world, const Wavelengths *wavelengths, 
     }
     if (any(has_grid)) {
         Flight tracked = grid_flight(media, grid & has_grid, &opacity, &rays, throughput,
-                                     is_sampled, u.x, stream_for(sampler, slot), has_grid);
+                                     is_sampled, u.x, stream_for(sampler, dimension), has_grid);
         flight = (Flight){spectrum_select(has_grid, tracked.weight, flight.weight),
                           vselect(has_grid, tracked.distance, flight.distance),
                           vselect_int(has_grid, tracked.scatters, flight.scatters)};

@@ -9,7 +9,7 @@
 #include "kernel/surface/solids.h"
 
 INLINE vint medium_around(const Solids *surroundings) {
-    return solids_filler(surroundings) & (MOST_MEDIA - 1);
+    return current_solid(surroundings) & (MOST_MEDIA - 1);
 }
 
 // Those of a ray that leaves the contact by the side that `exit_side` has the sign of.

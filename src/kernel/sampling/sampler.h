@@ -1,16 +1,23 @@
-// Random numbers as a function of pixel, sample, slot and seed.
+// Random numbers as a function of pixel, sample, dimension and seed.
 //
-// Each slot is its own Sobol sequence, Owen-scrambled, and shuffled so that slots
-// do not correlate (Burley 2020, "Practical hash-based Owen scrambling"). The first 2^k samples of
-// a pixel are therefore stratified in every slot, whatever k is.
+// A dimension here is one decision of a path, and gives a point of up to three coordinates. Each is
+// its own Sobol sequence, Owen-scrambled, and shuffled so that dimensions do not correlate (Burley
+// 2020, "Practical hash-based Owen scrambling"). The first 2^k samples of a pixel are therefore
+// stratified in every dimension, whatever k is.
 #pragma once
 
 #include "kernel/lanes/vector.h"
 
-// A path's slots: the camera's, and then SLOTS_PER_SEGMENT for each of its segments.
-enum { SLOT_PIXEL, SLOT_LENS, SLOT_TIME, CAMERA_SLOTS };
-#define SLOT_WAVELENGTHS UINT32_MAX // Apart, so that the others are the same as in RGB.
-enum { SLOT_LIGHT, SLOT_DIRECTION, SLOT_ROULETTE, SLOT_MIX, SLOTS_PER_SEGMENT };
+// A path's dimensions: the camera's, and then DIMENSIONS_PER_VERTEX for each of its vertices.
+enum { DIMENSION_PIXEL, DIMENSION_LENS, DIMENSION_TIME, CAMERA_DIMENSIONS };
+#define DIMENSION_WAVELENGTHS UINT32_MAX // Apart, so that the others are the same as in RGB.
+enum {
+    DIMENSION_LIGHT,
+    DIMENSION_DIRECTION,
+    DIMENSION_ROULETTE,
+    DIMENSION_MIX,
+    DIMENSIONS_PER_VERTEX
+};
 
 typedef struct {
     vuint reversed_number; // The sample's, with its bits in reverse order.
@@ -64,8 +71,8 @@ INLINE vuint sobol_third_reversed(vuint index) {
     return sum;
 }
 
-INLINE vuint slot_seed(Sampler sampler, uint32_t slot) {
-    return hash32(sampler.pixel_seed + slot * 0x9e3779b9u);
+INLINE vuint dimension_seed(Sampler sampler, uint32_t dimension) {
+    return hash32(sampler.pixel_seed + dimension * 0x9e3779b9u);
 }
 
 INLINE vuint shuffled_index(vuint reversed_number, vuint seed) {
@@ -76,29 +83,30 @@ INLINE vfloat scrambled_coordinate(vuint reversed, vuint seed) {
     return unit_float(reverse_bits(scramble_reversed(reversed, hash32(seed))));
 }
 
-INLINE V2 sample_2d(Sampler sampler, uint32_t slot) {
-    vuint seed = slot_seed(sampler, slot), index = shuffled_index(sampler.reversed_number, seed);
+INLINE V2 sample_2d(Sampler sampler, uint32_t dimension) {
+    vuint seed = dimension_seed(sampler, dimension),
+          index = shuffled_index(sampler.reversed_number, seed);
     return (V2){scrambled_coordinate(index, seed),
                 scrambled_coordinate(sobol_second_reversed(index), ~seed)};
 }
 
 // The third coordinate of sample_2d's point. It is stratified together with the other two, so if it
 // chooses among lamps or lobes, each of those still gets well-spread points.
-INLINE vfloat sample_choice(Sampler sampler, uint32_t slot) {
-    vuint seed = slot_seed(sampler, slot);
+INLINE vfloat sample_choice(Sampler sampler, uint32_t dimension) {
+    vuint seed = dimension_seed(sampler, dimension);
     // Taking out the first sample's index leaves few bits, and only shifts the points' digits.
     vuint index =
         shuffled_index(sampler.reversed_number, seed) ^ shuffled_index(splat_uint(0u), seed);
     return scrambled_coordinate(sobol_third_reversed(index), seed + 1);
 }
 
-INLINE vfloat sample_1d(Sampler sampler, uint32_t slot) {
-    return sample_2d(sampler, slot).x;
+INLINE vfloat sample_1d(Sampler sampler, uint32_t dimension) {
+    return sample_2d(sampler, dimension).x;
 }
 
-// For what happens any number of times in one segment. Each time has a slot of its own.
-INLINE uint32_t repeated_slot(uint32_t slot, int time) {
-    return slot + ((uint32_t)(time + 1) << 16);
+// For what happens any number of times at one vertex. Each time has a dimension of its own.
+INLINE uint32_t repeated_dimension(uint32_t dimension, int time) {
+    return dimension + ((uint32_t)(time + 1) << 16);
 }
 
 // Plain random numbers, for long loops in which strata would not repay their cost.
@@ -106,8 +114,8 @@ typedef struct {
     vuint state;
 } Stream;
 
-INLINE Stream stream_for(Sampler sampler, uint32_t slot) {
-    return (Stream){hash32(slot_seed(sampler, slot) ^ hash32(sampler.reversed_number))};
+INLINE Stream stream_for(Sampler sampler, uint32_t dimension) {
+    return (Stream){hash32(dimension_seed(sampler, dimension) ^ hash32(sampler.reversed_number))};
 }
 
 // Only the active lanes move on.

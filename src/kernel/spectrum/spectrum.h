@@ -17,19 +17,6 @@ typedef struct {
     vfloat c[CHANNELS];
 } Spectrum;
 
-// In RGB, the row's last word is not a channel.
-INLINE Spectrum spectrum_of_row(Row row) {
-    const vfloat words[] = {row.x, row.y, row.z, row.w};
-    Spectrum a;
-    FOR_CHANNELS (i)
-        a.c[i] = words[i];
-    return a;
-}
-
-INLINE Row spectrum_to_row(Spectrum a, vfloat spare) {
-    return (Row){a.c[0], a.c[1], a.c[2], SPECTRAL ? a.c[CHANNELS - 1] : spare};
-}
-
 INLINE Spectrum spectrum_grey(vfloat value) {
     Spectrum grey;
     FOR_CHANNELS (i)

@@ -29,7 +29,8 @@ INLINE vmask is_hidden(const HitFilter *filter, const Contact *contact) {
            (has_flag(contact->material.flags, filter->hidden_backs) & (contact->side < 0));
 }
 
-// Without those that rounding may change, so that instruction sets nearly always agree.
+// The bits of x, without those that rounding may change, so that instruction sets nearly always
+// agree.
 INLINE vuint leading_bits(vfloat x) {
-    return (vuint)x >> 14;
+    return bits_of(x) >> 14;
 }

@@ -39,12 +39,13 @@ INLINE InteriorLanes key_interior(const World *world, vint key) {
     return load_interiors(world, key & (MOST_TRAITS - 1));
 }
 
-INLINE vint solids_filler(const Solids *solids) {
-    vint filler = solids->key[0];
+// The key of the solid that fills the space.
+INLINE vint current_solid(const Solids *solids) {
+    vint current = solids->key[0];
     for (int i = 1; i < DEEPEST_SOLIDS; i++)
-        filler = vselect_int(key_priority(solids->key[i]) > key_priority(filler), solids->key[i],
-                             filler);
-    return filler;
+        current = vselect_int(key_priority(solids->key[i]) > key_priority(current), solids->key[i],
+                              current);
+    return current;
 }
 
 INLINE Solids solids_select(vmask mask, Solids yes, Solids no) {
@@ -115,12 +116,12 @@ static Boundary boundary_at(const Contact *contact, MaterialLanes material, cons
     vmask was_inside;
     Solids without = solids_without(solids, key, leaves, &was_inside);
     Boundary boundary = {solids_select(enters, solids_with(solids, key), without),
-                         solids_filler(solids)};
+                         current_solid(solids)};
 
-    boundary.outside = solids_filler(&without) & ~is_unnested;
+    boundary.outside = current_solid(&without) & ~is_unnested;
     boundary.outside_ior = key_interior(contact->world, boundary.outside).ior;
     boundary.is_false = (enters | was_inside) & has_flag(material.flags, IS_SOLID) & ~is_unnested &
-                        (solids_filler(&boundary.beyond) == boundary.before);
+                        (current_solid(&boundary.beyond) == boundary.before);
     // A path that came in through a hole learns of the solid on the way out.
     boundary.before = vselect_int(leaves & (boundary.before == 0), key, boundary.before);
     return boundary;

@@ -12,39 +12,45 @@ INLINE V3 background_radiance(const World *world, const Wavelengths *wavelengths
 }
 
 // For camera rays.
-INLINE void show_background(Wave *wave, Lanes lanes) {
-    V3 direction = load_rays(wave->rays, lanes.slot).direction;
-    Wavelengths wavelengths = load_wavelengths(wave, lanes.slot);
-    scatter_row(wave->samples, lanes.slot, color,
-                row_of(background_radiance(wave->world, &wavelengths, direction),
-                       splat(wave->world->settings.shows_environment ? 1.f : 0.f)));
+static void show_background(const Batch *batch, const SlotQueue *escaped, const PathState *paths,
+                            RadianceState *radiance) {
+    const World *world = batch->world;
+    FOR_QUEUE (lanes, escaped) {
+        V3 direction = load_rays(paths->rays, lanes.slot).direction;
+        Wavelengths wavelengths = load_wavelengths(batch, paths, lanes.slot);
+        store_fields(SampleLanes, radiance->samples, lanes.slot,
+                     .color = background_radiance(world, &wavelengths, direction),
+                     .alpha = splat(world->settings.shows_environment ? 1.f : 0.f));
+    }
 }
 
-INLINE void escape(Wave *wave, Lanes lanes) {
-    const World *world = wave->world;
-    Paths path = load_paths(wave, lanes.slot);
-    V3 direction = load_rays(wave->rays, lanes.slot).direction;
+INLINE void escape(const Batch *batch, vint slot, const PathState *paths, RadianceState *radiance) {
+    const World *world = batch->world;
+    Paths path = load_paths(batch, paths, slot);
+    V3 direction = load_rays(paths->rays, slot).direction;
     Spectrum sum = BLACK;
     for (uint32_t i = 0; i < world->lights.distant_count; i++) {
         DistantValue light = distant_evaluate(&world->lights, i, &path.last, direction);
-        vfloat weight = weight_of_following(world->settings.estimator, path.last_pdf, light.pdf);
+        vfloat weight = bsdf_sample_weight(world->settings.estimator, path.last_pdf, light.pdf);
         sum = spectrum_add(
             sum, spectrum_scale(unbounded_spectrum(&path.wavelengths, light.radiance), weight));
     }
     if (!world->settings.shows_environment) {
-        vmask sees_backdrop = faces_backdrop(wave, lanes.slot, path.history, direction);
+        vmask sees_backdrop = faces_backdrop(batch, paths, slot, path.history, direction);
         if (any(sees_backdrop))
-            add_gains(wave->revealed, lanes.slot,
-                      spectrum_only_where(sees_backdrop, backdrop_share(&path)));
+            add_radiance(radiance->revealed, slot,
+                         spectrum_only_where(sees_backdrop, backdrop_share(&path)));
         sum = spectrum_only_where(~sees_backdrop, sum);
     }
-    add_to_samples(wave, lanes.slot, &path, spectrum_mul(path.throughput, sum));
+    add_path_radiance(batch, &path, slot, spectrum_mul(path.throughput, sum), radiance);
 }
 
-static void end_escaped_paths(Wave *wave) {
-    SlotQueue *escaped = &wave->classes[CLASS_MISS];
-    if (wave_segment(wave) == 0 && !world_has(wave, HAS_MEDIUM))
-        RUN_STAGE(show_background, wave, escaped);
-    else if (wave->world->lights.distant_count > 0 || reveals_by_degrees(wave))
-        RUN_STAGE(escape, wave, escaped);
+static void end_escaped_paths(const Batch *batch, const SlotQueue *escaped, const PathState *paths,
+                              RadianceState *radiance) {
+    const World *world = batch->world;
+    if (batch->depth == 0 && !world_has(world, HAS_MEDIUM))
+        show_background(batch, escaped, paths, radiance);
+    else if (world->lights.distant_count > 0 || may_reveal_in_part(world))
+        FOR_QUEUE (lanes, escaped)
+            escape(batch, lanes.slot, paths, radiance);
 }

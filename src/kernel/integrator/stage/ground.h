@@ -8,7 +8,6 @@
 
 #include "kernel/integrator/camera.h"
 #include "kernel/integrator/stage/escape.h"
-#include "kernel/integrator/stage/shadow.h"
 
 enum { GROUND_CANDIDATES = 4 };
 
@@ -40,29 +39,29 @@ INLINE vfloat border_fade(const World *world, vuint pixel) {
     return x * x * (3 - 2 * x) * y * y * (3 - 2 * y);
 }
 
-// The shadow ray that has been kept so far, and the worth of all that were offered.
+// The shadow ray that has been kept so far, and the summed weights of all that were offered.
 typedef struct {
     Rays ray;
     vfloat total;
 } Reservoir;
 
-static void offer_light_samples(const Wave *wave, const Lights *lights, Sampler sampler,
+static void offer_light_samples(const Batch *batch, const Lights *lights, Sampler sampler,
                                 const Receiver *receiver, vmask active, Reservoir *kept) {
-    vfloat u_keep = sample_1d(sampler, wave->first_slot + SLOT_MIX);
+    vfloat u_keep = sample_1d(sampler, vertex_dimension(batch, DIMENSION_MIX));
+    uint32_t dimension = vertex_dimension(batch, DIMENSION_DIRECTION);
     vuint first_number = sampler.reversed_number / GROUND_CANDIDATES;
     for (uint32_t i = 0; i < GROUND_CANDIDATES; i++) {
         // Candidates take consecutive numbers of one sequence, so they are stratified together.
         sampler.reversed_number = first_number | reverse_bits(splat_uint(i));
         LightSample light =
-            sample_light(wave->world, lights, receiver,
-                         sample_choice(sampler, wave->first_slot + SLOT_DIRECTION),
-                         sample_2d(sampler, wave->first_slot + SLOT_DIRECTION), active);
-        vfloat worth = (light.radiance.rgb.x + light.radiance.rgb.y + light.radiance.rgb.z) *
-                       (1.f / 3) * dot(light.direction, receiver->normal) /
-                       (GROUND_CANDIDATES * light.pdf);
-        vmask counts = active & (light.pdf > 0) & (worth > 0);
-        kept->total += only_where(counts, worth);
-        vfloat share = only_where(counts, worth / kept->total);
+            sample_light(batch->world, lights, receiver, sample_choice(sampler, dimension),
+                         sample_2d(sampler, dimension), active);
+        vfloat weight = (light.radiance.rgb.x + light.radiance.rgb.y + light.radiance.rgb.z) *
+                        (1.f / 3) * dot(light.direction, receiver->normal) /
+                        (GROUND_CANDIDATES * light.pdf);
+        vmask counts = active & (light.pdf > 0) & (weight > 0);
+        kept->total += only_where(counts, weight);
+        vfloat share = only_where(counts, weight / kept->total);
         vmask is_kept = u_keep < share;
         u_keep = vmin(vselect(is_kept, u_keep / share, (u_keep - share) / (1 - share)), ALMOST_ONE);
         Rays candidate = shadow_rays_to(&light, receiver->point, kept->ray.time);
@@ -71,9 +70,9 @@ static void offer_light_samples(const Wave *wave, const Lights *lights, Sampler 
     }
 }
 
-INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiver *receiver,
-                                 vfloat time, vmask active) {
-    const Lights *lights = &wave->world->lights;
+INLINE Reservoir sample_ground_light(const Batch *batch, Sampler sampler, const Receiver *receiver,
+                                     vfloat time, vmask active) {
+    const Lights *lights = &batch->world->lights;
     const Environment *sky = &lights->environment;
     Reservoir kept = {endless_rays(receiver->point, receiver->normal, time),
                       only_where(active, splat(sky->ground_irradiance))};
@@ -81,64 +80,63 @@ INLINE Reservoir aim_from_ground(const Wave *wave, Sampler sampler, const Receiv
         return kept;
     Lights others = *lights;
     if (sky->ground_irradiance > 0) {
-        V2 u = sample_2d(sampler, wave->first_slot + SLOT_LIGHT);
+        V2 u = sample_2d(sampler, vertex_dimension(batch, DIMENSION_LIGHT));
         kept.ray.direction = environment_sample_on_ground(sky, receiver, u);
         if (has_only_environment(lights))
             return kept;
         others.environment.weight = 0;
     }
-    offer_light_samples(wave, &others, sampler, receiver, active, &kept);
+    offer_light_samples(batch, &others, sampler, receiver, active, &kept);
     return kept;
 }
 
-INLINE void catch_shadow(Wave *wave, Lanes lanes, const SampleId *ids) {
-    const World *world = wave->world;
-    Paths path = load_paths(wave, lanes.slot);
-    Rays rays;
-    Hits hits;
-    Contact contact;
-    load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
-    Receiver receiver = {surface_exit(&contact.surface, contact.side), contact.surface.face_normal};
+INLINE void catch_shadow(const Batch *batch, Lanes lanes, const PathState *paths, const Hit *hits,
+                         ShadowState *shadows, RadianceState *radiance) {
+    const World *world = batch->world;
+    PathVertex at;
+    load_vertices(batch, paths, hits, lanes, &at);
+    Paths *path = &at.path;
+    const Surface *ground = &at.contact.surface;
+    Receiver receiver = {surface_exit(ground, at.contact.side), ground->face_normal};
     vfloat strength = shadow_strength(world, receiver.point) *
-                      border_fade(world, (vuint)gather_int(&ids->pixel, 2 * lanes.slot));
-    Reservoir shadow = aim_from_ground(wave, path.sampler, &receiver, rays.time, strength > 0);
+                      border_fade(world, load_lanes(SampleIdLanes, batch->ids, lanes.slot).pixel);
+    Reservoir shadow =
+        sample_ground_light(batch, path->sampler, &receiver, at.rays.time, strength > 0);
 
-    if (world_has(wave, ABSORBS)) { // Glass that stands on the ground may end there.
-        Solids solids = load_solids(wave, lanes.slot);
-        path.throughput =
-            spectrum_mul(path.throughput, solid_transmittance(world, &path.wavelengths,
-                                                              solids_filler(&solids), hits.t));
+    if (world_has(world, ABSORBS)) { // Glass that stands on the ground may end there.
+        Solids solids = load_solids(paths, lanes.slot);
+        Spectrum left =
+            solid_transmittance(world, &path->wavelengths, current_solid(&solids), at.distance);
+        path->throughput = spectrum_mul(path->throughput, left);
     }
 
     // Assume the shadow, and leave it to the ray to take it back.
     strength = only_where(shadow.total > 0, strength);
-    Spectrum whole = backdrop_share(&path);
+    Spectrum whole = backdrop_share(path);
     if (world->settings.shows_environment) {
-        V3 sky = background_radiance(world, &path.wavelengths, rays.direction);
-        whole = spectrum_mul(whole, unbounded_spectrum(&path.wavelengths, plain_color(sky)));
-        if (wave_segment(wave) > 0 || world_has(wave, HAS_MEDIUM))
-            sky = spectrum_to_rgb(&path.wavelengths, whole);
-        V3 lit = sub(sky, spectrum_to_rgb(&path.wavelengths, spectrum_scale(whole, strength)));
-        V3 so_far = row_xyz(gather_row(wave->samples, lanes.slot, color));
-        scatter_row(wave->samples, lanes.slot, color, row_of(add(so_far, lit), splat(1)));
+        V3 sky = background_radiance(world, &path->wavelengths, at.rays.direction);
+        whole = spectrum_mul(whole, unbounded_spectrum(&path->wavelengths, plain_color(sky)));
+        if (batch->depth > 0 || world_has(world, HAS_MEDIUM))
+            sky = spectrum_to_rgb(&path->wavelengths, whole);
+        V3 lit = sub(sky, spectrum_to_rgb(&path->wavelengths, spectrum_scale(whole, strength)));
+        V3 so_far = load_lanes(SampleLanes, radiance->samples, lanes.slot).color;
+        store_fields(SampleLanes, radiance->samples, lanes.slot, .color = add(so_far, lit),
+                     .alpha = splat(1));
     } else {
-        store_gains(wave->revealed, lanes.slot, spectrum_scale(whole, 1 - strength));
+        store_radiance(radiance->revealed, lanes.slot, spectrum_scale(whole, 1 - strength));
     }
-    store_gains(wave->pending, lanes.slot, spectrum_scale(whole, strength));
-    store_rays(wave->shadow_rays, lanes.slot, shadow.ray);
-    store_shadow_solids(wave, lanes.slot, splat_int(0));
-    if (world_has(wave, HAS_MEDIUM))
-        store_keys(wave->shadow_surroundings, lanes.slot,
-                   load_keys(wave->surroundings, lanes.slot));
-    queue_add(&wave->shadowed, lanes.slot, lanes.is_real & (strength > 0));
+    store_radiance(shadows->pending, lanes.slot, spectrum_scale(whole, strength));
+    store_rays(shadows->rays, lanes.slot, shadow.ray);
+    scatter_int(shadows->solids, lanes.slot, splat_int(0));
+    if (world_has(world, HAS_MEDIUM))
+        store_keys(shadows->surroundings, lanes.slot, load_keys(paths->surroundings, lanes.slot));
+    queue_add(&shadows->queue, lanes.slot, lanes.is_real & (strength > 0));
 }
 
-static void catch_shadows(Wave *wave, const SampleId *ids) {
-    if (wave->classes[CLASS_GROUND].count == 0)
-        return;
-    RUN_STAGE(catch_shadow, wave, &wave->classes[CLASS_GROUND], ids);
-    // Alpha can only darken a page, so a shadow on a backdrop is grey.
-    bool is_on_backdrop = wave->dims_evenly = !wave->world->settings.shows_environment;
-    trace_shadows(wave, is_on_backdrop ? wave->revealed : gain_sums(wave));
-    wave->dims_evenly = false;
+// The shadow rays that this queues must be traced before any others join them.
+static void catch_shadows(const Batch *batch, const SlotQueue *on_ground, const PathState *paths,
+                          const Hit *hits, ShadowState *shadows, RadianceState *radiance) {
+    FOR_QUEUE (lanes, on_ground)
+        catch_shadow(batch, lanes, paths, hits, shadows, radiance);
+    shadows->is_for_backdrop = !batch->world->settings.shows_environment;
 }

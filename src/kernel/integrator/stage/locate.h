@@ -2,23 +2,23 @@
 // shape that the ray leaves without having entered is around it.
 #pragma once
 
-#include "kernel/integrator/stage/legs.h"
+#include "kernel/integrator/stage/segments.h"
 
-// `shadow_surroundings` holds the shapes that the ray has entered. `flag` is IS_SOLID or
-// ENCLOSES_MEDIUM.
-static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
+// Takes the rays across the surfaces that they have reached. `flag` is IS_SOLID or ENCLOSES_MEDIUM.
+static void note_enclosure(const World *world, int32_t flag, Lanes lanes, SegmentState *segments,
+                           SolidKeys *enclosures) {
     Contact contact;
-    reach_boundary(wave, lanes, &contact);
+    reach_boundary(world, lanes, segments, &contact);
     vmask leaves = contact.side < 0, had_entered, is_inside_out;
-    Solids entered = load_keys(wave->shadow_surroundings, lanes.slot);
-    Solids around = load_keys(wave->surroundings, lanes.slot);
+    Solids entered = load_keys(segments->entered, lanes.slot);
+    Solids around = load_keys(enclosures, lanes.slot);
     vint key = flag == IS_SOLID
-                   ? key_of_exit(wave->world, &entered, solid_key(&contact), leaves)
-                   : load_field(all_traits(wave->world), contact.material.traits, inside_key);
+                   ? key_of_exit(world, &entered, solid_key(&contact), leaves)
+                   : load_field(all_traits(world), contact.material.traits, inside_key);
     // A shape whose faces are all reversed is left first, and entered afterwards.
     around = solids_without(&around, key, ~leaves & mask_if(flag == IS_SOLID), &is_inside_out);
     Solids without = solids_without(&entered, key, leaves, &had_entered);
-    store_keys(wave->shadow_surroundings, lanes.slot,
+    store_keys(segments->entered, lanes.slot,
                solids_select(leaves, without, solids_with(&entered, key)));
 
     key &= leaves & ~had_entered;
@@ -27,45 +27,43 @@ static void note_enclosure(Wave *wave, Lanes lanes, int32_t flag) {
         around.key[i] |= key & is_free;
         key &= ~is_free;
     }
-    store_keys(wave->surroundings, lanes.slot, around);
+    store_keys(enclosures, lanes.slot, around);
 }
 
-INLINE void look_out(Wave *wave, Lanes lanes, bool from_center, Vec3 out) {
-    Rays rays = load_rays(wave->rays, lanes.slot);
-    if (from_center)
-        rays = (Rays){matrix_splat(wave->world->camera.keys).origin};
-    rays.direction = v3((float)out.x, (float)out.y, (float)out.z);
-    rays.t_max = splat(INFINITY);
-    set_out(wave, lanes.slot, rays);
-    store_keys(wave->surroundings, lanes.slot, (Solids){0});
-    store_keys(wave->shadow_surroundings, lanes.slot, (Solids){0});
-}
-
-// Fills `surroundings`: each path's from the start of its ray, or all from the camera's centre.
-static void find_enclosures(Wave *wave, int32_t flag, bool from_center, Vec3 out) {
-    SlotQueue *queue = &wave->on_legs;
-    for (queue->count = 0; queue->count < (from_center ? 1 : wave->count); queue->count++)
-        queue->slots[queue->count] = queue->count;
-    RUN_STAGE(look_out, wave, queue, from_center, out);
-    for (int leg = 0; leg < MOST_LEGS && queue->count > 0; leg++) {
-        trace_flagged(wave, queue, flag, wave->crossed);
-        queue_split(wave->leg_hits, queue, &wave->at_boundary, &wave->missed);
+// Fills the paths' `surroundings`: each from the start of its ray, or all from the camera's centre.
+static void find_enclosures(const Batch *batch, int32_t flag, bool from_center, Vec3 out,
+                            RayCaster *caster, SegmentState *segments, PathState *paths) {
+    SlotQueue *queue = &segments->under_way;
+    queue_fill(queue, from_center ? 1 : batch->count);
+    FOR_QUEUE (lanes, queue) {
+        Rays rays = load_rays(paths->rays, lanes.slot);
+        if (from_center)
+            rays = (Rays){matrix_splat(batch->world->camera.keys).origin};
+        V3 direction = v3((float)out.x, (float)out.y, (float)out.z);
+        start_first_segment(lanes, endless_rays(rays.origin, direction, rays.time), segments);
+        store_keys(paths->surroundings, lanes.slot, (Solids){0});
+        store_keys(segments->entered, lanes.slot, (Solids){0});
+    }
+    for (int number = 0; number < MOST_SEGMENTS && queue->count > 0; number++) {
+        cast_at_flagged(caster, flag, segments->crossed, segments->rays, queue, segments->next);
+        queue_split(segments->next, queue, &segments->at_boundary, &caster->missed);
         queue->count = 0;
-        RUN_STAGE(note_enclosure, wave, &wave->at_boundary, flag);
+        FOR_QUEUE (lanes, &segments->at_boundary)
+            note_enclosure(batch->world, flag, lanes, segments, paths->surroundings);
     }
     queue->count = 0;
-    for (uint32_t i = 1; from_center && i < wave->count; i++)
-        wave->surroundings[i] = wave->surroundings[0];
+    for (uint32_t i = 1; from_center && i < batch->count; i++)
+        paths->surroundings[i] = paths->surroundings[0];
 }
 
-INLINE bool has_center(const Wave *wave) {
-    return !wave->job->given_rays && wave->world->camera.type != CAMERA_ORTHOGRAPHIC;
+INLINE bool has_center(const Batch *batch) {
+    return !batch->job->given_rays && batch->world->camera.type != CAMERA_ORTHOGRAPHIC;
 }
 
-INLINE bool rays_start_at_center(const Wave *wave) {
-    const Camera *camera = &wave->world->camera;
-    return has_center(wave) && camera->key_count == 1 && camera->near == 0 &&
-           !wave->world->has_motion;
+INLINE bool rays_start_at_center(const Batch *batch) {
+    const Camera *camera = &batch->world->camera;
+    return has_center(batch) && camera->key_count == 1 && camera->near == 0 &&
+           !batch->world->has_motion;
 }
 
 static bool has_index_of(const World *world, const SolidKeys *keys, int32_t key) {
@@ -79,12 +77,12 @@ static bool has_index_of(const World *world, const SolidKeys *keys, int32_t key)
 
 // Keeps those of each path's solids that `surroundings` has too. A solid's faces may have several
 // materials, so its index stands for it.
-static void keep_confirmed_solids(Wave *wave) {
-    for (uint32_t slot = 0; slot < wave->count; slot++) {
+static void keep_confirmed_solids(const Batch *batch, PathState *paths) {
+    for (uint32_t slot = 0; slot < batch->count; slot++) {
         SolidKeys kept = {0};
-        int32_t *keys = wave->paths[slot].solids.key;
+        int32_t *keys = paths->records[slot].solids.key;
         for (int i = 0, count = 0; i < DEEPEST_SOLIDS; i++)
-            if (keys[i] != 0 && has_index_of(wave->world, &wave->surroundings[slot], keys[i]))
+            if (keys[i] != 0 && has_index_of(batch->world, &paths->surroundings[slot], keys[i]))
                 kept.key[count++] = keys[i];
         memcpy(keys, &kept, sizeof kept);
     }
@@ -92,35 +90,38 @@ static void keep_confirmed_solids(Wave *wave) {
 
 // Few cameras are in a solid, so one ray from the centre settles most. A sheet of glass overhead
 // looks like a solid to that ray, so two more must agree, to either side and just above level.
-static void locate_in_solids(Wave *wave) {
+static void locate_in_solids(const Batch *batch, RayCaster *caster, SegmentState *segments,
+                             PathState *paths) {
     const double rise = 0.2;
-    Vec3 out = wave->world->way_out;
-    bool from_center = rays_start_at_center(wave);
-    if (has_center(wave)) {
-        find_enclosures(wave, IS_SOLID, true, out);
-        if (wave->surroundings[0].key[0] == 0)
+    Vec3 out = batch->world->way_out;
+    bool from_center = rays_start_at_center(batch);
+    if (has_center(batch)) {
+        find_enclosures(batch, IS_SOLID, true, out, caster, segments, paths);
+        if (paths->surroundings[0].key[0] == 0)
             return;
     }
     if (!from_center)
-        find_enclosures(wave, IS_SOLID, false, out);
+        find_enclosures(batch, IS_SOLID, false, out, caster, segments, paths);
     bool is_inside = false;
-    for (uint32_t i = 0; i < wave->count; i++) {
-        memcpy(wave->paths[i].solids.key, wave->surroundings[i].key, sizeof(SolidKeys));
-        is_inside |= wave->surroundings[i].key[0] != 0;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        paths->records[i].solids = paths->surroundings[i];
+        is_inside |= paths->surroundings[i].key[0] != 0;
     }
     for (int side = -1; is_inside && side <= 1; side += 2) {
         Vec3 level = vec3_scale(vec3_normalize(vec3_perpendicular(out)), side);
-        find_enclosures(wave, IS_SOLID, from_center,
-                        vec3_normalize(vec3_add(level, vec3_scale(out, rise))));
-        keep_confirmed_solids(wave);
+        Vec3 direction = vec3_normalize(vec3_add(level, vec3_scale(out, rise)));
+        find_enclosures(batch, IS_SOLID, from_center, direction, caster, segments, paths);
+        keep_confirmed_solids(batch, paths);
     }
 }
 
-static void locate_paths(Wave *wave) {
-    if (world_has(wave, IS_SOLID))
-        locate_in_solids(wave);
-    if (world_has(wave, ENCLOSES_MEDIUM))
-        find_enclosures(wave, ENCLOSES_MEDIUM, rays_start_at_center(wave), wave->world->way_out);
-    else if (world_has(wave, HAS_MEDIUM))
-        memset(wave->surroundings, 0, wave->count * sizeof *wave->surroundings);
+static void locate_paths(const Batch *batch, RayCaster *caster, SegmentState *segments,
+                         PathState *paths) {
+    if (world_has(batch->world, IS_SOLID))
+        locate_in_solids(batch, caster, segments, paths);
+    if (world_has(batch->world, ENCLOSES_MEDIUM))
+        find_enclosures(batch, ENCLOSES_MEDIUM, rays_start_at_center(batch), batch->world->way_out,
+                        caster, segments, paths);
+    else if (world_has(batch->world, HAS_MEDIUM))
+        memset(paths->surroundings, 0, batch->count * sizeof *paths->surroundings);
 }

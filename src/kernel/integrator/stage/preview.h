@@ -1,21 +1,21 @@
 // The `simple` integrator: a surface's colour under ambient light and one lamp, with no shadows.
 #pragma once
 
-#include "kernel/integrator/stage/escape.h"
+#include "kernel/integrator/radiance.h"
 
-INLINE void shade_preview(Wave *wave, Lanes lanes) {
-    const Settings *settings = &wave->world->settings;
-    Paths path = load_paths(wave, lanes.slot);
-    Rays rays;
-    Hits hits;
-    Contact contact;
-    load_contacts(wave, lanes.slot, &path, &rays, &hits, &contact);
-    MaterialLanes material = load_chosen_materials(wave, lanes.slot, &path, &contact);
-    InputLanes input = load_lanes(InputLanes, wave->world->materials.inputs.items,
-                                  material.first_input + INPUT_COLOR);
-    V3 color = contact_input(&contact, input, ALL_LANES);
-    vfloat cosine = contact.side * dot(contact.surface.normal, v3_splat(settings->light));
-    vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);
-    light = vselect(material.type == MATERIAL_EMISSIVE, 1, light);
-    scatter_row(wave->samples, lanes.slot, color, row_of(scale(color, light), splat(1)));
+static void shade_previews(const Batch *batch, const SlotQueue *queue, const PathState *paths,
+                           const Hit *hits, RadianceState *radiance) {
+    const Settings *settings = &batch->world->settings;
+    const Input *inputs = batch->world->materials.inputs.items;
+    FOR_QUEUE (lanes, queue) {
+        PathVertex at;
+        load_vertices(batch, paths, hits, lanes, &at);
+        InputLanes input = load_lanes(InputLanes, inputs, at.material.first_input + INPUT_COLOR);
+        V3 color = contact_input(&at.contact, input, ALL_LANES);
+        vfloat cosine = at.contact.side * dot(at.contact.surface.normal, v3_splat(settings->light));
+        vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);
+        light = vselect(at.material.type == MATERIAL_EMISSIVE, 1, light);
+        store_fields(SampleLanes, radiance->samples, lanes.slot, .color = scale(color, light),
+                     .alpha = splat(1));
+    }
 }

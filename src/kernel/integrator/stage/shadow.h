@@ -6,127 +6,180 @@
 #pragma once
 
 #include "kernel/bsdf/bsdf.h"
-#include "kernel/integrator/gains.h"
-#include "kernel/integrator/stage/legs.h"
+#include "kernel/integrator/radiance.h"
+#include "kernel/integrator/stage/segments.h"
 #include "kernel/surface/shading_frame.h"
 
 enum { MOST_CLEAR_FACES = 16 };
 
-static void dim_over_leg(Wave *wave, Lanes lanes, int number, int face) {
-    Paths path = load_paths(wave, lanes.slot);
-    Leg leg = load_leg(wave, lanes.slot, wave->shadow_surroundings);
-    uint32_t slot = repeated_slot(wave->first_slot + SLOT_LIGHT, face * MOST_LEGS + number);
-    Spectrum left = medium_flight(wave->world, &path.wavelengths, leg.medium, leg.rays, WHITE,
-                                  false, NO_LANES, path.sampler, slot)
-                        .weight;
-    dim_pending(wave, lanes.slot, left);
-    queue_add(&wave->at_boundary, lanes.slot,
-              lanes.is_real & ~leg.is_last & (spectrum_max(left) > 0));
+// Alpha can only darken the backdrop, so a shadow on it is grey.
+INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
+    if (shadows->is_for_backdrop)
+        share = spectrum_grey(spectrum_mean(share));
+    store_radiance(shadows->pending, slot,
+                   spectrum_mul(load_radiance(shadows->pending, slot), share));
 }
 
 // Up to the rays' hits, or their ends. They have been through `face` faces of glass.
-static void dim_in_media(Wave *wave, SlotQueue *queue, int face) {
-    if (!world_has(wave, HAS_MEDIUM))
+static void attenuate_in_media(const Batch *batch, int face, const SlotQueue *queue,
+                               const PathState *paths, RayCaster *caster, SegmentState *segments,
+                               ShadowState *shadows) {
+    const World *world = batch->world;
+    if (!world_has(world, HAS_MEDIUM))
         return;
-    RUN_STAGE(start_legs, wave, queue, wave->shadow_rays);
-    RUN_LEGS(dim_over_leg, wave, wave->shadow_surroundings, face)
+    start_segments(queue, shadows->rays, shadows->hits, segments);
+    for (int number = 0; segments->under_way.count > 0; number++) {
+        find_next_boundaries(world, number, caster, segments);
+        uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_LIGHT),
+                                                face * MOST_SEGMENTS + number);
+        FOR_QUEUE (lanes, &segments->under_way) {
+            Paths path = load_paths(batch, paths, lanes.slot);
+            Segment segment = load_segment(segments, shadows->surroundings, lanes.slot);
+            Flight flight = medium_flight(world, &path.wavelengths, segment.medium, segment.rays,
+                                          WHITE, false, NO_LANES, path.sampler, dimension);
+            attenuate_pending(lanes.slot, flight.weight, shadows);
+            queue_add(&segments->at_boundary, lanes.slot,
+                      lanes.is_real & ~segment.is_last & (spectrum_max(flight.weight) > 0));
+        }
+        cross_boundaries(world, segments, shadows->surroundings);
+    }
 }
 
 // Over the last stretch to a lamp. A ray that reaches the sky was not inside anything closed.
-INLINE void absorb_pending(Wave *wave, Lanes lanes) {
-    Rays rays = load_rays(wave->shadow_rays, lanes.slot);
-    vint inside = gather_int(wave->shadow_solids, lanes.slot) & is_finite(rays.t_max);
-    Wavelengths wavelengths = load_wavelengths(wave, lanes.slot);
-    dim_pending(wave, lanes.slot,
-                solid_transmittance(wave->world, &wavelengths, inside, length(rays.direction)));
+INLINE void attenuate_in_solid(const Batch *batch, vint slot, const PathState *paths,
+                               ShadowState *shadows) {
+    Rays rays = load_rays(shadows->rays, slot);
+    vint inside = gather_int(shadows->solids, slot) & is_finite(rays.t_max);
+    Wavelengths wavelengths = load_wavelengths(batch, paths, slot);
+    attenuate_pending(
+        slot, solid_transmittance(batch->world, &wavelengths, inside, length(rays.direction)),
+        shadows);
 }
 
-static void add_pending(Wave *wave, SlotQueue *queue, Gain *sums) {
-    if (world_has(wave, ABSORBS))
-        RUN_STAGE(absorb_pending, wave, queue);
-    collect_pending(wave, queue, sums);
+// For shadow rays that got through.
+static void collect_pending(const Batch *batch, const SlotQueue *queue, const PathState *paths,
+                            ShadowState *shadows, RadianceState *radiance) {
+    if (world_has(batch->world, ABSORBS))
+        FOR_QUEUE (lanes, queue)
+            attenuate_in_solid(batch, lanes.slot, paths, shadows);
+
+    Radiance *sums = shadows->is_for_backdrop ? radiance->revealed : radiance_sums(radiance);
+    float clamp = shadows->is_for_backdrop ? INFINITY : batch->job->clamp;
+    uint32_t bright_count = 0;
+    for (uint32_t i = 0, count = queue->count; i < count; i++) {
+        uint32_t slot = shadows->bright.slots[bright_count] = queue->slots[i];
+        Radiance sum = sums[slot], pending = shadows->pending[slot];
+        bool is_bright = false;
+        FOR_CHANNELS (c) {
+            sum.color[c] += pending.color[c];
+            is_bright |= pending.color[c] > clamp;
+        }
+        sums[slot] = sum;
+        bright_count += is_bright;
+    }
+    shadows->bright.count = bright_count;
+    FOR_QUEUE (lanes, &shadows->bright) {
+        Paths path = load_paths(batch, paths, lanes.slot);
+        note_excess(batch, &path, lanes.slot, load_radiance(shadows->pending, lanes.slot),
+                    radiance);
+    }
 }
 
-// Lanes of another type borrow a material of this one, and give nothing.
-INLINE Spectrum clear_share(const Wave *wave, const Wavelengths *wavelengths,
+// The share of light that goes straight through materials of one type. Lanes of another type borrow
+// a material of this one, and give black.
+INLINE Spectrum clear_share(const Batch *batch, const Wavelengths *wavelengths,
                             const Contact *contact, MaterialType type, vint number, V3 wo) {
-    MaterialLanes material = load_materials(wave->world, number);
+    MaterialLanes material = load_materials(batch->world, number);
     vmask active = (material.type == (int32_t)type) & has_flag(material.flags, MAY_BE_CLEAR);
     if (!any(active))
         return BLACK;
     number = vselect_int(active, number, number[__builtin_ctz(mask_bits(active))]);
     Shading shading;
     shading.outside_ior = splat(1);
-    shading.albedo = wave->job->albedo;
+    shading.albedo = batch->job->albedo;
     shading.wavelengths = *wavelengths;
-    prepare_shading(contact, type, load_materials(wave->world, number), wo, &shading);
+    prepare_shading(contact, type, load_materials(batch->world, number), wo, &shading);
     shading.from_back = NO_LANES; // An unbent ray leaves as steeply as it came, and is not trapped.
     Bsdf bsdf;
     bsdf_prepare(type, &shading, &bsdf);
     return spectrum_only_where(active, bsdf_clear_transmittance(type, &bsdf));
 }
 
-INLINE void cross_glass(Wave *wave, Lanes lanes) {
-    Rays rays = load_rays(wave->shadow_rays, lanes.slot);
-    Hits hits = load_hits(wave->hits, lanes.slot);
+// Moves the rays past their hits. Returns the lanes in which any light got through.
+INLINE vmask cross_glass(const Batch *batch, vint slot, const PathState *paths,
+                         ShadowState *shadows) {
+    Rays rays = load_rays(shadows->rays, slot);
+    Hits hits = load_hits(shadows->hits, slot);
     Contact contact;
-    vint number = contact_find(wave->world, &rays, &hits, &contact).material;
+    vint number = contact_find(batch->world, &rays, &hits, &contact).material;
     number = contact_choose_material(&contact, number,
-                                     unit_float(hash32((vuint)rays.time + leading_bits(hits.t))));
+                                     unit_float(hash32(bits_of(rays.time) + leading_bits(hits.t))));
     V3 wo = normalize(negate(rays.direction));
-    Wavelengths wavelengths = load_wavelengths(wave, lanes.slot);
+    Wavelengths wavelengths = load_wavelengths(batch, paths, slot);
     Spectrum share =
-        spectrum_add(clear_share(wave, &wavelengths, &contact, MATERIAL_GLASS, number, wo),
-                     clear_share(wave, &wavelengths, &contact, MATERIAL_PRINCIPLED, number, wo));
-    if (world_has(wave, ABSORBS)) {
+        spectrum_add(clear_share(batch, &wavelengths, &contact, MATERIAL_GLASS, number, wo),
+                     clear_share(batch, &wavelengths, &contact, MATERIAL_PRINCIPLED, number, wo));
+    if (world_has(batch->world, ABSORBS)) {
         vmask is_solid = has_flag(contact.material.flags, IS_SOLID),
               leaves = is_solid & (contact.side < 0);
-        vint inside = gather_int(wave->shadow_solids, lanes.slot), own = contact.material.traits;
+        vint inside = gather_int(shadows->solids, slot), own = contact.material.traits;
         inside = vselect_int(leaves & (inside == 0), own, inside);
-        share = spectrum_mul(share, solid_transmittance(wave->world, &wavelengths, inside,
+        share = spectrum_mul(share, solid_transmittance(batch->world, &wavelengths, inside,
                                                         hits.t * length(rays.direction)));
-        store_shadow_solids(wave, lanes.slot, vselect_int(is_solid, own & ~leaves, inside));
+        scatter_int(shadows->solids, slot, vselect_int(is_solid, own & ~leaves, inside));
     }
-    if (world_has(wave, HAS_MEDIUM))
-        store_keys(wave->shadow_surroundings, lanes.slot,
-                   surroundings_after(&contact, load_keys(wave->shadow_surroundings, lanes.slot),
-                                      -contact.side));
-    dim_pending(wave, lanes.slot, share);
+    if (world_has(batch->world, HAS_MEDIUM))
+        store_keys(
+            shadows->surroundings, slot,
+            surroundings_after(&contact, load_keys(shadows->surroundings, slot), -contact.side));
+    attenuate_pending(slot, share, shadows);
 
     V3 origin = surface_exit(&contact.surface, -contact.side);
     V3 to_target = sub(add(rays.origin, rays.direction), origin);
     rays.direction = v3_select(is_finite(rays.t_max), to_target, rays.direction);
     rays.origin = origin;
-    store_rays(wave->shadow_rays, lanes.slot, rays);
-    queue_add(&wave->aside, lanes.slot, lanes.is_real & (spectrum_max(share) > 0));
+    store_rays(shadows->rays, slot, rays);
+    return spectrum_max(share) > 0;
 }
 
-INLINE void set_aside_clear(Wave *wave, Lanes lanes) {
-    Hits hits = load_hits(wave->hits, lanes.slot);
-    vint material = owner_of(wave->world, hits.primitive, hits.instance).material;
-    queue_add(&wave->aside, lanes.slot,
-              lanes.is_real & has_flag(load_materials(wave->world, material).flags, MAY_BE_CLEAR));
+INLINE vmask may_be_clear(const World *world, Hits hits) {
+    vint material = owner_of(world, hits.primitive, hits.instance).material;
+    return has_flag(load_materials(world, material).flags, MAY_BE_CLEAR);
 }
 
-// Empties the queue of shadow rays. What those that get through had pending is added to `sums`.
-static void trace_shadows(Wave *wave, Gain *sums) {
-    TRACE_QUEUE(any, wave, wave->shadow_rays, &wave->shadowed);
-    queue_split_hits(wave, &wave->shadowed, &wave->hit, &wave->missed);
-    wave->shadowed.count = 0;
-    dim_in_media(wave, &wave->missed, 0);
-    add_pending(wave, &wave->missed, sums);
-    if (!wave->world->settings.light_through_glass || !world_has(wave, MAY_BE_CLEAR))
-        return;
-
-    // Rays that an opaque surface stopped are done. The others start over, and go face by face.
-    wave->aside.count = 0;
-    RUN_STAGE(set_aside_clear, wave, &wave->hit);
-    for (int face = 0; face <= MOST_CLEAR_FACES && wave->aside.count > 0; face++) {
-        TRACE_QUEUE(closest, wave, wave->shadow_rays, &wave->aside);
-        dim_in_media(wave, &wave->aside, face);
-        queue_split_hits(wave, &wave->aside, &wave->hit, &wave->missed);
-        add_pending(wave, &wave->missed, sums);
-        wave->aside.count = 0;
-        RUN_STAGE(cross_glass, wave, &wave->hit);
+// For the rays in the caster's `hit`. Those that an opaque surface stopped are done. The others
+// start over, and go face by face.
+static void trace_through_glass(const Batch *batch, const PathState *paths, RayCaster *caster,
+                                SegmentState *segments, ShadowState *shadows,
+                                RadianceState *radiance) {
+    SlotQueue *crossing = &caster->again;
+    crossing->count = 0;
+    FOR_QUEUE (lanes, &caster->hit)
+        queue_add(crossing, lanes.slot,
+                  lanes.is_real & may_be_clear(batch->world, load_hits(shadows->hits, lanes.slot)));
+    for (int face = 0; face <= MOST_CLEAR_FACES && crossing->count > 0; face++) {
+        cast_rays(caster, TRACING.closest, shadows->rays, crossing, shadows->hits);
+        attenuate_in_media(batch, face, crossing, paths, caster, segments, shadows);
+        queue_split(shadows->hits, crossing, &caster->hit, &caster->missed);
+        collect_pending(batch, &caster->missed, paths, shadows, radiance);
+        crossing->count = 0;
+        FOR_QUEUE (lanes, &caster->hit)
+            queue_add(crossing, lanes.slot,
+                      lanes.is_real & cross_glass(batch, lanes.slot, paths, shadows));
     }
+}
+
+// Empties the queue of shadow rays.
+static void trace_shadows(const Batch *batch, const PathState *paths, RayCaster *caster,
+                          SegmentState *segments, ShadowState *shadows, RadianceState *radiance) {
+    if (shadows->queue.count > 0) {
+        cast_rays(caster, TRACING.any, shadows->rays, &shadows->queue, shadows->hits);
+        queue_split(shadows->hits, &shadows->queue, &caster->hit, &caster->missed);
+        attenuate_in_media(batch, 0, &caster->missed, paths, caster, segments, shadows);
+        collect_pending(batch, &caster->missed, paths, shadows, radiance);
+        if (batch->world->settings.light_through_glass && world_has(batch->world, MAY_BE_CLEAR))
+            trace_through_glass(batch, paths, caster, segments, shadows, radiance);
+    }
+    shadows->queue.count = 0;
+    shadows->is_for_backdrop = false;
 }

@@ -5,7 +5,8 @@
 // where it comes out, it is shaded as the white matte underside of the material there.
 #pragma once
 
-#include "kernel/integrator/stage/legs.h"
+#include "kernel/integrator/caster.h"
+#include "kernel/integrator/path_lanes.h"
 #include "kernel/medium/subsurface.h"
 
 // Few walks are longer, even in a white medium. They come out where they went in.
@@ -13,65 +14,68 @@ enum { MOST_WALK_STEPS = 256 };
 
 #define FAINT_WALK 0.1f // A walk with less throughput plays roulette.
 
-// For the lanes of `dives`, whose hits are still in place.
-static void queue_walks(Wave *wave, vint slot, const Opacity *opacity, vfloat side, vmask dives) {
-    scatter_row(wave->walks, slot, side, (Row){side});
-    scatter_row(wave->walks, slot, scattering, spectrum_to_row(opacity->scattering, splat(0)));
-    scatter_row(wave->walks, slot, extinction, spectrum_to_row(opacity->extinction, splat(0)));
-    FOR_LANES (lane)
-        wave->entries[slot[lane]] = wave->hits[slot[lane]];
-    queue_add(&wave->diving, slot, dives);
-}
+LANES_OF(Opacity, Walk, scattering, extinction);
 
-// Leaves the paths as if they had just met the underside there, from `side`.
-INLINE void come_out(Wave *wave, vint slot, const Contact *contact, const Hit *hits, vfloat side,
-                     vfloat time, vmask active) {
-    const Surface *surface = &contact->surface;
-    Rays rays =
-        endless_rays(surface_exit(surface, side), v3_times_sign(surface->face_normal, -side), time);
-    Rays others = load_rays(wave->rays, slot);
-    rays.origin = v3_select(active, rays.origin, others.origin);
-    rays.direction = v3_select(active, rays.direction, others.direction);
-    store_rays(wave->rays, slot, rays);
-    vint underside = load_field(all_traits(contact->world), contact->material.traits, underside);
-    for (int lane = 0; lane < LANES; lane++) {
-        if (!active[lane])
-            continue;
-        wave->hits[slot[lane]] = hits[slot[lane]];
-        wave->hits[slot[lane]].t = 0;
-        wave->paths[slot[lane]].part = (uint32_t)surface->part[lane];
-        wave->paths[slot[lane]].material = (uint32_t)underside[lane];
-    }
-}
+// The fields of Walk that a step changes.
+typedef struct {
+    vfloat side;
+    vint depth;
+    Stream stream;
+    vint unused;
+} StepLanes;
+LANES_OF(StepLanes, Walk, side, depth, stream, unused);
 
 // A walk's record and its path's, in lanes.
 typedef struct {
     Paths path;
     Opacity opacity;
-    vfloat side; // By which it went in.
-    vint depth;  // How many shapes it is inside.
-    Stream stream;
+    StepLanes step;
 } Walks;
 
-INLINE Walks load_walks(const Wave *wave, vint slot) {
-    Row state = gather_row(wave->walks, slot, side);
-    return (Walks){load_paths(wave, slot),
-                   {spectrum_of_row(gather_row(wave->walks, slot, scattering)),
-                    spectrum_of_row(gather_row(wave->walks, slot, extinction))},
-                   state.x,
-                   (vint)state.y,
-                   {(vuint)state.z}};
+INLINE Walks load_walks(const Batch *batch, const PathState *paths, const WalkState *walks,
+                        vint slot) {
+    return (Walks){load_paths(batch, paths, slot), load_lanes(Opacity, walks->records, slot),
+                   load_lanes(StepLanes, walks->records, slot)};
+}
+
+// The walks will start at the paths' hits, which must stay as they are until then.
+static void queue_walks(vint slot, const Opacity *opacity, vfloat side, vmask active,
+                        WalkState *walks) {
+    store_lanes(Opacity, walks->records, slot, *opacity);
+    store_field(walks->records, slot, side, side);
+    queue_add(&walks->entering, slot, active);
+}
+
+// Leaves the paths as if they had just met the underside of the contact, from `side`. `exits` are
+// the hits that the contact was made from.
+INLINE void exit_at(const Contact *contact, const Hit *exits, vint slot, vfloat side, vfloat time,
+                    vmask active, PathState *paths, Hit *hits) {
+    const Surface *surface = &contact->surface;
+    Rays others = load_rays(paths->rays, slot);
+    V3 origin = v3_select(active, surface_exit(surface, side), others.origin);
+    V3 direction = v3_select(active, v3_times_sign(surface->face_normal, -side), others.direction);
+    store_rays(paths->rays, slot, endless_rays(origin, direction, time));
+    vint underside = load_field(all_traits(contact->world), contact->material.traits, underside);
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!active[lane])
+            continue;
+        Hit hit = exits[slot[lane]];
+        hit.t = 0;
+        hit.part = (uint32_t)surface->part[lane];
+        hit.material = hit.chosen_material = (uint32_t)underside[lane];
+        hits[slot[lane]] = hit;
+    }
 }
 
 // Draws the length of the next step, and queues the lanes that are to take it.
-INLINE void plan_step(Wave *wave, Lanes lanes, Walks *walk, Rays rays, vmask active) {
+INLINE void plan_step(Lanes lanes, Walks *walk, Rays rays, vmask active, WalkState *walks,
+                      PathState *paths) {
     rays.t_max = sample_flight(walk->opacity.extinction, channel_chances(walk->path.throughput),
-                               stream_next(&walk->stream, ALL_LANES));
-    store_rays(wave->leg_rays, lanes.slot, rays);
-    store_paths(wave, lanes.slot, &walk->path);
-    scatter_row(wave->walks, lanes.slot, side,
-                (Row){walk->side, (vfloat)walk->depth, (vfloat)walk->stream.state});
-    queue_add(&wave->diving, lanes.slot, lanes.is_real & active);
+                               stream_next(&walk->step.stream, ALL_LANES));
+    store_rays(walks->rays, lanes.slot, rays);
+    store_paths(paths, lanes.slot, &walk->path);
+    store_lanes(StepLanes, walks->records, lanes.slot, walk->step);
+    queue_add(&walks->walking, lanes.slot, lanes.is_real & active);
 }
 
 INLINE void weigh_step(Walks *walk, vfloat distance, vmask scatters) {
@@ -81,81 +85,89 @@ INLINE void weigh_step(Walks *walk, vfloat distance, vmask scatters) {
                                                 channel_chances(*throughput), distance, scatters));
 }
 
-// Shading has left each path's ray just off its entry, on the side that it came from.
-static void go_under(Wave *wave, Lanes lanes) {
-    Walks walk = load_walks(wave, lanes.slot);
-    Rays rays = load_rays(wave->rays, lanes.slot);
-    Hits hits = load_hits(wave->entries, lanes.slot);
-    hits.t = splat(0);
+// Shading has left each path's ray just off its entry, on the side that it came from. The entry is
+// also the exit, until the walk finds another.
+static void start_walk(const Batch *batch, Lanes lanes, WalkState *walks, PathState *paths,
+                       Hit *hits) {
+    Walks walk = load_walks(batch, paths, walks, lanes.slot);
+    Rays rays = load_rays(paths->rays, lanes.slot);
+    Hits entries = load_hits(hits, lanes.slot);
+    entries.t = splat(0);
     Contact contact;
-    contact_find(wave->world, &rays, &hits, &contact);
-    uint32_t slot = repeated_slot(wave->first_slot + SLOT_MIX, 0);
-    walk.depth = splat_int(1);
-    walk.stream = stream_for(walk.path.sampler, slot);
-    come_out(wave, lanes.slot, &contact, wave->entries, walk.side, rays.time, ALL_LANES);
+    contact_find(batch->world, &rays, &entries, &contact);
+    uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_MIX), 0);
+    vfloat side = walk.step.side;
+    walk.step = (StepLanes){side, splat_int(1), stream_for(walk.path.sampler, dimension)};
+    exit_at(&contact, hits, lanes.slot, side, rays.time, ALL_LANES, paths, hits);
 
-    V3 inward = v3_times_sign(contact.surface.face_normal, -walk.side);
-    Frame frame = frame_around(v3_times_sign(contact.surface.normal, -walk.side));
-    V3 direction = to_world(&frame, warp_to_cosine_hemisphere(sample_2d(walk.path.sampler, slot)));
+    V3 inward = v3_times_sign(contact.surface.face_normal, -side);
+    Frame frame = frame_around(v3_times_sign(contact.surface.normal, -side));
+    V2 u = sample_2d(walk.path.sampler, dimension);
+    V3 direction = to_world(&frame, warp_to_cosine_hemisphere(u));
     rays.direction = add_scaled(direction, inward, -2 * vmin(dot(direction, inward), 0));
-    rays.origin = surface_exit(&contact.surface, -walk.side);
-    plan_step(wave, lanes, &walk, rays, ALL_LANES);
+    rays.origin = surface_exit(&contact.surface, -side);
+    plan_step(lanes, &walk, rays, ALL_LANES, walks, paths);
 }
 
-static void turn_at_random(Wave *wave, Lanes lanes) {
-    Walks walk = load_walks(wave, lanes.slot);
-    Rays rays = load_rays(wave->leg_rays, lanes.slot);
+static void scatter_isotropically(const Batch *batch, Lanes lanes, WalkState *walks,
+                                  PathState *paths) {
+    Walks walk = load_walks(batch, paths, walks, lanes.slot);
+    Rays rays = load_rays(walks->rays, lanes.slot);
     weigh_step(&walk, rays.t_max, ALL_LANES);
     vfloat chance = vmin(spectrum_max(walk.path.throughput) / FAINT_WALK, 1);
-    vmask survives = stream_next(&walk.stream, ALL_LANES).x < chance;
+    vmask survives = stream_next(&walk.step.stream, ALL_LANES).x < chance;
     walk.path.throughput = spectrum_scale(walk.path.throughput, 1 / chance);
     rays.origin = add_scaled(rays.origin, rays.direction, rays.t_max);
-    rays.direction = warp_to_cap(stream_next(&walk.stream, ALL_LANES), splat(2));
-    plan_step(wave, lanes, &walk, rays, survives);
+    rays.direction = warp_to_cap(stream_next(&walk.step.stream, ALL_LANES), splat(2));
+    plan_step(lanes, &walk, rays, survives, walks, paths);
 }
 
-static void meet_surface(Wave *wave, Lanes lanes) {
-    Walks walk = load_walks(wave, lanes.slot);
-    Rays rays = load_rays(wave->leg_rays, lanes.slot);
-    Hits hits = load_hits(wave->leg_hits, lanes.slot);
+static void cross_surface(const Batch *batch, Lanes lanes, WalkState *walks, PathState *paths,
+                          Hit *hits, SlotQueue *exited) {
+    Walks walk = load_walks(batch, paths, walks, lanes.slot);
+    Rays rays = load_rays(walks->rays, lanes.slot);
+    Hits crossings = load_hits(walks->hits, lanes.slot);
     Contact contact;
-    contact_find(wave->world, &rays, &hits, &contact);
-    weigh_step(&walk, hits.t, NO_LANES);
-    walk.depth += vselect_int(contact.side == walk.side, 1, -1);
-    vmask is_out = walk.depth == 0;
-    come_out(wave, lanes.slot, &contact, wave->leg_hits, -contact.side, rays.time, is_out);
-    queue_add(&wave->classes[MATERIAL_DIFFUSE], lanes.slot, lanes.is_real & is_out);
+    contact_find(batch->world, &rays, &crossings, &contact);
+    weigh_step(&walk, crossings.t, NO_LANES);
+    walk.step.depth += vselect_int(contact.side == walk.step.side, 1, -1);
+    vmask is_out = walk.step.depth == 0;
+    exit_at(&contact, walks->hits, lanes.slot, -contact.side, rays.time, is_out, paths, hits);
+    queue_add(exited, lanes.slot, lanes.is_real & is_out);
     rays.origin = surface_exit(&contact.surface, -contact.side);
-    plan_step(wave, lanes, &walk, rays, ~is_out);
+    plan_step(lanes, &walk, rays, ~is_out, walks, paths);
 }
 
 // Takes what the rest of the walk would have absorbed. In a deep body, the chance that a long walk
 // outlasts n steps falls as the root of n; this is a fit to the mean that follows from that.
-static void cut_walk_short(Wave *wave, Lanes lanes) {
-    Walks walk = load_walks(wave, lanes.slot);
+static void cut_walk_short(const Batch *batch, vint slot, const WalkState *walks,
+                           PathState *paths) {
+    Walks walk = load_walks(batch, paths, walks, slot);
     FOR_CHANNELS (i) {
         vfloat absorbed = 1 - walk.opacity.scattering.c[i] / walk.opacity.extinction.c[i];
         vfloat depth = vmax(absorbed, 0) * (float)MOST_WALK_STEPS;
         walk.path.throughput.c[i] /= 1 + vsqrt(PI * depth) + 1.5f * depth;
     }
-    store_paths(wave, lanes.slot, &walk.path);
+    store_paths(paths, slot, &walk.path);
 }
 
-// Empties the queue of paths that went under into the diffuse class.
-static void walk_under_surfaces(Wave *wave) {
-    SlotQueue *walking = &wave->diving, *matte = &wave->classes[MATERIAL_DIFFUSE];
-    if (walking->count == 0)
-        return;
-    wave->aside.count = 0;
-    queue_move(&wave->aside, walking);
-    RUN_STAGE(go_under, wave, &wave->aside);
+// Walks the paths that shading queued, and adds those that come out to `exited`.
+static void walk_under_surfaces(const Batch *batch, RayCaster *caster, WalkState *walks,
+                                PathState *paths, Hit *hits, SlotQueue *exited) {
+    SlotQueue *walking = &walks->walking;
+    FOR_QUEUE (lanes, &walks->entering)
+        start_walk(batch, lanes, walks, paths, hits);
+    walks->entering.count = 0;
     for (int step = 0; step < MOST_WALK_STEPS && walking->count > 0; step++) {
-        trace_flagged(wave, walking, HAS_SUBSURFACE, NULL);
-        queue_split(wave->leg_hits, walking, &wave->hit, &wave->missed);
+        cast_at_flagged(caster, HAS_SUBSURFACE, NULL, walks->rays, walking, walks->hits);
+        queue_split(walks->hits, walking, &caster->hit, &caster->missed);
         walking->count = 0;
-        RUN_STAGE(turn_at_random, wave, &wave->missed);
-        RUN_STAGE(meet_surface, wave, &wave->hit);
+        FOR_QUEUE (lanes, &caster->missed)
+            scatter_isotropically(batch, lanes, walks, paths);
+        FOR_QUEUE (lanes, &caster->hit)
+            cross_surface(batch, lanes, walks, paths, hits, exited);
     }
-    RUN_STAGE(cut_walk_short, wave, walking);
-    queue_move(matte, walking);
+    FOR_QUEUE (lanes, walking)
+        cut_walk_short(batch, lanes.slot, walks, paths);
+    queue_move(exited, walking);
 }

@@ -1,0 +1,122 @@
+// The state of a batch of paths, split by job. Every array has one slot for each path.
+//
+// A stage is handed only the parts that it uses: first those that it reads, as const, and then
+// those that it writes. wave.h holds one of each part, and path.h connects the stages.
+#pragma once
+
+#include "kernel/integrator/queue.h"
+#include "kernel/sampling/sampler.h"
+#include "kernel/surface/solids.h"
+
+// What all the paths share. No stage changes it.
+typedef struct {
+    const World *world;
+    const Job *job;
+    const SampleId *ids;
+    uint32_t count;
+    uint32_t depth;  // Of the vertex that the paths are heading for, from 0 for the camera's rays.
+    bool is_guiding; // The paths find the denoiser's guides, and so leave nothing to chance.
+} Batch;
+
+// The sampler's dimension for a decision, such as DIMENSION_LIGHT, at the current vertex.
+INLINE uint32_t vertex_dimension(const Batch *batch, uint32_t decision) {
+    return CAMERA_DIMENSIONS + batch->depth * DIMENSIONS_PER_VERTEX + decision;
+}
+
+INLINE bool world_has(const World *world, int32_t material_flags) {
+    return world->materials.all_flags & material_flags;
+}
+
+// A path's history.
+enum {
+    BOUNCE_COUNT = NO_BOUNCE_LIMIT, // The low bits.
+    HAS_SCATTERED = 1 << 24,        // The path has taken a lobe that is not a delta,
+    SEES_INDIRECTLY = 1 << 25,      // and has bounced again since.
+    IS_BLURRED = 1 << 26,           // It has taken a lobe too wide to show sharp reflections.
+    IS_IN_GROOVE = 1 << 27,         // A shading normal has just reflected it into its own face.
+    IS_DIVERTED = 1 << 28,          // It can no longer see the backdrop; see backdrop.h.
+    IS_MIRRORED = 1 << 29,          // Glass has reflected it an odd number of times.
+};
+
+// What a path carries from one vertex to the next.
+typedef struct {
+    float throughput[CHANNELS];
+    float last_pdf; // Of its direction. 0 where no light sample could have taken the same way.
+#if SPECTRAL
+    int32_t wavelength_set, hero, is_alone; // As in Wavelengths.
+#endif
+    float last_point[3], last_normal[3]; // Where it last scattered, as a Receiver.
+    float eta_squared;                   // Undoes what refraction did to the throughput.
+    int32_t history;
+    uint32_t reversed_number, pixel_seed, unused[2]; // Its Sampler.
+    SolidKeys solids;                                // The clear solids that it is inside.
+} Path;
+
+typedef struct {
+    float direction[3], unused;
+} CameraDirection;
+
+typedef struct {
+    _Alignas(64) Path records[LARGEST_BATCH];
+    Ray rays[LARGEST_BATCH];
+    SolidKeys surroundings[LARGEST_BATCH]; // The media that the ray is in, if the world has any.
+    CameraDirection views[LARGEST_BATCH];  // Of the path's first ray, if the world has glass.
+} PathState;
+
+// Hits are sorted into a queue for each type of material, and these two.
+enum { CLASS_GROUND = MATERIAL_TYPE_COUNT, CLASS_MISS, CLASS_COUNT };
+
+// Light in the path's own channels. In RGB, it can be summed in the sample itself.
+#if SPECTRAL
+typedef struct {
+    float color[CHANNELS];
+} Radiance;
+#else
+typedef Sample Radiance;
+#endif
+
+// What the paths have found. The three pointers are to the caller's arrays: see Job.
+typedef struct {
+    Sample *samples;
+    SampleColor *excess, *transmitted;
+#if SPECTRAL
+    _Alignas(64) Radiance sums[LARGEST_BATCH]; // Each joins its sample when the path has ended.
+#endif
+    _Alignas(64) Radiance revealed[LARGEST_BATCH]; // The share of the backdrop that was seen.
+} RadianceState;
+
+// Shadow rays. A path has at most one at a time.
+typedef struct {
+    _Alignas(64) Ray rays[LARGEST_BATCH];
+    Hit hits[LARGEST_BATCH];
+    Radiance pending[LARGEST_BATCH];       // What the ray adds if it gets through.
+    SolidKeys surroundings[LARGEST_BATCH]; // The media that it is in, if the world has any.
+    int32_t solids[LARGEST_BATCH];         // The key of the solid that it is in, if any absorbs.
+    SlotQueue queue;                       // Of the rays that are yet to be traced.
+    SlotQueue bright;                      // Those that got through with light above the clamp.
+    bool is_for_backdrop; // What is pending is a grey share of the backdrop, and not light.
+} ShadowState;
+
+// Rays on their way through media, a segment at a time: see stage/segments.h.
+typedef struct {
+    _Alignas(64) Ray rays[LARGEST_BATCH];            // With unit directions.
+    Hit next[LARGEST_BATCH], crossed[LARGEST_BATCH]; // The boundary ahead, and the one behind.
+    float ends[LARGEST_BATCH];                       // The length of the whole ray.
+    SolidKeys entered[LARGEST_BATCH];                // The shapes that it has gone into.
+    SlotQueue under_way, at_boundary;
+} SegmentState;
+
+// A random walk under a surface.
+typedef struct {
+    float scattering[CHANNELS], extinction[CHANNELS];
+    float side;    // Of the surface, by which it went in.
+    int32_t depth; // How many shapes it is inside.
+    uint32_t stream, unused;
+} Walk;
+
+typedef struct {
+    _Alignas(64) Walk records[LARGEST_BATCH];
+    Ray rays[LARGEST_BATCH];
+    Hit hits[LARGEST_BATCH];
+    SlotQueue entering, walking;
+} WalkState;
