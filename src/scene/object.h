@@ -112,10 +112,6 @@ bool object_is_driven(const Object *object, const char *name);
 typedef enum { ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_USER, ORIGIN_UNSET } Origin;
 Origin object_origin(const Object *object, const char *name);
 
-// Lists the parameters of any other origin than ORIGIN_DEFAULT, and returns how many there are.
-enum { MOST_PARAMS = 128 };
-size_t object_params(const Object *object, const Param *params[MOST_PARAMS]);
-
 // Getters take names that are in the type's table, and give the default where nothing was set.
 // Text, lists and arrays are valid until that parameter changes.
 

@@ -17,13 +17,6 @@ Origin object_origin(const Object *object, const char *name) {
                                            : ORIGIN_FILE;
 }
 
-size_t object_params(const Object *object, const Param *params[MOST_PARAMS]) {
-    size_t count = 0;
-    for (const Value *value = object->values; value && count < MOST_PARAMS; value = value->next)
-        params[count++] = value->param;
-    return count;
-}
-
 static const Value *find_holding(const Object *object, const char *name, Holds holds) {
     const Value *value = find_value(object, name);
     return value && value->holds == holds ? value : NULL;
