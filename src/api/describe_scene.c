@@ -23,6 +23,13 @@ static json_t *list_offered(const Scene *scene, bool are_variants) {
     return list;
 }
 
+// The world has trees only once it has been rendered, and a description must not depend on that.
+static size_t bytes_without_trees(const World *world) {
+    World bare = *world;
+    bare.bvh = (Bvh){0};
+    return world_bytes(&bare);
+}
+
 static json_t *describe(const Scene *scene, const World *world) {
     const Geometry *geometry = &world->geometry;
     json_int_t triangles = geometry->prototypes.items[0].triangle_count - world->plane_triangles;
@@ -33,7 +40,7 @@ static json_t *describe(const Scene *scene, const World *world) {
         spheres += geometry->prototypes.items[geometry->instances.items[i].prototype].sphere_count;
     }
     const ObjectList *sections = scene->sections;
-    size_t bytes = world_bytes(world);
+    size_t bytes = bytes_without_trees(world);
     return json_pack("{sI sI sI sI sI sI sI sI s{so so} so so so so sI s{so so}}", "objects",
                      (json_int_t)sections[SECTION_OBJECTS].count, "triangles", triangles, "spheres",
                      spheres, "instances", (json_int_t)geometry->instances.count, "materials",
