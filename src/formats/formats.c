@@ -281,7 +281,6 @@ static bool place_files(Placer *placer, size_t first, const Host *host) {
         if (!reading->pointer && !(reading->pointer = read_contents(placer, shape, host)))
             return false;
         shape->contents = ((const Reading *)reading->pointer)->contents;
-        scene->poses++;
         scene->revisions[KIND_SHAPE] = ++scene->revision;
     }
     return true;

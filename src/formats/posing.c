@@ -24,10 +24,9 @@ static bool pose(Scene *scene, Reading *reading, double time) {
     Location before = scene->at;
     bool was_reading = scene->provenance.is_reading;
     scene->provenance.is_reading = true;
-    bool has_moved = false, ok = gltf_pose(reading->animated, time, &has_moved);
+    bool ok = gltf_pose(reading->animated, time);
     scene->provenance.is_reading = was_reading;
     scene->at = before;
-    scene->poses += has_moved;
     reading->time = ok ? time : INFINITY;
     return ok;
 }

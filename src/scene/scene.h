@@ -67,7 +67,6 @@ struct ir_scene {
     // each kind. Taking a change back leaves them as they are. Sections are not counted.
     uint64_t revision, revisions[KIND_COUNT];
     uint64_t file_revision; // The same, for the last change to what any file should show.
-    uint64_t poses;         // Goes up when a file is placed, or moves anything but a camera.
 };
 
 Scene *scene_create(Report *report);

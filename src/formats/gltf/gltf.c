@@ -123,13 +123,12 @@ static bool pose_what_was_placed(Gltf *gltf) {
     return !gltf->has_moved || gltf_finish_wires(gltf);
 }
 
-bool gltf_pose(Gltf *gltf, double time, bool *has_moved) {
+bool gltf_pose(Gltf *gltf, double time) {
     Arena last_pose = gltf->scratch; // The new one is compared with it.
     gltf->scratch = (Arena){0};
     gltf->has_moved = !gltf->is_posed;
     gltf->scene->at = (Location){gltf->path};
     gltf->is_posed = pose_nodes(gltf, time) && pose_what_was_placed(gltf);
     arena_free(&last_pose);
-    *has_moved |= gltf->has_moved;
     return gltf->is_posed;
 }

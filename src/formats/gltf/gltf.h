@@ -10,8 +10,8 @@ bool gltf_read(Import *import);
 bool gltf_read_variant_names(Import *import);
 
 // Moves what was read of an animated file to another time, with the result of reading it at that
-// time. Sets `*has_moved` if anything but a camera did.
-bool gltf_pose(struct Gltf *gltf, double time, bool *has_moved);
+// time.
+bool gltf_pose(struct Gltf *gltf, double time);
 // The length of the animation that poses it, or 0 at rest.
 double gltf_seconds(const struct Gltf *gltf);
 void gltf_free(struct Gltf *gltf);
