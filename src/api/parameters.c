@@ -102,7 +102,9 @@ static const Param *find_array(const Object *object, const char *name) {
         return NULL;
     }
     const Param *param = object_param(object, name);
-    if (param && param->type < PARAM_POINTS)
+    if (object->kind == KIND_ENVIRONMENT && object != object->scene->slots[SLOT_ENVIRONMENT])
+        report_set_error(report, NOWHERE, "an environment loses its arrays when it is replaced");
+    else if (param && param->type < PARAM_POINTS)
         report_set_error(report, NOWHERE, "'%s' is not an array", name);
     else if (param && !object_has(object, name))
         report_set_error(report, NOWHERE, "the %s's '%s' is not set", object->type->name, name);

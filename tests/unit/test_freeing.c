@@ -291,6 +291,8 @@ TEST(a_replaced_environment_loses_its_pixels_though_its_handle_is_kept) {
     double width;
     OK(ir_get_numbers(environments[0], "width", &width, 1));
     assert_true(width == 50);
+    assert_int_equal(ir_get_array(environments[0], "pixels", IR_FLOAT32, NULL, &(size_t){0}),
+                     IR_ERROR);
 }
 
 TEST(an_object_stays_until_its_last_handle_is_back) {
