@@ -64,7 +64,7 @@ class Context:
         self.check(function(*arguments, ctypes.byref(text)))
         return json.loads(text.value or b"")
 
-    def alone(self, work: Callable[[], T]) -> T:
+    def locked(self, work: Callable[[], T]) -> T:
         """Does the work once no other thread is using the context."""
         if not self._lock:
             raise Error("another thread was using the scene as this process forked; load it again")
@@ -74,7 +74,7 @@ class Context:
     def use(self, work: Callable[[], T]) -> T:
         """The same, on the user's own thread, which then gets the warnings."""
         try:
-            return self.alone(work)
+            return self.locked(work)
         finally:
             self.give_warnings()
 
@@ -87,7 +87,7 @@ class Context:
                 message = self._warnings.pop(0)
             except IndexError:
                 return
-            warnings.warn(message.decode(errors="replace"), SceneWarning, _level_of_user())
+            warnings.warn(message.decode(errors="replace"), SceneWarning, _caller_stack_level())
 
     def keep_warm(self) -> None:
         """Notes that threads are about to start, and stops those of contexts long unused."""
@@ -123,7 +123,7 @@ def _give_back(key: str, context: Context) -> None:
     _spare[key] = context
 
 
-def _level_of_user() -> int:
+def _caller_stack_level() -> int:
     """The stack level of the nearest code outside this package, as seen by the caller."""
     level, frame = 1, sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__package__") == __package__:

@@ -20,7 +20,7 @@ POSES = {"transform_matrix", "world_to_camera"}
 INTRINSICS = {"K", "fl_x", "fl_y", "camera_angle_x", "camera_angle_y"}
 
 
-def _plain(value: object) -> object:
+def _json_default(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, os.PathLike):
@@ -31,7 +31,7 @@ def _plain(value: object) -> object:
 
 
 def to_json(value: object) -> bytes:
-    return json.dumps(value, default=_plain, ensure_ascii=False).encode()
+    return json.dumps(value, default=_json_default, ensure_ascii=False).encode()
 
 
 def _is_list(value: object) -> bool:
@@ -63,7 +63,7 @@ def _take_arrays(name: str, value: Any, steps: tuple[str, ...], arrays: Arrays) 
 
 
 class Editor:
-    """A scene of the library. The caller has its context alone."""
+    """A scene of the library. The caller holds its context's lock."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -97,7 +97,7 @@ class Editor:
 
     @contextmanager
     def find_first(self, path: str) -> Iterator[ctypes.c_void_p]:
-        """A handle to the first object that the path stands for, for the block alone."""
+        """A handle to the first object that the path stands for, until the block ends."""
         handle = ctypes.c_void_p()
         try:
             self.context.check(ir.ir_scene_find(self.handle, c_text(path), ctypes.byref(handle)))
@@ -107,7 +107,7 @@ class Editor:
 
     @contextmanager
     def find(self, paths: Iterable[str]) -> Iterator[list[int]]:
-        """Handles to the objects that the paths stand for, each once, for the block alone."""
+        """Handles to the objects that the paths stand for, each once, until the block ends."""
         held: list[ctypes.Array[ctypes.c_void_p]] = []
         try:
             for path in paths:
@@ -116,7 +116,7 @@ class Editor:
                 self.context.check(ir.ir_scene_find_all(*arguments, None, ctypes.byref(count)))
                 held.append((ctypes.c_void_p * count.value)())
                 self.context.check(ir.ir_scene_find_all(*arguments, held[-1], ctypes.byref(count)))
-            yield list(dict.fromkeys(handle for handles in held for handle in handles))
+            yield list(dict.fromkeys(handle for handles in held for handle in handles if handle))
         finally:
             for handles in held:
                 for handle in handles:

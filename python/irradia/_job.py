@@ -35,9 +35,9 @@ class Job:
         errors: list[BaseException] = []
         done = threading.Event()
 
-        def run_alone() -> None:
+        def run_locked() -> None:
             try:
-                results.append(self._context.alone(work))
+                results.append(self._context.locked(work))
             except _Stopped:
                 pass
             except BaseException as error:
@@ -45,7 +45,7 @@ class Job:
             done.set()
 
         try:
-            threading.Thread(target=run_alone, name="irradia").start()
+            threading.Thread(target=run_locked, name="irradia").start()
             while not done.wait(POLL_SECONDS):
                 self._tick()
         except BaseException:
@@ -73,7 +73,7 @@ class Job:
             ir.ir_render_cancel(render)
         return render is not None
 
-    # On its own.
+    # On the job's thread.
 
     def trace(
         self, render: Handle, call: Callable[[], int], pause: Callable[[], None] = lambda: None

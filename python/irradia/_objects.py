@@ -34,7 +34,7 @@ def doubles(name: str, value: ArrayLike, *shape: int) -> Doubles:
 
 
 class Objects:
-    """All that some paths stand for. The caller has the scene's context alone.
+    """All that some paths stand for. The caller holds the lock of the scene's context.
 
     It holds handles only during a call, so none can outlive its object.
     """

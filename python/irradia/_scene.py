@@ -22,8 +22,8 @@ T = TypeVar("T")
 Paths = str | Iterable[str]
 Settings = dict[str, dict[str, object]]  # By group: image, render and stage.
 
-# What ir_render_update takes, so that nothing is built again.
-NEEDS_NO_BUILD = {"camera", "cameras", "image"}
+# What ir_render_update takes, so that the last snapshot can serve again.
+KEEPS_SNAPSHOT = {"camera", "cameras", "image"}
 
 
 class Options(TypedDict, total=False):
@@ -55,10 +55,10 @@ class Scene:
     def __init__(self, **options: Unpack[Options]) -> None:
         """An empty scene. Options are `threads`, `isa`, `batch`, `strict` and `confine`."""
         self._context = lend_context(self, options)
-        self._editor = self._context.alone(lambda: Editor(self._context))
+        self._editor = self._context.locked(lambda: Editor(self._context))
         self._snapshot: Handle | None = None
         self._built_with: Settings = {}
-        self._has_files_camera = False
+        self._camera_is_from_file = False
 
     @classmethod
     def load(
@@ -81,7 +81,7 @@ class Scene:
         self._context.keep_warm()
         arguments = (self._editor.handle, c_text(path))
         Job(self._context, None).run(lambda: self._check(ir.ir_scene_load(*arguments)))
-        self._has_files_camera = self["camera.from"] is not None
+        self._camera_is_from_file = self["camera.from"] is not None
         return self
 
     # Editing.
@@ -95,14 +95,14 @@ class Scene:
 
     def __getitem__(self, path: str) -> Any:
         """A parameter's value, what is set on an object, or the names in a section."""
-        return _frozen(self._context.use(lambda: self._editor.get(path)))
+        return _read_only(self._context.use(lambda: self._editor.get(path)))
 
     def __setitem__(self, path: str, value: object) -> None:
         """Sets a parameter, or replaces or makes an object."""
 
         def change() -> None:
             self._editor.set(path, value)
-            self._has_files_camera &= path not in ("camera", "camera.from")
+            self._camera_is_from_file &= path not in ("camera", "camera.from")
 
         self._edit([path], change)
 
@@ -176,6 +176,7 @@ class Scene:
         to one returns to its default. `del scene[path]` only takes a member out of its section.
         """
         self._edit_objects(paths, Objects.remove)
+        self._camera_is_from_file &= self["camera.from"] is not None
 
     def bounds(self, paths: Paths) -> NDArray[np.float64]:
         """(2, 3): the low and high corners of the smallest box around them, without any planes."""
@@ -204,7 +205,7 @@ class Scene:
         checkpoint_every: float = 60,
         **settings: object,
     ) -> Frame:
-        """Renders a picture. Nothing is built again if only the camera or `image` has changed.
+        """Renders a picture. Only what has changed since the last one is built again.
 
         `settings` are parameters of `image`, `render` and `stage`, for this call alone: `size`,
         `spp`, `passes`, `background`, `denoise`, `seed` and so on.
@@ -224,7 +225,7 @@ class Scene:
         job = Job(self._context, progress)
 
         def work() -> Frame:
-            render = self._aim(grouped)
+            render = self._snapshot_with(grouped)
             if state:  # The file's samples are not for later calls.
                 self._snapshot = None
             job.render(render, state, checkpoint_every)
@@ -282,7 +283,7 @@ class Scene:
         job = Job(self._context, None)
 
         def work() -> None:
-            render = self._aim(grouped)
+            render = self._snapshot_with(grouped)
             arguments = (
                 render,
                 *rays.arguments,
@@ -302,7 +303,7 @@ class Scene:
     def _edit(self, paths: Iterable[str], edit: Callable[[], None]) -> None:
         def work() -> None:
             snapshot = self._snapshot
-            if any(path.partition(".")[0] not in NEEDS_NO_BUILD for path in paths):
+            if any(path.partition(".")[0] not in KEEPS_SNAPSHOT for path in paths):
                 self._snapshot = None
             try:
                 edit()
@@ -322,7 +323,7 @@ class Scene:
         self._context.keep_warm()
         return self._context.use(lambda: read(Objects(self._editor, listed)))
 
-    # The rest run with the context to themselves.
+    # Work that runs under the context's lock.
 
     def _work(self, work: Callable[[], Any]) -> Any:
         self._context.keep_warm()
@@ -334,21 +335,21 @@ class Scene:
     def _cast(self, function: Any, rays: Rays, *answers: NDArray[Any]) -> None:
         def work() -> None:
             has_own_stage = self._snapshot and not self._built_with["stage"]
-            render = self._snapshot if has_own_stage else self._aim(_group({}))
+            render = self._snapshot if has_own_stage else self._snapshot_with(_group({}))
             outputs = (Address(answer) for answer in answers)
             self._check(function(render, *rays.arguments, rays.limits, *outputs))
 
         self._work(work)
 
-    def _aim(self, settings: Settings) -> Handle:
+    def _snapshot_with(self, settings: Settings) -> Handle:
         """A snapshot of the scene as it stands, with these settings."""
         self._context.keep_warm()
         built_with: Settings = {
             group: {name: to_json(value) for name, value in settings[group].items()}
-            for group in settings.keys() - NEEDS_NO_BUILD
+            for group in settings.keys() - KEEPS_SNAPSHOT
         }
-        with self._changed(settings):
-            if self._has_files_camera and settings["stage"].get("normalize"):
+        with self._temporary_settings(settings):
+            if self._camera_is_from_file and settings["stage"].get("normalize"):
                 self._context.warn(
                     "the file's camera is not in normalized coordinates; "
                     'del scene["camera"] to frame the model'
@@ -364,7 +365,7 @@ class Scene:
         return self._snapshot
 
     @contextmanager
-    def _changed(self, settings: Settings) -> Iterator[None]:
+    def _temporary_settings(self, settings: Settings) -> Iterator[None]:
         before = {group: self._editor.get(group) for group in settings if settings[group]}
         try:
             for group in before:
@@ -394,7 +395,7 @@ def _group(keywords: Mapping[str, object]) -> Settings:
     return settings
 
 
-class _Copy(dict[str, Any]):
+class _ReadOnlyDict(dict[str, Any]):
     """A copy cannot change the scene, so an attempt to change it must fail."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
@@ -406,7 +407,7 @@ class _Copy(dict[str, Any]):
         return dict, (dict(self),)
 
 
-def _frozen(value: Any) -> Any:
+def _read_only(value: Any) -> Any:
     if isinstance(value, dict):
-        return _Copy({key: _frozen(member) for key, member in value.items()})
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+        return _ReadOnlyDict({key: _read_only(member) for key, member in value.items()})
+    return tuple(map(_read_only, value)) if isinstance(value, list) else value

@@ -25,7 +25,7 @@ bool destination_check(const ir_render *render, const char *path, uint64_t bytes
 
 // A file is known by its device and inode, whatever links or spellings lead to it. They are looked
 // up now, since an editor may have put a new file in an input's place.
-static bool check_is_no_input(const PathList *inputs, const char *path, Report *report) {
+static bool check_not_an_input(const PathList *inputs, const char *path, Report *report) {
     struct stat output, input;
     if (stat(path, &output) != 0)
         return true;
@@ -38,7 +38,7 @@ static bool check_is_no_input(const PathList *inputs, const char *path, Report *
 }
 
 ir_status ir_render_check_output(ir_render *render, const char *path) {
-    check_is_no_input(&render->inputs, path, context_begin(render->context));
+    check_not_an_input(&render->inputs, path, context_begin(render->context));
     return context_status(render->context);
 }
 
@@ -48,7 +48,7 @@ bool destination_check_among(const PathList *inputs, const char *path, uint64_t 
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return report_error(report, where, "cannot write the file: it is not a plain file");
-    if (!check_is_no_input(inputs, path, report))
+    if (!check_not_an_input(inputs, path, report))
         return false;
     Arena arena = {0};
     const char *folder = path_beside(&arena, path, ".");

@@ -12,7 +12,7 @@ typedef struct {
     size_t input_bytes;
 } Header;
 
-static uint64_t check_of(const OutputSettings *output) {
+static uint64_t checksum_of(const OutputSettings *output) {
     uLong version = crc32(0, (const Bytef *)ir_version(), (uInt)strlen(ir_version()));
     return crc32(version, (const Bytef *)output, sizeof *output);
 }
@@ -32,7 +32,7 @@ static size_t lay_out(const OutputSettings *output, const void *frame, Image ima
 }
 
 // Takes over the metadata.
-static char *text_of(const ir_render *render, json_t *metadata) {
+static char *print_description(const ir_render *render, json_t *metadata) {
     Report *report = &render->context->report;
     json_t *json = json_pack("{so}", "metadata", metadata);
     char *text = json_printed(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
@@ -41,15 +41,15 @@ static char *text_of(const ir_render *render, json_t *metadata) {
     return text;
 }
 
-static void fill(Developed *picture, char *frame, size_t size) {
+static void write_frame(Developed *picture, char *frame, size_t size) {
     char *text = picture_develop(picture, picture->output.passes)
-                     ? text_of(picture->render, json_incref(picture->metadata))
+                     ? print_description(picture->render, json_incref(picture->metadata))
                      : NULL;
     if (!text)
         return;
     const OutputSettings *output = &picture->output;
     Header header = {.output = *output, .input_bytes = picture->inputs.count};
-    header.check = check_of(&header.output);
+    header.check = checksum_of(&header.output);
     memcpy(frame, &header, sizeof header);
     Image places[PASS_COUNT] = {0};
     size_t text_offset = lay_out(output, frame, places) + header.input_bytes;
@@ -68,8 +68,9 @@ static void fill(Developed *picture, char *frame, size_t size) {
 ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
     Developed picture = picture_of_render(render);
     // Denoising may yet fail, and "false" is the longer word.
-    char *text =
-        render_prepare(&render->render) ? text_of(render, picture_metadata(render, false)) : NULL;
+    char *text = render_prepare(&render->render)
+                     ? print_description(render, picture_metadata(render, false))
+                     : NULL;
     if (!text)
         return picture_finish(&picture);
     picture.output.has_transmitted = render->render.film.transmitted;
@@ -81,7 +82,7 @@ ir_status ir_render_frame(ir_render *render, void *frame, size_t *size) {
         report_set_error(&render->context->report, NOWHERE, "the frame needs %zu bytes, not %zu",
                          needed, *size);
     else
-        fill(&picture, frame, needed);
+        write_frame(&picture, frame, needed);
     free(text);
     return picture_finish(&picture);
 }
@@ -94,7 +95,7 @@ static json_t *open_frame(ir_context *context, const void *frame, size_t size, D
     json_t *json = NULL;
     *picture = (Developed){context};
     if (frame && (uintptr_t)frame % alignof(Header) == 0 && size > sizeof *header &&
-        header->check == check_of(&header->output)) {
+        header->check == checksum_of(&header->output)) {
         picture->output = header->output;
         size_t offset = lay_out(&picture->output, frame, picture->images);
         if (offset < size && header->input_bytes < size - offset) {

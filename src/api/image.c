@@ -8,7 +8,7 @@ struct ir_image {
     Image linear;
 };
 
-static ir_status hand_out(ir_context *context, Image linear, ir_image **image) {
+static ir_status wrap_image(ir_context *context, Image linear, ir_image **image) {
     *image = report_ok(&context->report) ? malloc(sizeof **image) : NULL;
     if (*image) {
         **image = (ir_image){context, linear};
@@ -33,14 +33,14 @@ ir_status ir_image_load(ir_context *context, const char *path, ir_image **image)
     }
     free(bytes.data);
     image_free(&decoded);
-    return hand_out(context, linear, image);
+    return wrap_image(context, linear, image);
 }
 
 ir_status ir_image_create(ir_context *context, int width, int height, ir_image **image) {
     Image linear = {0};
     if (image_create(&linear, width, height, 4, PIXEL_F32, NULL, context_begin(context)))
         memset(linear.pixels, 0, image_bytes(&linear));
-    return hand_out(context, linear, image);
+    return wrap_image(context, linear, image);
 }
 
 void ir_image_destroy(ir_image *image) {

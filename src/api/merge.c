@@ -135,7 +135,7 @@ static bool restore_incident(ir_render *render, const Checkpoint *part) {
 }
 
 // The parts and their scene's files count as its inputs, so that no picture is saved over one.
-static bool fill(ir_render *render, const Parts *parts, Scene *scene, const Scene *changes) {
+static bool merge_parts(ir_render *render, const Parts *parts, Scene *scene, const Scene *changes) {
     if (!(render->record = read_record(&parts->items[0], scene->report)))
         return false;
     const json_t *settings = json_object_get(render->record, "settings");
@@ -161,7 +161,7 @@ ir_status ir_render_merge(ir_scene *changes, const char *const *paths, size_t co
     ir_render *made = NULL;
     bool ok = parts_read(paths, count, &parts, changes->report) &&
               (scene = scene_create(changes->report)) && (made = new_render(context)) &&
-              fill(made, &parts, scene, changes);
+              merge_parts(made, &parts, scene, changes);
     if (!ok)
         ir_render_destroy(made);
     *render = ok ? made : NULL;

@@ -19,8 +19,8 @@ static bool is_light(Pass pass) {
 }
 
 // Turns the film's light into what a file or a screen takes.
-static bool show_color(const Developed *picture, const Image *film, bool as_floats,
-                       bool may_keep_alpha, Image *shown) {
+static bool convert_color(const Developed *picture, const Image *film, bool as_floats,
+                          bool may_keep_alpha, Image *shown) {
     Report *report = &picture->context->report;
     Display display = picture->output.display;
     display.keep_alpha &= may_keep_alpha;
@@ -49,7 +49,7 @@ void picture_read(const Developed *picture, Pass pass, ir_format format, void *p
     const Image *image = &picture->images[pass];
     Image shown = {0};
     if (is_light(pass)) {
-        if (show_color(picture, image, format == IR_FLOAT32, true, &shown))
+        if (convert_color(picture, image, format == IR_FLOAT32, true, &shown))
             copy_as_rgba(&shown, pixels);
     } else if (format == IR_UINT8) {
         if (pass_preview(pass, image, &shown, &picture->context->report))
@@ -149,10 +149,11 @@ static bool spread_to_rgb(const Image *image, Image *shown, Report *report) {
     return true;
 }
 
-static bool show_pass(const Developed *picture, Pass pass, ImageFileTraits traits, Image *shown) {
+static bool convert_pass(const Developed *picture, Pass pass, ImageFileTraits traits,
+                         Image *shown) {
     const Image *image = &picture->images[pass];
     if (is_light(pass))
-        return show_color(picture, image, traits.is_float, traits.has_alpha, shown);
+        return convert_color(picture, image, traits.is_float, traits.has_alpha, shown);
     return traits.is_float ? spread_to_rgb(image, shown, &picture->context->report)
                            : pass_preview(pass, image, shown, &picture->context->report);
 }
@@ -168,7 +169,7 @@ static bool save_layers(const Developed *picture, uint32_t passes, const char *p
     for (Pass pass = 0; ok && pass < PASS_COUNT; pass++) {
         if (!(passes & 1u << pass))
             continue;
-        ok = !is_light(pass) || show_color(picture, &images[pass], true, true, &shown[pass]);
+        ok = !is_light(pass) || convert_color(picture, &images[pass], true, true, &shown[pass]);
         const char *name = pass == PASS_COLOR || pass == PASS_DEPTH ? NULL : pass_table[pass].name;
         layers[count++] =
             (Layer){is_light(pass) ? &shown[pass] : &images[pass], name, pass_table[pass].channels};
@@ -217,7 +218,7 @@ static bool save_file(const Developed *picture, const Files *files, Pass pass) {
     Image shown = {0};
     bool ok = files->traits.has_layers && (pass == PASS_COLOR || pass == PASS_DEPTH)
                   ? save_layers(picture, held, files->paths[pass], options)
-                  : show_pass(picture, pass, files->traits, &shown) &&
+                  : convert_pass(picture, pass, files->traits, &shown) &&
                         image_save(&shown, files->paths[pass], options, report);
     image_free(&shown);
     free(metadata);

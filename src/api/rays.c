@@ -7,24 +7,24 @@ typedef struct {
     Render *render;
     size_t count;
     const double *origins, *directions, *limits;
-} Bundle;
+} RayBatch;
 
 static Vec3 vec3_at(const double *numbers, size_t i) {
     return vec3(numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]);
 }
 
-static Vec3 origin_of(const Bundle *rays, size_t i) {
+static Vec3 origin_of(const RayBatch *rays, size_t i) {
     return user_to_world(&rays->render->scene, vec3_at(rays->origins, i));
 }
 
 // Of a ray's direction, in the world.
-static double length_of(const Bundle *rays, size_t i) {
+static double length_of(const RayBatch *rays, size_t i) {
     return vec3_length(vec3_at(rays->directions, i)) / rays->render->scene.user_scale;
 }
 
 // Its direction has unit length, so that floats hold it whatever its own length. A ray with no
 // direction reaches nowhere.
-static Ray ray_at(const Bundle *rays, size_t i) {
+static Ray ray_at(const RayBatch *rays, size_t i) {
     double length = length_of(rays, i);
     Ray ray = {.direction = {0, 0, 1}};
     vec3_store(ray.origin, origin_of(rays, i));
@@ -35,7 +35,7 @@ static Ray ray_at(const Bundle *rays, size_t i) {
     return ray;
 }
 
-static bool begin(ir_render *render, const Bundle *rays, bool needs_directions) {
+static bool begin(ir_render *render, const RayBatch *rays, bool needs_directions) {
     const double farthest = 1e18; // Its square fits in a float.
     Report *report = context_begin(render->context);
     if (!render_has_scene(rays->render))
@@ -55,7 +55,7 @@ static bool begin(ir_render *render, const Bundle *rays, bool needs_directions) 
 // Hits.
 
 typedef struct {
-    Bundle rays;
+    RayBatch rays;
     double *distances, *points;
     float *normals, *uvs;
     uint32_t *objects, *primitives;
@@ -84,7 +84,7 @@ static void copy_answer(const Query *query, size_t i, const Answer *answer) {
         query->primitives[i] = answer->primitive;
 }
 
-static void answer_some(void *context, size_t task, int worker) {
+static void query_task(void *context, size_t task, int worker) {
     const Query *query = context;
     const Render *render = query->rays.render;
     Workspace *space = render->engine->workspaces[worker];
@@ -98,10 +98,10 @@ static void answer_some(void *context, size_t task, int worker) {
         copy_answer(query, first + i, &space->answers[i]);
 }
 
-static ir_status answer_all(ir_render *render, Query query) {
+static ir_status run_query(ir_render *render, Query query) {
     if (begin(render, &query.rays, false))
         pool_for(render->context->engine.pool,
-                 (query.rays.count + RAYS_FOR_A_TASK - 1) / RAYS_FOR_A_TASK, answer_some, &query);
+                 (query.rays.count + RAYS_FOR_A_TASK - 1) / RAYS_FOR_A_TASK, query_task, &query);
     return context_status(render->context);
 }
 
@@ -109,26 +109,26 @@ ir_status ir_intersect(ir_render *render, size_t count, const double *origins,
                        const double *directions, const double *limits, double *distances,
                        double *points, float *normals, float *uvs, uint32_t *objects,
                        uint32_t *primitives) {
-    Bundle rays = {&render->render, count, origins, directions, limits};
-    return answer_all(render, (Query){rays, distances, points, normals, uvs, objects, primitives});
+    RayBatch rays = {&render->render, count, origins, directions, limits};
+    return run_query(render, (Query){rays, distances, points, normals, uvs, objects, primitives});
 }
 
 ir_status ir_occluded(ir_render *render, size_t count, const double *origins,
                       const double *directions, const double *limits, uint8_t *occluded) {
-    Bundle rays = {&render->render, count, origins, directions, limits};
-    return answer_all(render, (Query){rays, .occluded = occluded});
+    RayBatch rays = {&render->render, count, origins, directions, limits};
+    return run_query(render, (Query){rays, .occluded = occluded});
 }
 
 // Radiance.
 
 typedef struct {
-    Bundle rays;
+    RayBatch rays;
     const uint32_t *ids;
     uint32_t first_sample, samples;
     float *colors;
     Job job;
     size_t rays_for_a_task;
-} Gathering;
+} RadianceJob;
 
 // As on the film, a sample that is not finite counts as black.
 static void add_sample(double sum[FILM_CHANNELS], const Sample *sample, const float share[3]) {
@@ -153,8 +153,8 @@ static void take_mean(double sum[FILM_CHANNELS], uint32_t samples, float rgba[4]
 
 // Paths are numbered ray by ray. One thread adds a ray's samples in order, so the bits do not
 // depend on the threads or the batch.
-static void gather_some(void *context, size_t task, int worker) {
-    const Gathering *work = context;
+static void radiance_task(void *context, size_t task, int worker) {
+    const RadianceJob *work = context;
     const Render *render = work->rays.render;
     Workspace *space = render->engine->workspaces[worker];
     Job job = work->job;
@@ -189,7 +189,7 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
                       const double *directions, const uint32_t *ids, uint32_t first_sample,
                       uint32_t samples, float *colors) {
     Render *r = &render->render;
-    Gathering work = {{r, count, origins, directions}, ids, first_sample, samples, colors};
+    RadianceJob work = {{r, count, origins, directions}, ids, first_sample, samples, colors};
     if (!begin(render, &work.rays, true))
         return context_status(render->context);
     if (samples == 0 || (uint64_t)first_sample + samples > MOST_SAMPLES) {
@@ -205,7 +205,7 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
         return context_status(render->context);
     work.rays_for_a_task = (RAYS_FOR_A_TASK + samples - 1) / samples;
     pool_for(r->engine->pool, (count + work.rays_for_a_task - 1) / work.rays_for_a_task,
-             gather_some, &work);
+             radiance_task, &work);
     if (!atomic_exchange(&r->is_cancelled, false))
         return IR_OK;
     report_set_error(r->report, NOWHERE, "the rays were cancelled");

@@ -113,7 +113,7 @@ static Digest digest_object(const Edits *edits, Labelled item) {
     for (const Value *value = object->values; value; value = value->next) {
         if (value->holds == HOLDS_NOTHING)
             sum += digest_text(item.label, value->param->name);
-        else if (value->is_users)
+        else if (value->is_set_by_user)
             sum += digest_number(digest_text(item.label, value->param->name),
                                  digest_value(edits, object, value));
     }

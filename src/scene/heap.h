@@ -4,8 +4,9 @@
 // to each other freely, even in cycles, so they are collected by mark and sweep. The roots are the
 // scene's slots and sections, and the objects to which the user holds handles.
 //
-// A collection runs only between calls of the public API, and never while a change is open. So
-// within one call, a pointer to an object stays valid whether or not anything links to it.
+// A collection runs only as a call of the public API ends, or as it starts by updating files, and
+// never while a change is open. So a reader or a compiler may point to objects that nothing links
+// to.
 #pragma once
 
 #include "base/slab.h"

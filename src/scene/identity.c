@@ -18,7 +18,7 @@ typedef struct {
     const Scene *scene;
     Identity *identity;
     Edits edits;
-} Taking;
+} Builder;
 
 static Text text_of_digest(Digest digest) {
     Text result;
@@ -38,21 +38,21 @@ static const char *copy(Identity *identity, const char *text) {
     return arena_text(&identity->arena, text, strlen(text));
 }
 
-static void add(const Taking *taking, Marks *marks, Mark mark) {
-    Identity *identity = taking->identity;
+static void add(const Builder *builder, Marks *marks, Mark mark) {
+    Identity *identity = builder->identity;
     mark =
         (Mark){copy(identity, mark.name), copy(identity, mark.value), copy(identity, mark.source)};
     if (!mark.name || !mark.value || !mark.source || !list_push(marks, mark))
-        report_set_no_memory(taking->scene->report);
+        report_set_no_memory(builder->scene->report);
 }
 
-static void add_given(const Taking *taking, const char *name, Text value) {
-    add(taking, &taking->identity->marks, (Mark){name, value.text, ""});
+static void add_given(const Builder *builder, const char *name, Text value) {
+    add(builder, &builder->identity->marks, (Mark){name, value.text, ""});
 }
 
-static void add_digest(const Taking *taking, const char *name, Digest digest) {
+static void add_digest(const Builder *builder, const char *name, Digest digest) {
     if (digest != 0)
-        add_given(taking, name, text_of_digest(digest));
+        add_given(builder, name, text_of_digest(digest));
 }
 
 const Mark *marks_find(const Marks *marks, const char *name) {
@@ -69,7 +69,7 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 // The choices among `import` count as they were when a file was loaded: see provenance.h.
-static bool shapes_samples(Slot slot, const Param *param) {
+static bool affects_samples(Slot slot, const Param *param) {
     return !param->keeps_samples && !(slot == SLOT_IMPORT && param->type == PARAM_TEXT);
 }
 
@@ -93,9 +93,9 @@ static Text text_of_numbers(const Object *object, const Param *param) {
     return result;
 }
 
-static Text text_of_value(const Taking *taking, const Object *object, const Param *param) {
+static Text text_of_value(const Builder *builder, const Object *object, const Param *param) {
     const char *name = param->name, *text = object_text(object, name);
-    if (object == taking->scene->slots[SLOT_IMAGE] && strcmp(name, "background") == 0)
+    if (object == builder->scene->slots[SLOT_IMAGE] && strcmp(name, "background") == 0)
         return TEXT(object_word(object, name) == BACKGROUND_ENV ? "env" : "a backdrop");
     if (text && param->type != PARAM_PATH)
         return TEXT(text);
@@ -106,20 +106,20 @@ static Text text_of_value(const Taking *taking, const Object *object, const Para
     if (!object_has(object, name))
         return is_short && !param->is_optional ? text_of_numbers(object, param) : TEXT("not set");
     return is_short ? text_of_numbers(object, param)
-                    : text_of_digest(edits_digest_value(&taking->edits, object, param));
+                    : text_of_digest(edits_digest_value(&builder->edits, object, param));
 }
 
-static void add_parameter(const Taking *taking, Slot slot, const char *name, Text value,
+static void add_parameter(const Builder *builder, Slot slot, const char *name, Text value,
                           Origin origin) {
     static const char *const sources[] = {[ORIGIN_DEFAULT] = FROM_DEFAULT,
                                           [ORIGIN_FILE] = FROM_FILE,
                                           [ORIGIN_USER] = "",
                                           [ORIGIN_UNSET] = FROM_UNSET};
-    Digest view = taking->scene->provenance.view;
+    Digest view = builder->scene->provenance.view;
     bool is_of_view = view && origin == ORIGIN_USER && (slot == SLOT_CAMERA || slot == SLOT_STAGE);
     Text path, source = is_of_view ? text_of_digest(view) : TEXT(sources[origin]);
     snprintf(path.text, sizeof path.text, "%s.%s", slot_headings[slot].name, name);
-    add(taking, &taking->identity->marks, (Mark){path.text, value.text, source.text});
+    add(builder, &builder->identity->marks, (Mark){path.text, value.text, source.text});
 }
 
 // Which object stands in the slot, since its parameters count only where the user set them.
@@ -138,28 +138,28 @@ static Text text_of_choice(const Scene *scene, const Object *object) {
                : result;
 }
 
-static void add_slot(const Taking *taking, Slot slot) {
-    const Object *object = taking->scene->slots[slot];
+static void add_slot(const Builder *builder, Slot slot) {
+    const Object *object = builder->scene->slots[slot];
     if (slot == SLOT_CAMERA || slot == SLOT_ENVIRONMENT)
-        add_given(taking, slot == SLOT_CAMERA ? CAMERA : "the environment",
-                  text_of_choice(taking->scene, object));
+        add_given(builder, slot == SLOT_CAMERA ? CAMERA : "the environment",
+                  text_of_choice(builder->scene, object));
     if (!object)
         return;
     if (object->kind != KIND_SETTINGS)
-        add_parameter(taking, slot, "type", TEXT(object->type->name),
+        add_parameter(builder, slot, "type", TEXT(object->type->name),
                       object->authorship == MADE_BY_READER ? ORIGIN_FILE : ORIGIN_USER);
     const Param *param;
     for (size_t i = 0; (param = type_param(object->type, i)); i++)
-        if (shapes_samples(slot, param))
-            add_parameter(taking, slot, param->name, text_of_value(taking, object, param),
+        if (affects_samples(slot, param))
+            add_parameter(builder, slot, param->name, text_of_value(builder, object, param),
                           object_origin(object, param->name));
 }
 
 // The whole scene.
 
 // Those that the user named count by their contents alone, wherever they are given.
-static void add_files(const Taking *taking) {
-    const Scene *scene = taking->scene;
+static void add_files(const Builder *builder) {
+    const Scene *scene = builder->scene;
     const char *first = scene->provenance.first_file, *slash = first ? strrchr(first, '/') : NULL;
     size_t folder = slash ? (size_t)(slash + 1 - first) : 0;
     for (size_t i = 0; i < scene->files.count; i++) {
@@ -169,9 +169,9 @@ static void add_files(const Taking *taking) {
             continue;
         path += slash && strncmp(path, first, folder) == 0 ? folder : 0;
         Text value = text_of_digest(contents);
-        add(taking, &taking->identity->files, (Mark){path, value.text, ""});
+        add(builder, &builder->identity->files, (Mark){path, value.text, ""});
     }
-    if (first && !(taking->identity->first_file = copy(taking->identity, first)))
+    if (first && !(builder->identity->first_file = copy(builder->identity, first)))
         report_set_no_memory(scene->report);
 }
 
@@ -182,19 +182,19 @@ bool identity_take(const Scene *scene, Identity *identity) {
                                                        [KIND_MEDIUM] = "the media",
                                                        [KIND_LIGHT] = "the lights"};
     *identity = (Identity){.before_views = scene->provenance.before_views};
-    Taking taking = {scene, identity};
-    if (edits_find(scene, &taking.edits)) {
-        add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
-        add_digest(&taking, "the file's animation, variant or scene", scene->provenance.choices);
-        add_digest(&taking, "what was taken out", scene->provenance.removed);
+    Builder builder = {scene, identity};
+    if (edits_find(scene, &builder.edits)) {
+        add_digest(&builder, SCENE_FILE, scene->provenance.loaded);
+        add_digest(&builder, "the file's animation, variant or scene", scene->provenance.choices);
+        add_digest(&builder, "what was taken out", scene->provenance.removed);
         for (Kind kind = 0; kind < KIND_COUNT; kind++)
             if (kind_names[kind])
-                add_digest(&taking, kind_names[kind], taking.edits.of_kind[kind]);
+                add_digest(&builder, kind_names[kind], builder.edits.of_kind[kind]);
         for (Slot slot = 0; slot < SLOT_COUNT; slot++)
-            add_slot(&taking, slot);
-        add_files(&taking);
+            add_slot(&builder, slot);
+        add_files(&builder);
     }
-    edits_free(&taking.edits);
+    edits_free(&builder.edits);
     return report_ok(scene->report);
 }
 
@@ -206,7 +206,7 @@ void identity_free(Identity *identity) {
 
 // Updating.
 
-static bool is_taken_anew(const char *name) {
+static bool is_replaced_by_update(const char *name) {
     return starts_with(name, "camera.") || starts_with(name, "image.") ||
            strcmp(name, CAMERA) == 0 || strcmp(name, CAMERAS_SCENE) == 0;
 }
@@ -218,21 +218,21 @@ static Digest digest_origin(const Marks *marks) {
 
 bool identity_update(const Identity *old, const Scene *scene, Identity *identity) {
     *identity = (Identity){.before_views = scene->provenance.before_views};
-    Taking taking = {scene, identity};
-    add_digest(&taking, SCENE_FILE, scene->provenance.loaded);
-    add_slot(&taking, SLOT_IMPORT);
+    Builder builder = {scene, identity};
+    add_digest(&builder, SCENE_FILE, scene->provenance.loaded);
+    add_slot(&builder, SLOT_IMPORT);
     Digest origin = digest_origin(&identity->marks);
     identity->marks.count = 0;
 
     if (origin != digest_origin(&old->marks))
-        add_digest(&taking, CAMERAS_SCENE, origin);
-    add_slot(&taking, SLOT_CAMERA);
-    add_slot(&taking, SLOT_IMAGE);
+        add_digest(&builder, CAMERAS_SCENE, origin);
+    add_slot(&builder, SLOT_CAMERA);
+    add_slot(&builder, SLOT_IMAGE);
     for (size_t i = 0; i < old->marks.count; i++)
-        if (!is_taken_anew(old->marks.items[i].name))
-            add(&taking, &identity->marks, old->marks.items[i]);
+        if (!is_replaced_by_update(old->marks.items[i].name))
+            add(&builder, &identity->marks, old->marks.items[i]);
     for (size_t i = 0; i < old->files.count; i++)
-        add(&taking, &identity->files, old->files.items[i]);
+        add(&builder, &identity->files, old->files.items[i]);
     if (old->first_file && !(identity->first_file = copy(identity, old->first_file)))
         report_set_no_memory(scene->report);
     return report_ok(scene->report);
@@ -256,13 +256,13 @@ void identity_name_view(Scene *scene, const char *name) {
     Provenance *provenance = &scene->provenance;
     if (!provenance->view) {
         Identity before = {0};
-        Taking taking = {scene, &before};
-        if (edits_find(scene, &taking.edits)) {
-            add_slot(&taking, SLOT_CAMERA);
-            add_slot(&taking, SLOT_STAGE);
+        Builder builder = {scene, &before};
+        if (edits_find(scene, &builder.edits)) {
+            add_slot(&builder, SLOT_CAMERA);
+            add_slot(&builder, SLOT_STAGE);
         }
         provenance->before_views = identity_digest(&before) | 1;
-        edits_free(&taking.edits);
+        edits_free(&builder.edits);
         identity_free(&before);
     }
     provenance->view = digest_text(provenance->before_views, name) | 1;

@@ -13,7 +13,7 @@ Origin object_origin(const Object *object, const char *name) {
     const Value *value = value_find(object, name);
     return !value                          ? ORIGIN_DEFAULT
            : value->holds == HOLDS_NOTHING ? ORIGIN_UNSET
-           : value->is_users               ? ORIGIN_USER
+           : value->is_set_by_user         ? ORIGIN_USER
                                            : ORIGIN_FILE;
 }
 

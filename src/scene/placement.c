@@ -170,7 +170,7 @@ static bool set_moved(Object *object, const Param *param, const double *numbers,
         return false;
     Value *value = value_find(object, param->name);
     value->is_driven = is_driven;
-    value->is_users = true;
+    value->is_set_by_user = true;
     return true;
 }
 
@@ -178,7 +178,7 @@ static bool remember_move(Object *object, const Transform *motion) {
     Transform moves = transform_compose(*motion, object_transform(object, moves_param.name));
     Value *value = value_store(object, &moves_param, HOLDS_NUMBERS, moves.m, sizeof moves.m);
     if (value)
-        value->is_users = false; // What it leads to is in the scene's identity already.
+        value->is_set_by_user = false; // What it leads to is in the scene's identity already.
     return value;
 }
 

@@ -101,7 +101,7 @@ static Value *overwrite_numbers(Object *object, Value *value, const void *number
         value_note_change(object, value->param);
     memmove(value->data, numbers, value->size);
     value->is_driven = false;
-    value->is_users = note_author(object, false);
+    value->is_set_by_user = note_author(object, false);
     return value;
 }
 
@@ -129,7 +129,7 @@ Value *value_store(Object *object, const Param *param, Holds holds, const void *
         return NULL;
     }
     value_note_change(object, param);
-    value->is_users = note_author(object, holds == HOLDS_OBJECTS);
+    value->is_set_by_user = note_author(object, holds == HOLDS_OBJECTS);
     *link = value;
     undo_free_if_undone(scene, value);
     if (old)

@@ -14,7 +14,7 @@ struct Value {
     Value *next;
     const Param *param;
     uint8_t holds;
-    bool is_driven, is_users;
+    bool is_driven, is_set_by_user;
     uint32_t size; // Of `data`, in bytes.
     double data[]; // Or characters, pointers to objects, or a StoredArray.
 };

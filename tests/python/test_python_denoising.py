@@ -50,7 +50,7 @@ def test_in_c_a_failed_read_gives_the_noisy_pixels_and_an_error(failing):
     read = ctypes.CFUNCTYPE(
         ctypes.c_int, *[ctypes.c_void_p] * 2, ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t
     )(("ir_render_read", ir))
-    render = failing._aim({"image": {}, "render": {}, "stage": {}})
+    render = failing._snapshot_with({"image": {}, "render": {}, "stage": {}})
     assert read(render, b"color", FORMATS["float32"], Address(pixels), pixels.nbytes) == ERROR
     assert b"denoising failed" in ir.ir_error(failing._context.handle)
     assert np.array_equal(pixels, noisy)
