@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,26 +38,30 @@ def test_the_manuals_examples_run(chair, monkeypatch):
     assert names["picture"].shape == (48, 64, 4)
 
 
-def test_the_datasets_depths_and_cameras_agree_and_a_bad_model_is_passed_over(chair):
-    for label in ("seat", "wreck"):
-        Path("models", label).mkdir(parents=True)
-    shutil.copy(chair, "models/seat/a.glb")
-    Path("models/wreck/b.glb").write_bytes(chair.read_bytes()[:100])
-    small = ("--views", "3", "--size", "32", "--spp", "1")
-    result = run(ROOT / "examples/dataset.py", "models", "set", *small)
-    assert result.returncode == 1
-    assert "Passed over wreck/b.glb" in result.stderr
-    assert json.loads(Path("set/labels.json").read_text()) == {"seat/a.glb": "seat"}
+def test_the_datasets_depths_masks_and_labels_agree(chair):
+    small = ("--count", "3", "--size", "48", "--spp", "1")
+    result = run(ROOT / "examples/dataset.py", "set", chair, chair, *small)
+    assert result.returncode == 0, result.stderr
+    poses = set()
+    for path in sorted(Path("set").glob("*.json")):
+        labels, arrays = json.loads(path.read_text()), np.load(path.with_suffix(".npz"))
+        camera = labels["camera"]
+        for model in labels["objects"]:
+            y, x = np.nonzero(arrays["object"] == model["id"])
+            seen = np.linalg.inv(camera["K"]) @ [x, y, np.ones_like(x)] * arrays["depth"][y, x]
+            points = np.linalg.inv(camera["world_to_camera"]) @ [*seen, np.ones_like(x)]
+            low, high = np.array(model["bounds"])
+            assert low[1] == pytest.approx(0, abs=1e-9)
+            assert np.allclose(points[:3].T, np.clip(points[:3].T, low, high), atol=1e-3)
+            own = np.linalg.inv(model["pose"]) @ points  # The chair's squares are at z = 0 and -1.
+            assert np.allclose(own[2], np.where(own[0] < 1.5, 0, -1), atol=1e-3)
+            if len(x) > 0:
+                poses.add(str(model["pose"]))
+    assert len(poses) >= 4
 
-    folder = Path("set/seat/a.glb")
-    file = json.loads((folder / "transforms.json").read_text())
-    assert len(file["frames"]) == 3
-    for camera in file["frames"]:
-        arrays = np.load((folder / camera["file_path"]).with_suffix(".npz"))
-        y, x = np.nonzero(arrays["object"])
-        seen = np.linalg.inv(camera["K"]) @ [x, y, np.ones_like(x)] * arrays["depth"][y, x]
-        points = (np.linalg.inv(camera["world_to_camera"]) @ [*seen, np.ones_like(x)])[:3].T
-        points = points / file["normalization"]["scale"] + file["normalization"]["center"]
-        assert len(points) > 3
-        assert np.allclose(points[:, 2], np.where(points[:, 0] < 1.5, 0, -1), atol=1e-3)
-        assert np.asarray(Image.open(folder / camera["file_path"]))[0, 0, 3] == 0
+
+def test_the_dataset_names_a_model_that_cannot_be_read():
+    result = run(ROOT / "examples/dataset.py", "set", "gone.glb")
+    assert result.returncode == 1
+    assert "gone.glb" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -1,6 +1,7 @@
 // glTF materials, against the defaults and channels that the specification and extensions give.
 #include "check.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/variants.h"
 
 typedef struct {
     Report report;
@@ -48,6 +49,7 @@ static Object *read_material(void **state, const char *material) {
         *c = '"';
     Import import = {scene, NULL, "test.gltf", {text, strlen(text)}, scene->slots[SLOT_IMPORT]};
     bool ok = gltf_read(&import);
+    variants_free(import.variants);
     import_free(&import);
     if (!ok)
         fail_msg("%s", scene->report->message);

@@ -253,6 +253,30 @@ TEST(setting_parameters) {
     fail_each_allocation("a.yaml", STEPS(start, load_scene), make_small, STEPS(draw, read_color));
 }
 
+static ir_status edit_objects(Work *work) {
+    ir_object *ring = NULL, *file = NULL, *grain = NULL;
+    double bounds[6] = {0};
+    ir_status status = ir_scene_set(work->scene, "objects.3.path", "a.gltf");
+    status = status ? status : ir_scene_set(work->scene, "objects.3.materials", "null");
+    status = status ? status : ir_scene_find(work->scene, "shapes.ring", &ring);
+    status = status ? status : ir_scene_find(work->scene, "objects.3", &file);
+    status = status ? status : ir_scene_find(work->scene, "materials.wood.color", &grain);
+    status = status ? status : ir_object_rotate(ring, (double[]){1, 0, 0}, 30, NULL);
+    status = status ? status : ir_get_bounds(file, bounds, bounds + 3);
+    status = status ? status : ir_object_remove(ring);
+    status = status ? status : ir_object_remove(grain);
+    ir_object_release(ring);
+    ir_object_release(file);
+    ir_object_release(grain);
+    note(work, bounds, sizeof bounds);
+    return status;
+}
+
+TEST(moving_measuring_and_removing) {
+    fail_each_allocation("a.yaml", STEPS(start, load_scene, make_small), edit_objects,
+                         STEPS(draw, read_color));
+}
+
 static ir_status compile(Work *work) {
     const char *json;
     ir_status status = ir_scene_describe(work->scene, &json);
@@ -363,6 +387,7 @@ int main(void) {
         cmocka_unit_test(starting),
         cmocka_unit_test(loading_each_format),
         cmocka_unit_test(setting_parameters),
+        cmocka_unit_test(moving_measuring_and_removing),
         cmocka_unit_test(compiling_and_rendering),
         cmocka_unit_test(reading_and_saving_a_render),
         cmocka_unit_test(merging),
