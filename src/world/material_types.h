@@ -1,82 +1,29 @@
-// The types of material and their inputs. A type's own parameters, in the order of its table, are
-// the inputs that its file in kernel/bsdf/ reads: numbers and flags in x, a word as its position.
+// The numbers of the types of material and of their inputs, from the list in plugins/materials.h.
+// A type's inputs are its own parameters: numbers and flags in x, and a word as its position.
 #pragma once
 
+// MATERIAL_DIFFUSE and the like.
 typedef enum {
-    MATERIAL_PRINCIPLED,
-    MATERIAL_DIFFUSE,
-    MATERIAL_METAL,
-    MATERIAL_GLASS,
-    MATERIAL_EMISSIVE,
-    MATERIAL_MIX,
-    MATERIAL_VOLUME,
+#define MATERIAL_TYPE(NAME, ...) MATERIAL_##NAME,
+#include "plugins/materials.h"
     MATERIAL_TYPE_COUNT
 } MaterialType;
+
+// DIFFUSE_COLOR and the like, from 0 for each type, and their count as DIFFUSE_INPUTS.
+#define INPUT(CONSTANT, ...) CONSTANT
+#define MATERIAL_TYPE(NAME, name, description, shared, ...)                                        \
+    enum { NAME##_NO_INPUT = -1, ##__VA_ARGS__, NAME##_INPUTS };
+#include "plugins/materials.h"
 
 // The first input of every type but mix and volume.
 enum { INPUT_COLOR };
 
-enum { DIFFUSE_COLOR, DIFFUSE_INPUTS };
-
-enum {
-    METAL_COLOR,
-    METAL_ROUGHNESS,
-    METAL_ANISOTROPY,
-    METAL_ANISOTROPY_ROTATION,
-    METAL_PRESET,
-    METAL_ETA,
-    METAL_K,
-    METAL_MULTISCATTER,
-    METAL_INPUTS
-};
-
-enum {
-    GLASS_COLOR,
-    GLASS_IOR,
-    GLASS_ROUGHNESS,
-    GLASS_ANISOTROPY,
-    GLASS_ANISOTROPY_ROTATION,
-    GLASS_THIN,
-    GLASS_MULTISCATTER,
-    GLASS_INPUTS
-};
-
-enum {
-    PRINCIPLED_COLOR,
-    PRINCIPLED_METALLIC,
-    PRINCIPLED_ROUGHNESS,
-    PRINCIPLED_IOR,
-    PRINCIPLED_SPECULAR,
-    PRINCIPLED_SPECULAR_COLOR,
-    PRINCIPLED_ANISOTROPY,
-    PRINCIPLED_ANISOTROPY_ROTATION,
-    PRINCIPLED_ANISOTROPY_MAP,
-    PRINCIPLED_TRANSMISSION,
-    PRINCIPLED_THIN,
-    PRINCIPLED_DIFFUSE_TRANSMISSION,
-    PRINCIPLED_DIFFUSE_TRANSMISSION_COLOR,
-    PRINCIPLED_SUBSURFACE,
-    PRINCIPLED_SUBSURFACE_RADIUS,
-    PRINCIPLED_COAT,
-    PRINCIPLED_COAT_ROUGHNESS,
-    PRINCIPLED_COAT_IOR,
-    PRINCIPLED_COAT_DARKENING,
-    PRINCIPLED_COAT_NORMAL,
-    PRINCIPLED_SHEEN_COLOR,
-    PRINCIPLED_SHEEN_ROUGHNESS,
-    PRINCIPLED_IRIDESCENCE,
-    PRINCIPLED_IRIDESCENCE_IOR,
-    PRINCIPLED_IRIDESCENCE_THICKNESS,
-    PRINCIPLED_MULTISCATTER,
-    PRINCIPLED_UNLIT,
-    PRINCIPLED_INPUTS
-};
-
-enum { EMISSIVE_COLOR, EMISSIVE_STRENGTH, EMISSIVE_INPUTS };
-
-enum { MIX_A, MIX_B, MIX_AMOUNT, MIX_INPUTS };
-
-enum { MOST_INPUTS = PRINCIPLED_INPUTS };
+// The greatest count. An array cannot be empty, so each is one longer.
+typedef union {
+#define MATERIAL_TYPE(NAME, name, ...) char name[NAME##_INPUTS + 1];
+#include "plugins/materials.h"
+} InputCounts;
+enum { MOST_INPUTS = sizeof(InputCounts) - 1 };
 
 typedef enum { SIDES_BOTH, SIDES_FRONT, SIDES_BACK } Sides;
 

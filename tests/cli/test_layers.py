@@ -10,10 +10,11 @@ MAY_INCLUDE = {
     "api": {"formats", "render", "compile", "scene", "image", "base"},
     "formats": {"compile", "scene", "world", "image", "base"},
     "render": {"compile", "scene", "kernel", "world", "bvh", "image", "base"},
-    "compile": {"scene", "world", "bvh", "image", "base"},
-    "scene": {"world", "image", "base"},
-    "kernel": {"world", "bvh", "base"},
-    "world": {"bvh", "image", "base"},
+    "compile": {"scene", "world", "plugins", "bvh", "image", "base"},
+    "scene": {"world", "plugins", "image", "base"},
+    "kernel": {"world", "plugins", "bvh", "base"},
+    "world": {"plugins", "bvh", "image", "base"},
+    "plugins": set(),
     "bvh": {"base"},
     "image": {"base"},
     "base": set(),
@@ -48,3 +49,8 @@ def test_a_layer_includes_only_from_those_below_it(layer):
 def test_a_front_end_sees_only_the_public_header(program):
     private = {*MAY_INCLUDE, ".."}
     assert [item for item in included_from(ROOT / program) if item[1] in private] == []
+
+
+def test_no_stage_of_the_kernel_sees_the_whole_wave():
+    stages = (ROOT / "src/kernel/integrator/stage").iterdir()
+    assert [path.name for path in stages if re.search(r"\bWave\b|wave\.h", path.read_text())] == []

@@ -2,8 +2,10 @@
 #include "chi_square.h"
 #include "materials.h"
 
-static const MaterialType types[] = {MATERIAL_DIFFUSE, MATERIAL_METAL, MATERIAL_GLASS,
-                                     MATERIAL_PRINCIPLED};
+static const MaterialType types[] = {
+#define WITH_BSDF(NAME, ...) MATERIAL_##NAME,
+#include "plugins/materials.h"
+};
 
 typedef struct {
     MaterialType type;
@@ -35,8 +37,13 @@ static void assert_follows_its_density(Recipe recipe) {
     }
 }
 
-TEST(diffuse_follows_its_density) {
-    assert_follows_its_density(white(MATERIAL_DIFFUSE));
+TEST(every_type_follows_its_density_by_default) {
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Recipe recipe = white(types[i]);
+        Bsdf bsdf = prepare(&recipe, 1);
+        if (any(bsdf_has_smooth_lobes(recipe.type, &bsdf)))
+            assert_follows_its_density(recipe);
+    }
 }
 
 TEST(metal_follows_its_density) {
@@ -182,7 +189,7 @@ TEST(a_lane_has_the_same_bits_alone_and_among_others) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(diffuse_follows_its_density),
+        cmocka_unit_test(every_type_follows_its_density_by_default),
         cmocka_unit_test(metal_follows_its_density),
         cmocka_unit_test(glass_follows_its_density),
         cmocka_unit_test(each_principled_lobe_follows_its_density),

@@ -1,18 +1,12 @@
 #include "compile/light/build.h"
 
-#include <string.h>
-
 // Wherever lamps reach they get this much of the samples, since a roof may hide a far brighter sky.
 #define LEAST_LAMP_SHARE 0.25f
 // The lesser distant lights together weigh at least this much of the greatest, which leaves an
 // eighth of the samples to the sky in the shadows of a sun.
 #define LEAST_DISTANT_RATIO (1.f / 7)
 
-bool light_is(const PlacedLight *placed, const char *type) {
-    return strcmp(placed->light->type->name, type) == 0;
-}
-
-Tint light_strength(const LightSources *sources, const PlacedLight *placed, const char *name) {
+Tint light_strength(const LightSources *sources, const PlacedLight *placed) {
     const Object *light = placed->light;
     Curves *curves = sources->curves;
     Report *report = sources->scene->report;
@@ -21,13 +15,13 @@ Tint light_strength(const LightSources *sources, const PlacedLight *placed, cons
         color = tint_product(curves, color,
                              curves_blackbody(curves, object_number(light, "temperature"), report),
                              report);
-    return (Tint){vec3_scale(color.rgb, object_number(light, name)), color.curve};
+    return (Tint){vec3_scale(color.rgb, light_model(light).strength), color.curve};
 }
 
 bool light_direction(const PlacedLight *placed, Vec3 *direction) {
     const Object *light = placed->light;
-    Vec3 aim = vec3_sub(object_vec3(light, "at"), object_vec3(light, "from"));
-    *direction = vec3_normalize(transform_vector(&placed->to_world, aim));
+    Vec3 offset = vec3_sub(object_vec3(light, "at"), object_vec3(light, "from"));
+    *direction = vec3_normalize(transform_vector(&placed->to_world, offset));
     return vec3_length(*direction) > 0 ||
            report_error(light->scene->report, light->location,
                         "this %s light has no direction; make 'from' and 'at' different points, "
@@ -50,17 +44,17 @@ void add_sun(Lights *lights, Vec3 direction, double diameter, Tint irradiance) {
     }
 }
 
-static bool add_placed_suns(const LightSources *sources, const char *type, Lights *lights) {
+static bool add_placed_suns(const LightSources *sources, LightForm form, Lights *lights) {
     for (size_t i = 0; i < sources->placed_count; i++) {
         const PlacedLight *placed = &sources->placed[i];
+        LightModel model = light_model(placed->light);
         Vec3 direction;
-        if (!light_is(placed, type))
+        if (model.form != form)
             continue;
         if (!light_direction(placed, &direction))
             return false;
-        double diameter = light_is(placed, "sun") ? object_number(placed->light, "size") : 0;
-        add_sun(lights, vec3_scale(direction, -1), diameter,
-                light_strength(sources, placed, "irradiance"));
+
+        add_sun(lights, vec3_scale(direction, -1), model.diameter, light_strength(sources, placed));
     }
     return true;
 }
@@ -84,8 +78,8 @@ bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
     if (!buffer_allocate(&lights->suns, sources->placed_count + 1))
         return report_no_memory(sources->scene->report);
     lights->suns.count = 0;
-    if (!environment_build(sources, pool, lights) || !add_placed_suns(sources, "sun", lights) ||
-        !add_placed_suns(sources, "directional", lights) ||
+    if (!environment_build(sources, pool, lights) || !add_placed_suns(sources, FORM_DISK, lights) ||
+        !add_placed_suns(sources, FORM_PARALLEL, lights) ||
         !lamps_build(sources, pool, &lights->lamps)) {
         lights_free(lights);
         return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/light/lights.h"
+#include "compile/light/model.h"
 #include "compile/spectrum/measured.h"
 
 // Emitters, and point and spot lights.
@@ -14,10 +15,8 @@ bool environment_build(const LightSources *sources, Pool *pool, Lights *lights);
 // that faces it. One that gives no light is left out.
 void add_sun(Lights *lights, Vec3 direction, double diameter, Tint irradiance);
 
-bool light_is(const PlacedLight *placed, const char *type);
-
-// Its colour and temperature, times the named parameter.
-Tint light_strength(const LightSources *sources, const PlacedLight *placed, const char *name);
+// Its colour and temperature, times its model's strength.
+Tint light_strength(const LightSources *sources, const PlacedLight *placed);
 
 // The unit direction in which it shines, in the world.
 bool light_direction(const PlacedLight *placed, Vec3 *direction);

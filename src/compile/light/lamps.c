@@ -81,42 +81,43 @@ static void describe_sphere(const Geometry *geometry, const Emitter *emitter, La
 }
 
 // Returns the solid angle that would hold its power at full intensity.
-static double describe_cone(const PlacedLight *placed, Lamp *lamp, LampOutline *outline) {
-    const Object *light = placed->light;
+static double describe_cone(const PlacedLight *placed, const LightModel *cone, Lamp *lamp,
+                            LampOutline *outline) {
     Vec3 axis;
     if (!light_direction(placed, &axis))
         return 0;
-    double outer = object_number(light, "angle");
-    double inner =
-        object_has(light, "inner_angle") ? object_number(light, "inner_angle") : 0.8 * outer;
-    double depth = cap_depth(radians(outer));
-    double fade = fmax(depth - cap_depth(radians(inner)), SHARPEST_FADE * depth);
-    lamp->flags |= object_word(light, "falloff") == 1 ? LAMP_SQUARED_FADE : 0;
+
+    double depth = cap_depth(radians(cone->angle));
+    double fade = fmax(depth - cap_depth(radians(cone->inner_angle)), SHARPEST_FADE * depth);
+    lamp->flags |= cone->has_squared_fade ? LAMP_SQUARED_FADE : 0;
     vec3_store(lamp->spot.axis, axis);
     lamp->spot.edge_depth = (float)depth;
     lamp->spot.fade_rate = (float)(1 / fade);
     vec3_store(outline->axis, axis);
-    outline->angle = (float)radians(outer);
+    outline->angle = (float)radians(cone->angle);
     outline->is_spot = true;
     return 2 * M_PI * (depth - fade / 2);
 }
 
 static void describe_punctual(const PlacedLight *placed, Tint intensity, Lamp *lamp,
                               LampOutline *outline) {
+    LightModel model = light_model(placed->light);
     Vec3 position = transform_point(&placed->to_world, object_vec3(placed->light, "from"));
     lamp->flags = LAMP_PUNCTUAL | intensity.curve << LAMP_CURVE_SHIFT;
     vec3_store(lamp->position, position);
     vec3_store(lamp->radiance, intensity.rgb);
     lamp->spot.edge_depth = lamp->spot.fade_rate = 2;
-    double range = object_number(placed->light, "range");
-    lamp->spot.inverse_range = range > 0 ? (float)fmin(1 / range, FLT_MAX) : 0;
-    double solid_angle = light_is(placed, "spot") ? describe_cone(placed, lamp, outline) : 4 * M_PI;
+
+    lamp->spot.inverse_range = model.range > 0 ? (float)fmin(1 / model.range, FLT_MAX) : 0;
+    double solid_angle =
+        model.form == FORM_CONE ? describe_cone(placed, &model, lamp, outline) : 4 * M_PI;
     set_ball(outline, position, 0);
     set_power(outline, solid_angle * brightness(intensity.rgb));
 }
 
 static bool is_punctual(const PlacedLight *placed) {
-    return light_is(placed, "point") || light_is(placed, "spot");
+    LightForm form = light_model(placed->light).form;
+    return form == FORM_POINT || form == FORM_CONE;
 }
 
 // The outline has no power where the source is not a lamp to sample.
@@ -220,7 +221,7 @@ static const Lamps *find_lamps(Builder *builder, Pool *pool) {
     const LightSources *sources = builder->sources;
     for (size_t i = 0; i < sources->placed_count; i++)
         if (is_punctual(&sources->placed[i]))
-            builder->intensities[i] = light_strength(sources, &sources->placed[i], "intensity");
+            builder->intensities[i] = light_strength(sources, &sources->placed[i]);
     Digest key = digest_lamps(builder);
     const Lamps *found = cache_find(sources->cache, key);
     if (found)

@@ -1,24 +1,10 @@
 #include "compile/material/materials.h"
 
 #include "base/limits.h"
-#include "compile/material/metals.h"
+#include "compile/material/draft.h"
 #include "compile/material/mix.h"
-#include "compile/spectrum/dispersion.h"
+
 #include "compile/spectrum/measured.h"
-
-#define USUAL_IOR 1.5f // Stands for a textured one, where a single number is needed.
-
-// A material while it is being read.
-typedef struct {
-    MaterialBuilder *materials;
-    const Object *object;
-    const Object
-        *mapped; // Whose normal and bump maps it takes: its own, or those of a mix around it.
-    const Transform *file_pose; // May be NULL.
-    Material record;
-    Input inputs[MOST_INPUTS];
-    Traits traits;
-} Draft;
 
 static const Traits no_traits = {
     .emission = {{0, 0, 0}, NO_TEXTURE},
@@ -30,33 +16,12 @@ static const Traits no_traits = {
     .absorption_distance = 1,
 };
 
-static Input grey(double value) {
-    return input_constant(vec3(value, value, value));
-}
-
 static Input read_from(Draft *draft, const Object *object, const char *name) {
     return textures_input(&draft->materials->textures, object, object_param(object, name));
 }
 
 static Input read_named(Draft *draft, const char *name) {
     return read_from(draft, draft->object, name);
-}
-
-static Input product(Draft *draft, Input a, Input b) {
-    return textures_product(&draft->materials->textures, draft->object->scene->report, a, b);
-}
-
-static void flag_if(Draft *draft, bool condition, int32_t flags) {
-    draft->record.flags |= condition ? flags : 0;
-}
-
-static bool is_textured(Input input) {
-    return input.texture != NO_TEXTURE;
-}
-
-static Input input_of_spd(Draft *draft, const Spd *spd, Vec3 color) {
-    return input_of_tint(curves_add(&draft->materials->textures.curves, spd, color, false,
-                                    draft->object->scene->report));
 }
 
 static void read_inputs(Draft *draft) {
@@ -74,13 +39,7 @@ static void read_inputs(Draft *draft) {
 
 static void read_emission(Draft *draft) {
     const Object *object = draft->object;
-    Input emission = read_named(draft, "emission");
-    if (object_type_number(object) == MATERIAL_EMISSIVE) {
-        Input own = product(draft, draft->inputs[EMISSIVE_COLOR], draft->inputs[EMISSIVE_STRENGTH]);
-        emission = object_has(object, "emission") ? product(draft, own, emission) : own;
-    }
-    if (draft->record.flags & IS_UNLIT)
-        emission = draft->inputs[PRINCIPLED_COLOR];
+    Input emission = draft->emission;
     if (input_is(emission, 0))
         return;
     emission = product(draft, emission, read_named(draft, "emission_strength"));
@@ -114,88 +73,6 @@ static void read_surface(Draft *draft) {
     flag_if(draft, object_flag(object, "hide_back"), HIDES_BACK);
 }
 
-// Light parts into its colours only where it is bent, as it enters or leaves a solid.
-static void read_index(Draft *draft, Input *ior, bool bends_light) {
-    const Object *object = draft->object;
-    Spd index;
-    if (!material_index(&draft->materials->textures.curves, object,
-                        is_textured(*ior) ? USUAL_IOR : ior->value[0], &index))
-        return;
-    double number = spd_value(&index, D_LINE);
-    if (!is_textured(*ior))
-        *ior = grey(number);
-    bool varies = false;
-    FOR_SPD (i)
-        varies |= (float)index.at[i] != (float)number;
-    if (!varies || !bends_light)
-        return;
-    ior->curve = input_of_spd(draft, &index, vec3(number, number, number)).curve;
-    flag_if(draft, ior->curve != NO_CURVE, DISPERSES);
-    if (!draft->materials->textures.curves.is_spectral)
-        report_warning(object->scene->report, object->location,
-                       "an RGB render has no dispersion; --spectral would show it");
-}
-
-// For a material that light passes through.
-static void read_interior(Draft *draft, Input ior, Input thin) {
-    const Object *object = draft->object;
-    draft->record.flags |= MAY_BE_CLEAR;
-    if (!input_is(thin, 0))
-        return;
-    draft->record.flags |= IS_SOLID;
-    draft->traits.priority = (int32_t)object_number(object, "priority");
-    draft->traits.ior = is_textured(ior) ? USUAL_IOR : ior.value[0];
-    draft->traits.ior_curve = ior.curve;
-    Tint left = object_tint(&draft->materials->textures.curves, object, "absorption_color");
-    draft->traits.absorption_curve = left.curve;
-    draft->traits.absorption_distance = (float)object_number(object, "absorption_distance");
-    for (int i = 0; i < 3; i++) {
-        double depth = -log(fmax(left.rgb.axis[i], FLT_MIN));
-        draft->traits.absorption[i] =
-            (float)fmin(depth / object_number(object, "absorption_distance"), FLT_MAX);
-        flag_if(draft, depth > 0, ABSORBS);
-    }
-}
-
-static void read_metal(Draft *draft) {
-    Input *inputs = draft->inputs;
-    int preset = (int)inputs[METAL_PRESET].value[0];
-    if (preset > 0) {
-        const MeasuredMetal *metal = metal_preset(preset);
-        Spd eta = spd_from_table(metal->eta_samples, METAL_SAMPLES);
-        Spd k = spd_from_table(metal->k_samples, METAL_SAMPLES);
-        inputs[METAL_ETA] = input_of_spd(draft, &eta, metal->eta);
-        inputs[METAL_K] = input_of_spd(draft, &k, metal->k);
-    }
-    flag_if(draft, !input_is(inputs[METAL_ANISOTROPY], 0), USES_TANGENT);
-    draft->record.flags |= NEEDS_ALBEDO;
-}
-
-static void read_glass(Draft *draft) {
-    Input *inputs = draft->inputs;
-    read_index(draft, &inputs[GLASS_IOR], input_is(inputs[GLASS_THIN], 0));
-    read_interior(draft, inputs[GLASS_IOR], inputs[GLASS_THIN]);
-    flag_if(draft, !input_is(inputs[GLASS_ANISOTROPY], 0), USES_TANGENT);
-    draft->record.flags |= NEEDS_ALBEDO;
-}
-
-static void read_principled(Draft *draft) {
-    Input *inputs = draft->inputs;
-    if (!input_is(inputs[PRINCIPLED_UNLIT], 0)) {
-        draft->record.type = MATERIAL_EMISSIVE;
-        draft->record.flags |= IS_UNLIT;
-        return;
-    }
-    bool is_clear = !input_is(inputs[PRINCIPLED_TRANSMISSION], 0);
-    read_index(draft, &inputs[PRINCIPLED_IOR], is_clear && input_is(inputs[PRINCIPLED_THIN], 0));
-    if (is_clear)
-        read_interior(draft, inputs[PRINCIPLED_IOR], inputs[PRINCIPLED_THIN]);
-    flag_if(draft, !input_is(inputs[PRINCIPLED_ANISOTROPY], 0), USES_TANGENT);
-    flag_if(draft, !input_is(inputs[PRINCIPLED_SUBSURFACE], 0), HAS_SUBSURFACE);
-    flag_if(draft, object_has(draft->object, "coat_normal"), HAS_COAT_MAP | USES_TANGENT);
-    draft->record.flags |= NEEDS_ALBEDO;
-}
-
 // A solid that names no medium holds the empty one, unless it is not nested.
 static bool read_media(Draft *draft) {
     const Object *inside = object_link(draft->object, "medium");
@@ -217,13 +94,6 @@ static bool read_media(Draft *draft) {
     flag_if(draft, medium_follows_file(inside) || medium_follows_file(outside), FOLLOWS_FILE);
     flag_if(draft, (inside || is_volume) && !outside, ENCLOSES_MEDIUM);
     return true;
-}
-
-// Only rays that look for the boundaries of media see it.
-static void read_volume(Draft *draft) {
-    draft->record.flags |= IS_INVISIBLE | HAS_ALPHA;
-    draft->traits.alpha = grey(0);
-    draft->traits.priority = (int32_t)object_number(draft->object, "priority");
 }
 
 static bool has_maps(const Object *object) {
@@ -320,15 +190,11 @@ static bool add(MaterialBuilder *materials, const Object *object, const Object *
     read_inputs(&draft);
     flag_if(&draft, type_find_param(object->type, "nested") && !object_flag(object, "nested"),
             IS_UNNESTED);
-    if (type == MATERIAL_METAL)
-        read_metal(&draft);
-    else if (type == MATERIAL_GLASS)
-        read_glass(&draft);
-    else if (type == MATERIAL_PRINCIPLED)
-        read_principled(&draft);
-    if (type == MATERIAL_VOLUME) {
-        read_volume(&draft);
-    } else {
+    bool has_surface = type != MATERIAL_VOLUME;
+    if (has_surface)
+        draft.emission = read_named(&draft, "emission");
+    draft_apply_rule(&draft);
+    if (has_surface) {
         read_emission(&draft);
         read_surface(&draft);
     }
@@ -340,8 +206,8 @@ static bool add(MaterialBuilder *materials, const Object *object, const Object *
     return true;
 }
 
-bool materials_add(MaterialBuilder *materials, const Object *object,
-                         const Transform *file_pose, uint32_t *number) {
+bool materials_add(MaterialBuilder *materials, const Object *object, const Transform *file_pose,
+                   uint32_t *number) {
     return add(materials, object, object, file_pose, 0, number);
 }
 
@@ -352,8 +218,10 @@ bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, 
     return keep(&draft, DIFFUSE_INPUTS, report, number);
 }
 
-bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene, Cache *cache) {
-    *materials = (MaterialBuilder){.textures = {.curves.is_spectral = is_spectral, .cache = cache}, .media.cache = cache};
+bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene,
+                    Cache *cache) {
+    *materials = (MaterialBuilder){.textures = {.curves.is_spectral = is_spectral, .cache = cache},
+                                   .media.cache = cache};
     if (!media_init(&materials->media, &materials->textures.curves, scene->slots[SLOT_STAGE]))
         return false;
     materials->all_flags = medium_is_empty(materials->media.records.items) ? 0 : HAS_MEDIUM;

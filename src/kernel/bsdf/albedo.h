@@ -1,7 +1,7 @@
 // Fills the albedo tables, by integrating the very lobes that they describe. A lane is one entry.
 #pragma once
 
-#include "kernel/bsdf/glass.h"
+#include "kernel/bsdf/glass_lobe.h"
 #include "kernel/bsdf/sheen.h"
 #include "kernel/sampling/warp.h"
 

@@ -1,94 +1,147 @@
-// Scattering at a surface, for any type of material that has some: diffuse, metal, glass or
-// principled. The type is the same in every lane; the material need not be.
+// Scattering at a surface, for any type of material. Each function here calls the one of the same
+// name in the type's file in plugins/material/: bsdf_sample calls metal_sample, for one.
+//
+// The type is the same in every lane, though the material need not be. Where the type is a constant
+// too, the switches cost nothing.
 #pragma once
 
-#include "kernel/bsdf/diffuse.h"
-#include "kernel/bsdf/metal.h"
-#include "kernel/bsdf/principled.h"
+// The building blocks that those files use.
+#include "kernel/bsdf/glass_lobe.h"
+#include "kernel/bsdf/sheen.h"
+#include "kernel/sampling/warp.h"
+
+// A reflection this sharp shows things that the denoiser must not blur.
+#define MIRROR_ROUGHNESS 0.1f
+
+// Raises the roughness of a lobe that is too sharp for light sampling.
+INLINE void roughen_mirror(V3 *roughness, vfloat least) {
+    const float too_sharp = 0.2f;
+    roughness->x = vmax(roughness->x, only_where(roughness->x < too_sharp, least));
+}
+
+#define KERNEL_SECTION
+#include "plugins/materials.h"
 
 // A material at one point, for one viewer.
 typedef union {
-    Diffuse diffuse;
-    Metal metal;
-    Glass glass;
-    Principled principled;
+#define WITH_BSDF(NAME, name, Struct) Struct name;
+#include "plugins/materials.h"
 } Bsdf;
 
-// Reads `at->albedo` for principled materials, and for rough metal and glass with multiscatter.
+// For the types WITH_BSDF, and no others.
+
+// Reads `at->albedo` only for a material that has the flag NEEDS_ALBEDO.
 INLINE void bsdf_prepare(MaterialType type, const Shading *at, Bsdf *bsdf) {
     switch (type) {
-    case MATERIAL_DIFFUSE:
-        bsdf->diffuse = diffuse_prepare(at);
+#define WITH_BSDF(NAME, name, Struct)                                                              \
+    case MATERIAL_##NAME:                                                                          \
+        name##_prepare(at, &bsdf->name);                                                           \
         break;
-    case MATERIAL_METAL:
-        metal_prepare(at, &bsdf->metal);
-        break;
-    case MATERIAL_GLASS:
-        glass_prepare(at, &bsdf->glass);
-        break;
+#include "plugins/materials.h"
     default:
-        principled_prepare(at, &bsdf->principled);
+        __builtin_unreachable();
     }
 }
 
 INLINE BsdfValue bsdf_evaluate(MaterialType type, const Bsdf *bsdf, V3 wi) {
     switch (type) {
-    case MATERIAL_DIFFUSE:
-        return diffuse_evaluate(&bsdf->diffuse, wi);
-    case MATERIAL_METAL:
-        return metal_evaluate(&bsdf->metal, wi);
-    case MATERIAL_GLASS:
-        return glass_evaluate(&bsdf->glass, wi);
+#define WITH_BSDF(NAME, name, Struct)                                                              \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_evaluate(&bsdf->name, wi);
+#include "plugins/materials.h"
     default:
-        return principled_evaluate(&bsdf->principled, wi);
+        __builtin_unreachable();
     }
 }
 
 INLINE BsdfSample bsdf_sample(MaterialType type, const Bsdf *bsdf, vfloat u_lobe, V2 u) {
     switch (type) {
-    case MATERIAL_DIFFUSE:
-        return diffuse_sample(&bsdf->diffuse, u);
-    case MATERIAL_METAL:
-        return metal_sample(&bsdf->metal, u);
-    case MATERIAL_GLASS:
-        return glass_sample(&bsdf->glass, u_lobe, u);
+#define WITH_BSDF(NAME, name, Struct)                                                              \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_sample(&bsdf->name, u_lobe, u);
+#include "plugins/materials.h"
     default:
-        return principled_sample(&bsdf->principled, u_lobe, u);
+        __builtin_unreachable();
     }
 }
+
+// For the types WITH_MIRROR. The others get the default.
 
 // Where some lobe is not a delta, so that sampling lights is worth doing.
 INLINE vmask bsdf_has_smooth_lobes(MaterialType type, const Bsdf *bsdf) {
     switch (type) {
-    case MATERIAL_DIFFUSE:
-        return ALL_LANES;
-    case MATERIAL_METAL:
-        return ~bsdf->metal.ggx.is_mirror;
-    case MATERIAL_GLASS:
-        return ~bsdf->glass.ggx.is_mirror;
+#define WITH_MIRROR(NAME, name)                                                                    \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_has_smooth_lobes(&bsdf->name);
+#include "plugins/materials.h"
     default:
-        return principled_has_smooth_lobes(&bsdf->principled);
+        return ALL_LANES;
     }
 }
 
-// Where such a lobe takes light from below the surface.
-INLINE vmask bsdf_transmits(MaterialType type, const Bsdf *bsdf) {
-    if (type == MATERIAL_PRINCIPLED)
-        return principled_transmits(&bsdf->principled);
-    return type == MATERIAL_GLASS ? ~bsdf->glass.ggx.is_mirror : NO_LANES;
+// Where the denoiser's guides should show what the surface reflects or refracts.
+INLINE vmask bsdf_is_like_a_mirror(MaterialType type, const V3 *inputs) {
+    switch (type) {
+#define WITH_MIRROR(NAME, name)                                                                    \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_is_like_a_mirror(inputs);
+#include "plugins/materials.h"
+    default:
+        return NO_LANES;
+    }
 }
+
+// Firefly control: a small lamp's glint in a mirror is found only by luck after a wide bounce,
+// where it could not be seen sharply anyway. Light sampling can find it on a rougher surface
+// (Kaplanyan and Dachsbacher 2013). That moves light, so only the sharpest lobes are changed.
+INLINE void bsdf_roughen(MaterialType type, V3 *inputs, vfloat least) {
+    switch (type) {
+#define WITH_MIRROR(NAME, name)                                                                    \
+    case MATERIAL_##NAME:                                                                          \
+        name##_roughen(inputs, least);                                                             \
+        break;
+#include "plugins/materials.h"
+    default:
+        break;
+    }
+}
+
+// For the types WITH_TRANSMISSION.
+
+// Where a lobe that is not a delta takes light from below the surface.
+INLINE vmask bsdf_transmits(MaterialType type, const Bsdf *bsdf) {
+    switch (type) {
+#define WITH_TRANSMISSION(NAME, name)                                                              \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_transmits(&bsdf->name);
+#include "plugins/materials.h"
+    default:
+        return NO_LANES;
+    }
+}
+
+// For the types WITH_REFRACTION.
 
 // Where light passes through by refraction, rough or smooth, and none passes diffusely.
 INLINE vmask bsdf_is_glass(MaterialType type, const Bsdf *bsdf) {
-    if (type == MATERIAL_PRINCIPLED)
-        return has_lobe(&bsdf->principled, LOBE_GLASS) &
-               ~has_lobe(&bsdf->principled, LOBE_TRANSLUCENT);
-    return mask_if(type == MATERIAL_GLASS);
+    switch (type) {
+#define WITH_REFRACTION(NAME, name, INDEX)                                                         \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_is_glass(&bsdf->name);
+#include "plugins/materials.h"
+    default:
+        return NO_LANES;
+    }
 }
 
 // The share of light that the delta transmission lobe passes, without the 1 / eta^2.
 INLINE Spectrum bsdf_clear_transmittance(MaterialType type, const Bsdf *bsdf) {
-    if (type == MATERIAL_PRINCIPLED)
-        return principled_clear_transmittance(&bsdf->principled);
-    return type == MATERIAL_GLASS ? glass_clear_transmittance(&bsdf->glass) : BLACK;
+    switch (type) {
+#define WITH_REFRACTION(NAME, name, INDEX)                                                         \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_clear_transmittance(&bsdf->name);
+#include "plugins/materials.h"
+    default:
+        return BLACK;
+    }
 }

@@ -1,12 +1,12 @@
-// What every material's file has in common.
+// What the BSDFs of all materials take and give.
 //
 // Directions are unit vectors in the shading frame, and point away from the surface. The viewer is
 // at `wo`, which is always above it (wo.z > 0); light comes from `wi`, which is below it for
 // transmission. x and y run along u and v, so the frame may be left-handed.
 #pragma once
 
+#include "kernel/bsdf/types.h"
 #include "kernel/spectrum/wavelengths.h"
-#include "world/material_types.h"
 
 typedef struct AlbedoTables AlbedoTables;
 

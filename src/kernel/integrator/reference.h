@@ -153,7 +153,7 @@ static bool bounce_at_surface(PlainPath *path, const Hits *hit) {
         path->last_pdf = splat(0);
         return true;
     }
-    if (type == MATERIAL_EMISSIVE || path->bounces++ == world->settings.bounces)
+    if (!has_bsdf(type) || path->bounces++ == world->settings.bounces)
         return false;
 
     Shading shading = {.outside_ior = boundary.outside_ior,

@@ -3,7 +3,7 @@
 // 2016). It goes in and comes out diffusely, and meets no reflection from inside.
 #pragma once
 
-#include "kernel/bsdf/principled.h"
+#include "kernel/bsdf/bsdf.h"
 #include "kernel/medium/flight.h"
 
 // The share of collisions that must scatter, for a deep medium to reflect `color` of even light.

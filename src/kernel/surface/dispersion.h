@@ -16,10 +16,9 @@ INLINE vfloat hero_index(const Wavelengths *wavelengths, vfloat index, vint curv
 // Gives `at` the indices on both sides of the boundary, and returns the path's new throughput.
 INLINE Spectrum disperse(const World *world, MaterialType type, const Boundary *boundary,
                          Shading *at, Wavelengths *wavelengths, Spectrum throughput) {
-    if (!SPECTRAL || !(world->materials.all_flags & DISPERSES) ||
-        (type != MATERIAL_GLASS && type != MATERIAL_PRINCIPLED))
+    if (!SPECTRAL || !(world->materials.all_flags & DISPERSES) || !may_refract(type))
         return throughput;
-    int input = type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR;
+    int input = ior_input(type);
     vint own = input_as_color(at, input).curve;
     vint outside = key_interior(world, boundary->outside).ior_curve;
     vmask parts = ((own | outside) != NO_CURVE) & ~boundary->is_false;

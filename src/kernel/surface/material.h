@@ -109,13 +109,6 @@ static inline vint contact_choose_material(const Contact *contact, vint number, 
     }
 }
 
-INLINE int input_count(MaterialType type) {
-    return type == MATERIAL_DIFFUSE ? DIFFUSE_INPUTS
-           : type == MATERIAL_METAL ? METAL_INPUTS
-           : type == MATERIAL_GLASS ? GLASS_INPUTS
-                                    : PRINCIPLED_INPUTS;
-}
-
 // Every lane must hold a material of that type.
 INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLanes material,
                            V3 *values) {

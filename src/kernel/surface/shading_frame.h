@@ -147,7 +147,7 @@ static void apply_maps(const Contact *contact, MaterialLanes material, const V3 
 // Light that entered by one index and left by another would gain energy.
 INLINE void share_index(const Contact *contact, MaterialType type, MaterialLanes material,
                         Shading *at) {
-    V3 *ior = &at->inputs[type == MATERIAL_GLASS ? (int)GLASS_IOR : (int)PRINCIPLED_IOR];
+    V3 *ior = &at->inputs[ior_input(type)];
     vmask shares =
         has_flag(contact->material.flags, SHARES_INDEX) & has_flag(material.flags, IS_SOLID);
     ior->x = vselect(shares, load_interiors(contact->world, contact->material.traits).ior, ior->x);
@@ -160,8 +160,7 @@ INLINE Frame prepare_shading(const Contact *contact, MaterialType type, Material
     contact_inputs(contact, type, material, at->inputs);
     if (SPECTRAL)
         prepare_spectra(contact->world, type, material, at);
-    if ((type == MATERIAL_GLASS || type == MATERIAL_PRINCIPLED) &&
-        (contact->world->materials.all_flags & SHARES_INDEX))
+    if (may_refract(type) && (contact->world->materials.all_flags & SHARES_INDEX))
         share_index(contact, type, material, at);
     V3 normal = contact->surface.normal, coat_normal = normal;
     Frame tangents;

@@ -3,11 +3,9 @@
 // always traced in RGB, which leaves them free of colour noise.
 #pragma once
 
+#include "kernel/bsdf/bsdf.h"
 #include "kernel/integrator/stage/ground.h"
 #include "kernel/surface/shading_frame.h"
-
-// A reflection this sharp shows things that the denoiser must not blur.
-#define MIRROR_ROUGHNESS 0.1f
 
 typedef struct {
     V3 albedo;
@@ -25,17 +23,6 @@ INLINE V3 albedo_seen(const Paths *path, V3 color) {
               vclamp(tint.z * color.z, 0, 1));
 }
 
-INLINE vmask is_like_a_mirror(MaterialType type, const V3 *inputs) {
-    if (type == MATERIAL_METAL)
-        return inputs[METAL_ROUGHNESS].x < MIRROR_ROUGHNESS;
-    if (type == MATERIAL_GLASS)
-        return inputs[GLASS_ROUGHNESS].x < MIRROR_ROUGHNESS;
-    if (type != MATERIAL_PRINCIPLED)
-        return NO_LANES;
-    return (inputs[PRINCIPLED_ROUGHNESS].x < MIRROR_ROUGHNESS) &
-           (vmax(inputs[PRINCIPLED_METALLIC].x, inputs[PRINCIPLED_TRANSMISSION].x) > 0.5f);
-}
-
 // The paths have hit materials of one type. Fills `mirrors` with those that met a mirror.
 static void note_surfaces(const Batch *batch, MaterialType type, bool for_denoiser,
                           const SlotQueue *queue, const PathState *paths, const Hit *hits,
@@ -45,16 +32,15 @@ static void note_surfaces(const Batch *batch, MaterialType type, bool for_denois
         PathVertex at;
         load_vertices(batch, paths, hits, lanes, &at);
         Shading shading = {0};
-        Frame frame =
-            prepare_shading(&at.contact, type == MATERIAL_EMISSIVE ? MATERIAL_DIFFUSE : type,
-                            at.material, negate(at.rays.direction), &shading);
+        Frame frame = prepare_shading(&at.contact, has_bsdf(type) ? type : MATERIAL_DIFFUSE,
+                                      at.material, negate(at.rays.direction), &shading);
         V3 color = shading.inputs[INPUT_COLOR];
         if (type == MATERIAL_EMISSIVE && for_denoiser)
             color =
                 scale(contact_emission(&at.contact, ALL_LANES).rgb, splat(1 / batch->job->white));
         store_fields(GuideLanes, guides, lanes.slot, .albedo = albedo_seen(&at.path, color),
                      .cover = splat(1), .normal = frame.z);
-        queue_add(mirrors, lanes.slot, lanes.is_real & is_like_a_mirror(type, shading.inputs));
+        queue_add(mirrors, lanes.slot, lanes.is_real & bsdf_is_like_a_mirror(type, shading.inputs));
     }
 }
 

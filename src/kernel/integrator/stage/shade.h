@@ -102,7 +102,7 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
         sample = replace_with_delta(sample, goes_under, 1, subsurface->weight);
     }
     V3 direction = to_world(&scattering->frame, sample.wi);
-    if (world_has(world, IS_SOLID) && (type == MATERIAL_GLASS || type == MATERIAL_PRINCIPLED)) {
+    if (world_has(world, IS_SOLID) && may_refract(type)) {
         direction = v3_select(is_false, at->rays.direction, direction);
         sample = replace_with_delta(sample, is_false, -1, WHITE);
         store_solids(
@@ -135,25 +135,6 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
         queue_walks(slot, &subsurface->opacity, contact->side, active & goes_under, walks);
 }
 
-INLINE void roughen_mirror(V3 *roughness, vfloat least) {
-    const float mirror = 0.2f;
-    roughness->x = vmax(roughness->x, only_where(roughness->x < mirror, least));
-}
-
-// Firefly control: a small lamp's glint in a mirror is found only by luck after a wide bounce,
-// where it could not be seen sharply anyway. A rougher surface can be lit by light sampling
-// (Kaplanyan and Dachsbacher 2013). That moves light, so surfaces that can be lit so already stay
-// as they are. So does glass, so that shadow rays can cross it.
-INLINE void roughen(MaterialType type, vfloat least, V3 *inputs) {
-    if (type == MATERIAL_METAL)
-        roughen_mirror(&inputs[METAL_ROUGHNESS], least);
-    if (type == MATERIAL_PRINCIPLED) {
-        roughen_mirror(&inputs[PRINCIPLED_COAT_ROUGHNESS], least);
-        roughen_mirror(&inputs[PRINCIPLED_ROUGHNESS],
-                       only_where(inputs[PRINCIPLED_TRANSMISSION].x == 0, least));
-    }
-}
-
 // Finds the shading frame and the BSDF. Dispersion may leave the path with one wavelength.
 INLINE void prepare_scattering(const Batch *batch, MaterialType type, PathVertex *at,
                                Scattering *scattering) {
@@ -165,8 +146,9 @@ INLINE void prepare_scattering(const Batch *batch, MaterialType type, PathVertex
     shading.wavelengths = path->wavelengths;
     scattering->frame =
         prepare_shading(&at->contact, type, at->material, negate(at->rays.direction), &shading);
-    roughen(type, vselect(has_flag(path->history, IS_BLURRED), world->settings.roughen, 0),
-            shading.inputs);
+    vfloat least_roughness =
+        vselect(has_flag(path->history, IS_BLURRED), world->settings.roughen, 0);
+    bsdf_roughen(type, shading.inputs, least_roughness);
     path->throughput = disperse(world, type, &scattering->boundary, &shading, &path->wavelengths,
                                 path->throughput);
     bsdf_prepare(type, &shading, &scattering->bsdf);
@@ -201,7 +183,7 @@ INLINE void shade(const Batch *batch, MaterialType type, Lanes lanes, const Hit 
                                                                boundary->before, at.distance));
     collect_emission(batch, &at, radiance);
     vmask goes_on = ((path->history & BOUNCE_COUNT) < world->settings.bounces) | boundary->is_false;
-    if (type == MATERIAL_EMISSIVE || !any(goes_on))
+    if (!has_bsdf(type) || !any(goes_on))
         return;
 
     prepare_scattering(batch, type, &at, &scattering);
@@ -217,14 +199,11 @@ static void shade_surfaces(const Batch *batch, const SlotQueue classes[CLASS_COU
                            WalkState *walks, RadianceState *radiance, SlotQueue *alive) {
     FOR_QUEUE (lanes, &classes[MATERIAL_EMISSIVE])
         shade(batch, MATERIAL_EMISSIVE, lanes, hits, paths, shadows, walks, radiance, alive);
-    FOR_QUEUE (lanes, &classes[MATERIAL_DIFFUSE])
-        shade(batch, MATERIAL_DIFFUSE, lanes, hits, paths, shadows, walks, radiance, alive);
-    FOR_QUEUE (lanes, &classes[MATERIAL_METAL])
-        shade(batch, MATERIAL_METAL, lanes, hits, paths, shadows, walks, radiance, alive);
-    FOR_QUEUE (lanes, &classes[MATERIAL_GLASS])
-        shade(batch, MATERIAL_GLASS, lanes, hits, paths, shadows, walks, radiance, alive);
-    FOR_QUEUE (lanes, &classes[MATERIAL_PRINCIPLED])
-        shade(batch, MATERIAL_PRINCIPLED, lanes, hits, paths, shadows, walks, radiance, alive);
+
+#define WITH_BSDF(NAME, ...)                                                                       \
+    FOR_QUEUE (lanes, &classes[MATERIAL_##NAME])                                                   \
+        shade(batch, MATERIAL_##NAME, lanes, hits, paths, shadows, walks, radiance, alive);
+#include "plugins/materials.h"
 }
 
 // Counts the hits that shade_surfaces is given, and the lanes that they take.

@@ -116,9 +116,11 @@ INLINE vmask cross_glass(const Batch *batch, vint slot, const PathState *paths,
                                      unit_float(hash32(bits_of(rays.time) + leading_bits(hits.t))));
     V3 wo = normalize(negate(rays.direction));
     Wavelengths wavelengths = load_wavelengths(batch, paths, slot);
-    Spectrum share =
-        spectrum_add(clear_share(batch, &wavelengths, &contact, MATERIAL_GLASS, number, wo),
-                     clear_share(batch, &wavelengths, &contact, MATERIAL_PRINCIPLED, number, wo));
+    Spectrum share = BLACK;
+#define WITH_REFRACTION(NAME, ...)                                                                 \
+    share = spectrum_add(share,                                                                    \
+                         clear_share(batch, &wavelengths, &contact, MATERIAL_##NAME, number, wo));
+#include "plugins/materials.h"
     if (world_has(batch->world, ABSORBS)) {
         vmask is_solid = has_flag(contact.material.flags, IS_SOLID),
               leaves = is_solid & (contact.side < 0);

@@ -7,9 +7,6 @@
 // glTF's sample formulas, which weigh layers by one Fresnel term, that keeps every photon.
 #pragma once
 
-#include "kernel/bsdf/glass.h"
-#include "kernel/bsdf/sheen.h"
-
 typedef enum {
     LOBE_DIFFUSE,
     LOBE_TRANSLUCENT, // Diffuse transmission.

@@ -1,8 +1,43 @@
 // A conductor: GGX facets with the exact Fresnel term of a complex index or, for a metal given by
 // its colour alone, Schlick's.
-#pragma once
 
-#include "kernel/bsdf/tables.h"
+MATERIAL_TYPE(METAL, metal, "A conductor; a mirror at roughness 0.", CONDUCTOR_PARAMS,
+              INPUT(METAL_COLOR, "color", PARAM_COLOR,
+                    "Its reflectance head-on; with a complex index, a tint.", DEFAULT(1, 1, 1),
+                    UNIT, TEXTURED),
+              INPUT(METAL_ROUGHNESS, ROUGHNESS(0)), INPUT(METAL_ANISOTROPY, ANISOTROPY),
+              INPUT(METAL_ANISOTROPY_ROTATION, ANISOTROPY_ROTATION),
+              INPUT(METAL_PRESET, "preset", PARAM_WORD, "A measured eta and k.",
+                    .words = "none|aluminium|brass|chromium|copper|gold|iron|silver|titanium"),
+              INPUT(METAL_ETA, "eta", PARAM_COLOR,
+                    "The real part of its index of refraction, used where k is not 0.",
+                    DEFAULT(1, 1, 1), NOT_NEGATIVE, TEXTURED, .is_data = true),
+              INPUT(METAL_K, "k", PARAM_COLOR, "The imaginary part.", NOT_NEGATIVE, TEXTURED,
+                    .is_data = true),
+              INPUT(METAL_MULTISCATTER, MULTISCATTER))
+WITH_RULE(METAL, metal)
+WITH_BSDF(METAL, metal, Metal)
+WITH_MIRROR(METAL, metal)
+
+#ifdef COMPILE_SECTION
+
+static void metal_rule(Draft *draft) {
+    Input *inputs = draft->inputs;
+    int preset = (int)inputs[METAL_PRESET].value[0];
+    if (preset > 0) {
+        const MeasuredMetal *metal = metal_preset(preset);
+        Spd eta = spd_from_table(metal->eta_samples, METAL_SAMPLES);
+        Spd k = spd_from_table(metal->k_samples, METAL_SAMPLES);
+        inputs[METAL_ETA] = input_of_spd(draft, &eta, metal->eta);
+        inputs[METAL_K] = input_of_spd(draft, &k, metal->k);
+    }
+    flag_if(draft, !input_is(inputs[METAL_ANISOTROPY], 0), USES_TANGENT);
+    draft->record.flags |= NEEDS_ALBEDO;
+}
+
+#endif
+
+#ifdef KERNEL_SECTION
 
 typedef struct {
     Ggx ggx;
@@ -64,8 +99,23 @@ static BsdfValue metal_evaluate(const Metal *metal, V3 wi) {
     return metal_facet_value(metal, ggx_reflection(&metal->ggx, wi));
 }
 
-static BsdfSample metal_sample(const Metal *metal, V2 u) {
+static BsdfSample metal_sample(const Metal *metal, vfloat u_lobe, V2 u) {
+    (void)u_lobe;
     V3 wi = ggx_sample_reflection(&metal->ggx, u);
     BsdfValue value = metal_facet_value(metal, ggx_sampled_reflection(&metal->ggx, wi));
     return sample_with_value(wi, value, metal->ggx.is_mirror, splat(1));
 }
+
+INLINE vmask metal_has_smooth_lobes(const Metal *metal) {
+    return ~metal->ggx.is_mirror;
+}
+
+INLINE vmask metal_is_like_a_mirror(const V3 *inputs) {
+    return inputs[METAL_ROUGHNESS].x < MIRROR_ROUGHNESS;
+}
+
+INLINE void metal_roughen(V3 *inputs, vfloat least) {
+    roughen_mirror(&inputs[METAL_ROUGHNESS], least);
+}
+
+#endif

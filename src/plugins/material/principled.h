@@ -1,10 +1,91 @@
 // glTF 2.0's metallic-roughness material with its extensions, as a sum of lobes. One lobe is
 // sampled, and the direction is weighed against all that could have given it (Veach's one-sample
 // model). principled_layers.h says how much light each lobe has.
-#pragma once
 
-#include "kernel/bsdf/principled_layers.h"
-#include "kernel/sampling/warp.h"
+MATERIAL_TYPE(
+    PRINCIPLED, principled, "Layers that cover glTF's and Disney's materials.", SOLID_PARAMS,
+    INPUT(PRINCIPLED_COLOR, "color", PARAM_COLOR, "The base colour.", DEFAULT(0.8, 0.8, 0.8), UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_METALLIC, "metallic", PARAM_NUMBER, "From dielectric to metal.", UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_ROUGHNESS, ROUGHNESS(0.5)),
+    INPUT(PRINCIPLED_IOR, "ior", PARAM_NUMBER, "The dielectric's index of refraction.",
+          DEFAULT(1.5), IOR, TEXTURED),
+    INPUT(PRINCIPLED_SPECULAR, "specular", PARAM_NUMBER, "Scales the dielectric's reflection.",
+          DEFAULT(1), UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SPECULAR_COLOR, "specular_color", PARAM_COLOR,
+          "Tints that reflection head-on.", DEFAULT(1, 1, 1), NOT_NEGATIVE, TEXTURED),
+    INPUT(PRINCIPLED_ANISOTROPY, ANISOTROPY),
+    INPUT(PRINCIPLED_ANISOTROPY_ROTATION, ANISOTROPY_ROTATION),
+    INPUT(PRINCIPLED_ANISOTROPY_MAP, "anisotropy_map", PARAM_COLOR,
+          "As in glTF: red and green give the tangent, and blue scales anisotropy.",
+          DEFAULT(1, 0.5, 1), UNIT, TEXTURED, .is_data = true),
+    INPUT(PRINCIPLED_TRANSMISSION, "transmission", PARAM_NUMBER, "From an opaque base to glass.",
+          UNIT, TEXTURED),
+    INPUT(PRINCIPLED_THIN, THIN),
+    INPUT(PRINCIPLED_DIFFUSE_TRANSMISSION, "diffuse_transmission", PARAM_NUMBER,
+          "The share of diffuse light that leaves by the other side.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_DIFFUSE_TRANSMISSION_COLOR, "diffuse_transmission_color", PARAM_COLOR,
+          "The colour of that light.", DEFAULT(1, 1, 1), UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SUBSURFACE, "subsurface", PARAM_NUMBER,
+          "The share of diffuse light that spreads under the surface.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SUBSURFACE_RADIUS, "subsurface_radius", PARAM_COLOR,
+          "Its mean free path there, in scene units.", DEFAULT(0.05, 0.05, 0.05), NOT_NEGATIVE,
+          TEXTURED, .is_data = true),
+    INPUT(PRINCIPLED_COAT, "coat", PARAM_NUMBER, "The strength of a clear coat.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_COAT_ROUGHNESS, "coat_roughness", PARAM_NUMBER, "Its roughness.", UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_COAT_IOR, "coat_ior", PARAM_NUMBER, "Its index of refraction.", DEFAULT(1.5),
+          RANGE(1, 10), TEXTURED),
+    INPUT(PRINCIPLED_COAT_DARKENING, "coat_darkening", PARAM_NUMBER,
+          "How much reflection inside the coat deepens the base, as varnish does.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_COAT_NORMAL, "coat_normal", PARAM_COLOR,
+          "The coat's own normal map. Without one it follows the smooth surface.",
+          DEFAULT(0.5, 0.5, 1), UNIT, TEXTURED, .is_data = true),
+    INPUT(PRINCIPLED_SHEEN_COLOR, "sheen_color", PARAM_COLOR,
+          "The colour of fibres, as on velvet. Black is none.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SHEEN_ROUGHNESS, "sheen_roughness", PARAM_NUMBER,
+          "How far the sheen spreads from the rim.", DEFAULT(0.5), UNIT, TEXTURED),
+    INPUT(PRINCIPLED_IRIDESCENCE, "iridescence", PARAM_NUMBER, "The strength of a thin film.", UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_IRIDESCENCE_IOR, "iridescence_ior", PARAM_NUMBER, "Its index of refraction.",
+          DEFAULT(1.3), RANGE(1, 10), TEXTURED),
+    INPUT(PRINCIPLED_IRIDESCENCE_THICKNESS, "iridescence_thickness", PARAM_NUMBER, "In nanometres.",
+          DEFAULT(400), NOT_NEGATIVE, TEXTURED),
+    INPUT(PRINCIPLED_MULTISCATTER, MULTISCATTER),
+    INPUT(PRINCIPLED_UNLIT, "unlit", PARAM_FLAG,
+          "Shows the base colour as it is, with no shading."))
+WITH_RULE(PRINCIPLED, principled)
+WITH_BSDF(PRINCIPLED, principled, Principled)
+WITH_MIRROR(PRINCIPLED, principled)
+WITH_TRANSMISSION(PRINCIPLED, principled)
+WITH_REFRACTION(PRINCIPLED, principled, PRINCIPLED_IOR)
+
+#ifdef COMPILE_SECTION
+
+static void principled_rule(Draft *draft) {
+    Input *inputs = draft->inputs;
+    if (!input_is(inputs[PRINCIPLED_UNLIT], 0)) {
+        draft->record.type = MATERIAL_EMISSIVE;
+        draft->record.flags |= IS_UNLIT;
+        draft->emission = inputs[PRINCIPLED_COLOR];
+        return;
+    }
+    bool is_clear = !input_is(inputs[PRINCIPLED_TRANSMISSION], 0);
+    read_index(draft, &inputs[PRINCIPLED_IOR], is_clear && input_is(inputs[PRINCIPLED_THIN], 0));
+    if (is_clear)
+        read_interior(draft, inputs[PRINCIPLED_IOR], inputs[PRINCIPLED_THIN]);
+    flag_if(draft, !input_is(inputs[PRINCIPLED_ANISOTROPY], 0), USES_TANGENT);
+    flag_if(draft, !input_is(inputs[PRINCIPLED_SUBSURFACE], 0), HAS_SUBSURFACE);
+    flag_if(draft, object_has(draft->object, "coat_normal"), HAS_COAT_MAP | USES_TANGENT);
+    draft->record.flags |= NEEDS_ALBEDO;
+}
+
+#endif
+
+#ifdef KERNEL_SECTION
+
+#include "plugins/material/principled_layers.h"
 
 static BsdfValue gloss_value(const Gloss *gloss, Facet facet) {
     Spectrum sum = BLACK;
@@ -171,3 +252,21 @@ INLINE Spectrum principled_clear_transmittance(const Principled *material) {
     Spectrum passed = glass_clear_transmittance(&material->glass);
     return spectrum_only_where(present, spectrum_mul(passed, material->glass_weight));
 }
+
+INLINE vmask principled_is_glass(const Principled *material) {
+    return has_lobe(material, LOBE_GLASS) & ~has_lobe(material, LOBE_TRANSLUCENT);
+}
+
+INLINE vmask principled_is_like_a_mirror(const V3 *inputs) {
+    return (inputs[PRINCIPLED_ROUGHNESS].x < MIRROR_ROUGHNESS) &
+           (vmax(inputs[PRINCIPLED_METALLIC].x, inputs[PRINCIPLED_TRANSMISSION].x) > 0.5f);
+}
+
+// A base that is glass stays as it is, so that shadow rays can cross it.
+INLINE void principled_roughen(V3 *inputs, vfloat least) {
+    roughen_mirror(&inputs[PRINCIPLED_COAT_ROUGHNESS], least);
+    roughen_mirror(&inputs[PRINCIPLED_ROUGHNESS],
+                   only_where(inputs[PRINCIPLED_TRANSMISSION].x == 0, least));
+}
+
+#endif

@@ -1,5 +1,6 @@
-// A clear dielectric, smooth or rough (Walter et al. 2007). It is the boundary of a solid or a thin
-// wall, which does not bend light: what passes through it is its reflection, mirrored.
+// The lobe of a clear dielectric, smooth or rough (Walter et al. 2007), which the glass and
+// principled materials share. It is the boundary of a solid or a thin wall, which does not bend
+// light: what passes through it is its reflection, mirrored.
 #pragma once
 
 #include "kernel/bsdf/dielectric.h"
@@ -84,17 +85,6 @@ static void glass_finish(Glass *glass, const AlbedoTables *tables, vmask multisc
         albedo = spectrum_select(rare, rare_solid_albedo(ggx, dielectric, rare), albedo);
     FOR_CHANNELS (i)
         glass->gain.c[i] = 1 / vmax(albedo.c[i], least_albedo);
-}
-
-static void glass_prepare(const Shading *at, Glass *glass) {
-    const V3 *in = at->inputs;
-    glass->ggx = ggx_prepare(at->wo, in[GLASS_ROUGHNESS].x, in[GLASS_ANISOTROPY].x,
-                             tangent_at_degrees(in[GLASS_ANISOTROPY_ROTATION].x));
-    glass->is_thin = glass->has_two_faces = input_flag(at, GLASS_THIN);
-    dielectric_prepare_plain(&glass->dielectric,
-                             relative_index(at, in[GLASS_IOR].x, glass->is_thin));
-    glass->color = input_color(at, GLASS_COLOR);
-    glass_finish(glass, at->albedo, input_flag(at, GLASS_MULTISCATTER));
 }
 
 INLINE Split glass_split(const Glass *glass, vfloat cosine) {
