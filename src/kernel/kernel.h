@@ -64,7 +64,7 @@ typedef struct {
     uint32_t primitive, material;
 } Answer;
 
-// What a sample met, without its light.
+// A sample's albedo and normal, for passes and for the denoiser.
 typedef struct {
     float albedo[3], cover; // Cover is 1 for a surface, and 0 for the background.
     float normal[3], clear; // The share of the backdrop that shows through, where it is glass.
@@ -91,8 +91,9 @@ typedef struct {
     // What is at the very centres of pixels, which are given as SampleId has them.
     void (*survey)(void *workspace, const Job *job, const uint32_t *pixels, uint32_t count,
                    Answer *answers);
-    // Of the first surface. The denoiser's go on through mirrors and clear glass to the first rough
-    // one, take the sky as an albedo, and count a shadow on the sky as cover.
+    // The albedo and normal of the first surface. Guides for the denoiser go on through mirrors and
+    // clear glass to the first rough surface, take the sky as an albedo, and count a shadow on the
+    // sky as cover.
     void (*guide)(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                   bool for_denoiser, Guide *guides);
     const SpectralKernel *spectral;

@@ -23,15 +23,15 @@ enum {
     IS_GROUND = 1 << 15, // The camera sees only the shadow on it.
     IS_MIX = 1 << 16,
     NEEDS_ALBEDO = 1 << 17,
-    HAS_CURVES = 1 << 18, // One of its inputs has.
+    HAS_CURVES = 1 << 18, // One of its inputs has a measured spectrum.
     DISPERSES = 1 << 19,
     SHARES_INDEX = 1 << 20, // A mix whose solids have different indices, and take its own instead.
-    FOLLOWS_FILE = 1 << 21, // A medium of its does, so each pose of the file has its own record.
+    FOLLOWS_FILE = 1 << 21, // Its medium moves with its file, so each pose has its own record.
     HAS_MEDIUM = 1 << 24,   // On either side. The scene has this flag for the stage's too.
     ENCLOSES_MEDIUM = 1 << 25, // It names no medium outside, so the shape is taken to be closed.
     IS_INVISIBLE = 1 << 26,
     HAS_SUBSURFACE = 1 << 27,
-    IS_UNDERSIDE = 1 << 28, // What another material is to the light that comes out from under it.
+    IS_UNDERSIDE = 1 << 28, // It shades the exits of another material's subsurface walks.
     EMITS = EMITS_FRONT | EMITS_BACK
 };
 

@@ -58,8 +58,8 @@ INLINE Spectrum rare_solid_albedo(const Ggx *ggx, const Dielectric *dielectric, 
 
 // The table covers ordinary frosted glass. Other rough solids are rare, and integrated on the spot.
 INLINE vmask is_tabulated(const Ggx *ggx, const Dielectric *dielectric) {
-    const float polished =
-        0.03f; // Below this alpha so little is lost that a film hardly changes it.
+    // Below this alpha so little is lost that a film hardly changes it.
+    const float polished = 0.03f;
     return (ggx->alpha.x == ggx->alpha.y) & (dielectric->is_plain | (ggx->alpha.x < polished)) &
            (solid_place(dielectric->eta) >= 0);
 }

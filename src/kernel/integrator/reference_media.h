@@ -11,7 +11,7 @@
 static void track_segment(const World *world, const Wavelengths *wavelengths, Segment segment,
                           bool may_scatter, Random *random, Flight *flight) {
     const Media *media = &world->media;
-    Opacity opacity = medium_opacity(media, wavelengths, segment.medium);
+    Coefficients sigma = medium_coefficients(media, wavelengths, segment.medium);
     vfloat start = clip_to_ball(media, segment.medium, &segment.rays), peak = splat(1);
     vint grid = load_media(media, segment.medium).grid;
     bool has_grid = any(grid != NO_GRID);
@@ -19,24 +19,24 @@ static void track_segment(const World *world, const Wavelengths *wavelengths, Se
     if (has_grid) {
         in_grid = grid_enter(media, grid, &segment.rays);
         peak = splat(media->grids.items[grid[0]].peak);
-    } else if (!may_scatter || !any(spectrum_max(opacity.scattering) > 0)) {
+    } else if (!may_scatter || !any(spectrum_max(sigma.scattering) > 0)) {
         flight->weight =
-            spectrum_mul(flight->weight, transmittance(opacity.extinction, segment.rays.t_max));
+            spectrum_mul(flight->weight, transmittance(sigma.extinction, segment.rays.t_max));
         return;
     }
 
-    vfloat rate = 2 * peak * spectrum_max(opacity.extinction), t = {0};
+    vfloat rate = 2 * peak * spectrum_max(sigma.extinction), t = {0};
     while (any((t += sample_depth(splat(random_float(random))) / rate) < in_grid.length) &&
            any(spectrum_max(flight->weight) > 0)) {
         V3 point = add_scaled(in_grid.origin, in_grid.direction, t);
         vfloat share = (has_grid ? grid_density(&in_grid, point) : peak) / rate;
-        vfloat chance = only_where(mask_if(may_scatter), share * spectrum_mean(opacity.scattering));
+        vfloat chance = only_where(mask_if(may_scatter), share * spectrum_mean(sigma.scattering));
         flight->scatters = random_float(random) < chance;
         flight->distance = segment.start + start + in_grid.entry + t;
         FOR_CHANNELS (i)
             flight->weight.c[i] *= any(flight->scatters)
-                                       ? share * opacity.scattering.c[i] / chance
-                                       : (1 - share * opacity.extinction.c[i]) / (1 - chance);
+                                       ? share * sigma.scattering.c[i] / chance
+                                       : (1 - share * sigma.extinction.c[i]) / (1 - chance);
         if (any(flight->scatters))
             return;
     }

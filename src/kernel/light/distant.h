@@ -19,7 +19,7 @@ INLINE DistantValue environment_evaluate(const Environment *sky, const Receiver 
     return panorama_evaluate(&sky->panorama, &at);
 }
 
-// `chance` is that of having chosen it.
+// `chance` is that of having chosen the environment.
 INLINE void environment_sample(const Environment *sky, const Receiver *receiver, V2 u,
                                vfloat chance, vmask mask, LightSample *sample) {
     V3 direction;
@@ -46,7 +46,7 @@ INLINE V3 environment_sample_on_ground(const Environment *sky, const Receiver *g
     return to_world(&frame, panorama_sample(&sky->panorama, &sky->panorama.on_ground, u).direction);
 }
 
-// The sum of their weights, which is a rough figure for their irradiance.
+// The sum of the distant lights' weights, which is a rough figure for their irradiance.
 INLINE vfloat distant_weight(const Lights *lights, const Receiver *receiver) {
     vfloat sum = splat(lights->environment.weight);
     for (uint32_t i = 0; i < lights->suns.count; i++)

@@ -15,9 +15,10 @@ INLINE vfloat lamps_irradiance(const Lights *lights, const Receiver *receiver) {
                               splat(lights->lamps.slack), receiver);
 }
 
-INLINE Draw lamps_choose(const Lights *lights, const Receiver *receiver, vfloat u, vmask active) {
+INLINE DiscreteSample lamps_choose(const Lights *lights, const Receiver *receiver, vfloat u,
+                                   vmask active) {
     if (lights->lamps.records.count == 1)
-        return (Draw){.chance = splat(1)};
+        return (DiscreteSample){.chance = splat(1)};
     if (lights->lamps.by_power.count)
         return distribution_draw(&lights->lamps.by_power, splat_int(0), u);
     return tree_choose(lights->lamps.nodes.items, receiver, u, active);
@@ -35,7 +36,7 @@ INLINE vfloat lamps_chance(const Lights *lights, const Receiver *receiver, vint 
 // Fills in a sample that starts as zero.
 INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat u_choice, V2 u,
                          vmask active, LightSample *sample) {
-    Draw choice = lamps_choose(lights, receiver, u_choice, active);
+    DiscreteSample choice = lamps_choose(lights, receiver, u_choice, active);
     ChosenLamps lamps = {choice.item, lights->lamps.records.items,
                          lights->lamps.records.count == 1};
     LampLanes lamp = load_lamps(&lamps);

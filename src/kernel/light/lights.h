@@ -94,7 +94,7 @@ static inline Color distant_radiance(const Lights *lights, uint32_t which, V3 di
     return environment_evaluate(&lights->environment, &(Receiver){0}, direction).radiance;
 }
 
-// Its radiance, and the density with which lights_sample gives that direction to it.
+// A distant light's radiance, and the density with which lights_sample picks it in that direction.
 static inline DistantValue distant_evaluate(const Lights *lights, uint32_t which,
                                             const Receiver *receiver, V3 direction) {
     const Sun *sun = distant_sun(lights, which);

@@ -81,7 +81,7 @@ INLINE vfloat warp_to_tent(vfloat u) {
 }
 
 // Along one side of the square, whose last cell may be short. May be half a texel outside.
-INLINE vfloat place_near_cell(const Panorama *map, Draw cell, int32_t texels) {
+INLINE vfloat place_near_cell(const Panorama *map, DiscreteSample cell, int32_t texels) {
     vfloat start = to_float(cell.item << map->cell_shift);
     vfloat size = vmin((float)texels - start, (float)(1 << map->cell_shift));
     vfloat within = unit_interval(cell.remainder) * size, texel = vfloor(within);
@@ -95,8 +95,8 @@ INLINE vfloat fold_back(vfloat x) {
 
 // Places past an edge are brought back the way that the border of texels continues the picture.
 INLINE MapPoint panorama_sample(const Panorama *map, const CellTable *table, V2 u) {
-    Draw row = distribution_draw(&table->rows, splat_int(0), u.y);
-    Draw column = distribution_draw(&table->columns, row.item, u.x);
+    DiscreteSample row = distribution_draw(&table->rows, splat_int(0), u.y);
+    DiscreteSample column = distribution_draw(&table->columns, row.item, u.x);
     vfloat x = place_near_cell(map, column, map->width), y = place_near_cell(map, row, map->height);
     if (map->mapping == MAPPING_EQUIRECTANGULAR)
         return equirectangular_from_place((V2){x - vfloor(x), fold_back(y)});

@@ -4,7 +4,7 @@
 #include "kernel/light/sample.h"
 #include "kernel/sampling/warp.h"
 
-// Its weight among the distant lights, which is none once it has set for the receiver.
+// The sun's weight among the distant lights: 0 where it is below the receiver's horizon.
 INLINE vfloat sun_weight(const Sun *sun, const Receiver *receiver) {
     return only_where(dot(receiver->normal, v3_splat(sun->direction)) >= -sun->sine,
                       splat(sun->weight));

@@ -128,12 +128,13 @@ INLINE TreeNode next_node(const LampNode *nodes, const Descent *at) {
 }
 
 // There must be at least two lamps. Idle lanes get the first.
-INLINE Draw tree_choose(const LampNode *nodes, const Receiver *receiver, vfloat u, vmask active) {
+INLINE DiscreteSample tree_choose(const LampNode *nodes, const Receiver *receiver, vfloat u,
+                                  vmask active) {
     Descent at = {~active, splat(1)};
     u = tree_step_at_random(&at, (TreeNode){.nodes = nodes, .is_root = true}, receiver, u);
     while (any(at.link >= 0))
         u = tree_step_at_random(&at, next_node(nodes, &at), receiver, u);
-    return (Draw){.item = ~at.link, .chance = vmax(at.chance, 0)};
+    return (DiscreteSample){.item = ~at.link, .chance = vmax(at.chance, 0)};
 }
 
 // The chance that tree_choose gives this lamp.

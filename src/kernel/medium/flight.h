@@ -12,7 +12,7 @@
 
 typedef struct {
     Spectrum scattering, extinction; // For each unit of length.
-} Opacity;
+} Coefficients;
 
 typedef struct {
     Spectrum weight; // Multiplies the throughput.
@@ -32,12 +32,12 @@ INLINE Spectrum transmittance(Spectrum extinction, vfloat distance) {
     return extinction;
 }
 
-// They add to 1, unless the throughput is black.
+// The chance that each channel decides the distance. They add to 1, unless the throughput is black.
 INLINE Spectrum channel_chances(Spectrum throughput) {
     return spectrum_scale(throughput, 1 / vmax(CHANNELS * spectrum_mean(throughput), FLT_MIN));
 }
 
-// The distance may be infinite.
+// The distance to the next collision, which may be infinite.
 INLINE vfloat sample_flight(Spectrum rates, Spectrum chances, V2 u) {
     vfloat chosen = rates.c[0];
     FOR_CHANNELS (i) {
@@ -47,22 +47,22 @@ INLINE vfloat sample_flight(Spectrum rates, Spectrum chances, V2 u) {
     return vselect(chosen > 0, sample_depth(u.x) / chosen, INFINITY);
 }
 
-// Of a flight that sample_flight ended, by scattering, or else that something cut short. `rates`
-// are what it was drawn with.
-INLINE Spectrum flight_weight(const Opacity *opacity, Spectrum rates, Spectrum chances,
+// The weight of a flight that ended by scattering, or else at a surface. `rates` and `chances` are
+// what sample_flight drew it with.
+INLINE Spectrum flight_weight(const Coefficients *sigma, Spectrum rates, Spectrum chances,
                               vfloat distance, vmask scatters) {
     Spectrum reach = transmittance(rates, distance);
     vfloat pdf =
         spectrum_dot(chances, spectrum_select(scatters, spectrum_mul(reach, rates), reach));
-    Spectrum left = transmittance(opacity->extinction, distance);
-    left = spectrum_select(scatters, spectrum_mul(left, opacity->scattering), left);
+    Spectrum left = transmittance(sigma->extinction, distance);
+    left = spectrum_select(scatters, spectrum_mul(left, sigma->scattering), left);
     return spectrum_only_where(pdf > 0x1p-100f, spectrum_scale(left, 1 / pdf));
 }
 
 // Few paths would stop in thin haze, however brightly it is lit. They fly instead as if its optical
 // depth were the root of what it is.
-INLINE Spectrum thickened(const Opacity *opacity, vfloat distance, vmask active) {
+INLINE Spectrum boosted_extinction(const Coefficients *sigma, vfloat distance, vmask active) {
     const float most = 16;
-    vfloat factor = vclamp(1 / vsqrt(spectrum_max(opacity->extinction) * distance), 1, most);
-    return spectrum_scale(opacity->extinction, vselect(active, factor, 1));
+    vfloat factor = vclamp(1 / vsqrt(spectrum_max(sigma->extinction) * distance), 1, most);
+    return spectrum_scale(sigma->extinction, vselect(active, factor, 1));
 }

@@ -115,9 +115,9 @@ INLINE void cross_walls(GridRay *ray, V3 walls, vfloat t, vmask active) {
 }
 
 // `share` turns the coefficients into parts of all that could have been met there.
-INLINE void collide(Flight *flight, const Opacity *opacity, vfloat share, Spectrum throughput,
+INLINE void collide(Flight *flight, const Coefficients *sigma, vfloat share, Spectrum throughput,
                     vmask may_scatter, vfloat u, vmask active) {
-    Spectrum real = spectrum_scale(opacity->extinction, share), null;
+    Spectrum real = spectrum_scale(sigma->extinction, share), null;
     FOR_CHANNELS (i)
         null.c[i] = vmax(1 - real.c[i], 0);
     vfloat real_chance = only_where(
@@ -127,21 +127,21 @@ INLINE void collide(Flight *flight, const Opacity *opacity, vfloat share, Spectr
 
     vmask scatters = u < real_chance;
     Spectrum weight = spectrum_select(
-        scatters, spectrum_scale(opacity->scattering, share / real_chance),
+        scatters, spectrum_scale(sigma->scattering, share / real_chance),
         spectrum_only_where(may_scatter | (u < survival), spectrum_scale(null, 1 / null_chance)));
     flight->weight = spectrum_select(active, spectrum_mul(flight->weight, weight), flight->weight);
     flight->scatters |= active & scatters;
 }
 
 // `u` places the first collision.
-static Flight grid_flight(const Media *media, vint number, const Opacity *opacity, const Rays *rays,
-                          Spectrum throughput, vmask may_scatter, vfloat u, Stream stream,
-                          vmask active) {
+static Flight grid_flight(const Media *media, vint number, const Coefficients *sigma,
+                          const Rays *rays, Spectrum throughput, vmask may_scatter, vfloat u,
+                          Stream stream, vmask active) {
     // Rounding can stall a ray in a very dense brick of a very long grid.
     enum { MOST_STEPS = 1 << 20 };
     GridRay ray = grid_enter(media, number, rays);
     Flight flight = {WHITE};
-    vfloat t = {0}, depth = sample_depth(u), strongest = spectrum_max(opacity->extinction);
+    vfloat t = {0}, depth = sample_depth(u), strongest = spectrum_max(sigma->extinction);
     active &= ray.length > 0;
     for (int step = 0; step < MOST_STEPS && any(active); step++) {
         V3 walls = next_walls(&ray);
@@ -155,7 +155,7 @@ static Flight grid_flight(const Media *media, vint number, const Opacity *opacit
         if (any(collides)) {
             vfloat density = grid_density(&ray, add_scaled(ray.origin, ray.direction, t));
             V2 next = stream_next(&stream, collides);
-            collide(&flight, opacity, vclamp(density / rate, 0, 1 / strongest), throughput,
+            collide(&flight, sigma, vclamp(density / rate, 0, 1 / strongest), throughput,
                     may_scatter, next.x, collides);
             depth = vselect(collides, sample_depth(next.y), depth);
         }

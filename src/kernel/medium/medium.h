@@ -20,13 +20,14 @@ INLINE MediumLanes load_media(const Media *media, vint medium) {
     return load_lanes(MediumLanes, media->records.items, medium);
 }
 
-INLINE Opacity medium_opacity(const Media *media, const Wavelengths *wavelengths, vint number) {
+INLINE Coefficients medium_coefficients(const Media *media, const Wavelengths *wavelengths,
+                                        vint number) {
     MediumLanes medium = load_media(media, number);
     Spectrum scattering =
         unbounded_spectrum(wavelengths, (Color){medium.scattering, medium.scattering_curve});
     Spectrum absorption =
         unbounded_spectrum(wavelengths, (Color){medium.absorption, medium.absorption_curve});
-    return (Opacity){scattering, spectrum_add(scattering, absorption)};
+    return (Coefficients){scattering, spectrum_add(scattering, absorption)};
 }
 
 // The part of the rays that is in the medium's ball. Returns how far along them it starts.
@@ -43,33 +44,33 @@ INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
 }
 
 // The rays have unit directions, and end at t_max. For those that may not scatter, the weight is
-// the transmittance, or an estimate of it. Those that seek haze stop more often in a thin medium.
+// the transmittance, or an estimate of it. Those that boost thin media stop in them more often.
 static Flight medium_flight(const World *world, const Wavelengths *wavelengths, vint medium,
-                            Rays rays, Spectrum throughput, bool may_scatter, vmask seeks_haze,
-                            Sampler sampler, uint32_t dimension) {
+                            Rays rays, Spectrum throughput, bool may_scatter,
+                            vmask boosts_thin_media, Sampler sampler, uint32_t dimension) {
     const Media *media = &world->media;
-    Opacity opacity = medium_opacity(media, wavelengths, medium);
-    if (!any(spectrum_max(opacity.extinction) > 0))
+    Coefficients sigma = medium_coefficients(media, wavelengths, medium);
+    if (!any(spectrum_max(sigma.extinction) > 0))
         return (Flight){WHITE};
     vfloat start = clip_to_ball(media, medium, &rays);
     vint grid = load_media(media, medium).grid;
     vmask has_grid = grid != NO_GRID;
-    vmask is_sampled = mask_if(may_scatter) & (spectrum_max(opacity.scattering) > 0);
+    vmask is_sampled = mask_if(may_scatter) & (spectrum_max(sigma.scattering) > 0);
     V2 u = any(is_sampled | has_grid) ? sample_2d(sampler, dimension) : (V2){0};
 
-    Flight flight = {transmittance(opacity.extinction, rays.t_max)};
+    Flight flight = {transmittance(sigma.extinction, rays.t_max)};
     if (any(is_sampled & ~has_grid)) {
         Spectrum chances = channel_chances(throughput);
-        Spectrum rates = thickened(&opacity, rays.t_max, seeks_haze);
+        Spectrum rates = boosted_extinction(&sigma, rays.t_max, boosts_thin_media);
         flight.distance = vmin(sample_flight(rates, chances, u), rays.t_max);
         flight.scatters = is_sampled & (flight.distance < rays.t_max);
         flight.weight = spectrum_select(
-            is_sampled, flight_weight(&opacity, rates, chances, flight.distance, flight.scatters),
+            is_sampled, flight_weight(&sigma, rates, chances, flight.distance, flight.scatters),
             flight.weight);
     }
     if (any(has_grid)) {
-        Flight tracked = grid_flight(media, grid & has_grid, &opacity, &rays, throughput,
-                                     is_sampled, u.x, stream_for(sampler, dimension), has_grid);
+        Flight tracked = grid_flight(media, grid & has_grid, &sigma, &rays, throughput, is_sampled,
+                                     u.x, stream_for(sampler, dimension), has_grid);
         flight = (Flight){spectrum_select(has_grid, tracked.weight, flight.weight),
                           vselect(has_grid, tracked.distance, flight.distance),
                           vselect_int(has_grid, tracked.scatters, flight.scatters)};

@@ -17,11 +17,11 @@ INLINE vfloat single_scattering_albedo(vfloat color) {
 typedef struct {
     vfloat chance;   // Of going under. The material's lobes have the rest.
     Spectrum weight; // Of a path that does.
-    Opacity opacity;
+    Coefficients sigma;
 } Subsurface;
 
-// Takes its light from the prepared material's diffuse lobe. A walk starts `clearance` deep, and
-// would be lost there if its steps were not far longer.
+// The walk takes its light from the prepared material's diffuse lobe. A walk starts `clearance`
+// deep, and would be lost there if its steps were not far longer.
 static Subsurface subsurface_prepare(const Shading *at, vfloat clearance, Principled *material) {
     vfloat shortest_path = vmax(100 * clearance, 1e-20f);
     vfloat share = at->inputs[PRINCIPLED_SUBSURFACE].x;
@@ -32,9 +32,9 @@ static Subsurface subsurface_prepare(const Shading *at, vfloat clearance, Princi
         // The walk itself gives the light its colour.
         under.weight.c[i] = only_where(color.c[i] > 0, material->diffuse.c[i] / color.c[i] /
                                                            material->chance[LOBE_DIFFUSE]);
-        under.opacity.extinction.c[i] = 1 / vmax(radius.c[i], shortest_path);
-        under.opacity.scattering.c[i] =
-            single_scattering_albedo(color.c[i]) * under.opacity.extinction.c[i];
+        under.sigma.extinction.c[i] = 1 / vmax(radius.c[i], shortest_path);
+        under.sigma.scattering.c[i] =
+            single_scattering_albedo(color.c[i]) * under.sigma.extinction.c[i];
     }
     material->diffuse = spectrum_scale(material->diffuse, 1 - share);
     material->chance[LOBE_DIFFUSE] -= under.chance;

@@ -12,7 +12,7 @@ INLINE vint medium_around(const Solids *surroundings) {
     return current_solid(surroundings) & (MOST_MEDIA - 1);
 }
 
-// Those of a ray that leaves the contact by the side that `exit_side` has the sign of.
+// The surroundings of a ray that leaves the contact by the side that `exit_side` has the sign of.
 static Solids surroundings_after(const Contact *contact, Solids before, vfloat exit_side) {
     MediumKeyLanes keys =
         load_lanes(MediumKeyLanes, all_traits(contact->world), contact->material.traits);

@@ -31,8 +31,8 @@ INLINE Color color_only_where(vmask mask, Color a) {
 typedef struct {
     const Spectra *spectra;
     vint set;
-    vint hero;      // The channel that goes on where the four must part (Wilkie et al. 2014).
-    vmask is_alone; // They have parted.
+    vint hero; // The channel that goes on where dispersion separates them (Wilkie et al. 2014).
+    vmask is_alone; // Only the hero is left.
 } Wavelengths;
 
 // Stratified points give stratified sets, and stratified heroes.
@@ -108,7 +108,7 @@ static inline Spectrum spectrum_of_color(const Wavelengths *wavelengths, const C
                                                   spectrum_scale(smooth, size)));
 }
 
-// It stays within [0, 1] if the colour does.
+// The spectrum stays within [0, 1] if the colour does.
 INLINE Spectrum reflectance_spectrum(const Wavelengths *wavelengths, Color color) {
     return SPECTRAL ? spectrum_of_color(wavelengths, &color, true) : spectrum_of_rgb(color.rgb);
 }
@@ -135,7 +135,7 @@ INLINE V3 spectrum_to_rgb(const Wavelengths *wavelengths, Spectrum light) {
                 spectrum_dot(light, spectrum_of_set(set.blue))};
 }
 
-// That mean, with no noise wherever it is known beforehand.
+// A light's colour, which is exact unless the light has a measured spectrum.
 INLINE V3 light_to_rgb(const Wavelengths *wavelengths, Color light) {
     if (!SPECTRAL || !any(light.curve != NO_CURVE))
         return light.rgb;

@@ -21,16 +21,17 @@ INLINE Spectrum disperse(const World *world, MaterialType type, const Boundary *
     int input = ior_input(type);
     vint own = input_as_color(at, input).curve;
     vint outside = key_interior(world, boundary->outside).ior_curve;
-    vmask parts = ((own | outside) != NO_CURVE) & ~boundary->is_false;
-    if (!any(parts))
+    vmask separates = ((own | outside) != NO_CURVE) & ~boundary->is_false;
+    if (!any(separates))
         return throughput;
     at->inputs[input].x = hero_index(wavelengths, at->inputs[input].x, own);
     at->outside_ior = hero_index(wavelengths, at->outside_ior, outside);
 
-    parts &= ~wavelengths->is_alone;
-    wavelengths->is_alone |= parts;
+    separates &= ~wavelengths->is_alone;
+    wavelengths->is_alone |= separates;
     FOR_CHANNELS (i)
-        throughput.c[i] = vselect(
-            parts, only_where(wavelengths->hero == i, throughput.c[i] * CHANNELS), throughput.c[i]);
+        throughput.c[i] =
+            vselect(separates, only_where(wavelengths->hero == i, throughput.c[i] * CHANNELS),
+                    throughput.c[i]);
     return throughput;
 }

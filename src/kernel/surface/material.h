@@ -7,7 +7,7 @@
 #include "kernel/surface/material_lanes.h"
 #include "kernel/texture/texture.h"
 
-// A hit, ready to be asked about.
+// A surface interaction: a hit, with its surface and material looked up.
 typedef struct {
     const World *world;
     Surface surface;
@@ -32,7 +32,7 @@ INLINE void contact_at(const World *world, const Rays *rays, const Hits *hits, v
         texture_point_at(world, &contact->surface, &contact->texture);
 }
 
-// For hits whose owner is not known yet. Returns it.
+// Looks up the part and material of the hits first, and returns them.
 static Owner contact_find(const World *world, const Rays *rays, const Hits *hits,
                           Contact *contact) {
     Owner owner = owner_of(world, hits->primitive, hits->instance);

@@ -17,7 +17,7 @@ typedef struct {
     vint key[DEEPEST_SOLIDS];
 } Solids;
 
-// One ray's, in memory.
+// One ray's keys, in memory.
 typedef struct {
     int32_t key[DEEPEST_SOLIDS];
 } SolidKeys;
@@ -61,7 +61,7 @@ INLINE Solids solids_with(const Solids *solids, vint key) {
     return with;
 }
 
-// In the lanes that leave it.
+// Removes the key in the lanes that leave its solid.
 INLINE Solids solids_without(const Solids *solids, vint key, vmask leaves, vmask *was_inside) {
     Solids without;
     *was_inside = NO_LANES;
@@ -99,7 +99,7 @@ INLINE vint key_of_exit(const World *world, const Solids *solids, vint key, vmas
     return key;
 }
 
-// 0 where the surface bounds no solid.
+// The key of the solid that the surface bounds, or 0 if it bounds none.
 INLINE vint solid_key(const Contact *contact) {
     vint priority = load_field(all_traits(contact->world), contact->material.traits, priority);
     return ((priority + 1) << 24 | contact->material.traits) &

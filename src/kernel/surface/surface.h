@@ -8,6 +8,7 @@
 #include "kernel/surface/geometry_lanes.h"
 #include "kernel/trace/ray_lanes.h"
 
+// What a primitive belongs to.
 typedef struct {
     vint part, material, object;
 } Owner;
@@ -55,7 +56,7 @@ typedef struct {
     vfloat determinant;
 } Surface;
 
-// Safe however long or short `a` is. Where it has no direction, `otherwise`.
+// Normalises `a`, however long or short it is. Where it has no direction, gives `otherwise`.
 INLINE V3 direction_or(V3 a, V3 otherwise) {
     vfloat size = largest(v3_abs(a));
     return v3_select((size > 0x1p-120f) & is_finite(size), normalize(scale(a, 1 / size)),

@@ -32,8 +32,8 @@ static vfloat fractal_noise(V3 p, vfloat octaves, vfloat gain) {
         sum = vselect(is_wanted, sum + amplitude * gradient_noise(p), sum);
         total += only_where(is_wanted, square(amplitude));
         amplitude *= gain;
-        p = add_scaled(v3(0.37f, 0.61f, 0.19f), p,
-                       splat(2)); // Shifted, so that zeros do not line up.
+        // Each octave is shifted, so that their zeros do not line up.
+        p = add_scaled(v3(0.37f, 0.61f, 0.19f), p, splat(2));
     }
     return sum / vsqrt(total);
 }

@@ -6,7 +6,7 @@
 // ray. By the time that a ray's turn comes again, what it needs has been prefetched.
 #pragma once
 
-#include "kernel/trace/finding.h"
+#include "kernel/trace/leaf_hits.h"
 
 typedef enum { CLOSEST_HIT, ANY_HIT } Query;
 
@@ -63,15 +63,15 @@ static inline void route_moved(Tracer *tracer) {
         route_kinds(tracer, PLAIN);
 }
 
-// Makes probes for the next rays of the list, across lanes.
+// Prepares the next rays of the list, across lanes.
 static inline void stage_rays(Tracer *tracer) {
     size_t left = (size_t)(tracer->list_end - tracer->list);
     uint32_t count = left < STAGED_RAYS ? (uint32_t)left : STAGED_RAYS;
     for (uint32_t i = 0; i < count; i += LANES) {
         vint index = load_ints(tracer->list + i);
         Rays rays = load_rays(tracer->rays, index);
-        ProbeLanes probes = make_probes(&rays);
-        store_lanes(ProbeLanes, tracer->staged + i, lane_numbers(), probes);
+        PreparedRays prepared = prepare_rays(&rays);
+        store_lanes(PreparedRays, tracer->staged + i, lane_numbers(), prepared);
         store_ints(tracer->staged_rays + i, index);
     }
     for (uint32_t i = 0; i < count; i++)
@@ -95,7 +95,7 @@ static inline void refill_slots(Tracer *tracer) {
             continue;
         Cursor cursor = done->cursors[--done->count];
         RaySlot *slot = slot_of(tracer, cursor);
-        slot->probe = tracer->staged[staged];
+        slot->prepared = tracer->staged[staged];
         slot->instance = NO_INSTANCE;
         slot->ray = tracer->staged_rays[staged];
         nodes->links[nodes->count] = tracer->bvh.root;
@@ -107,14 +107,14 @@ INLINE void visit_node(Tracer *tracer, const char *lines, size_t index, Query qu
     Queue *queue = &tracer->waiting[LINK_NODE];
     Cursor cursor = queue->cursors[index];
     const Node *node = link_target(lines, queue->links[index], LINK_NODE);
-    const Probe *probe = &slot_of(tracer, cursor)->probe;
-    Crossings crossings = cross_children(node, probe, probe->inverse);
+    const PreparedRay *prepared = &slot_of(tracer, cursor)->prepared;
+    Crossings crossings = cross_children(node, prepared, prepared->inverse);
     Link *links = tracer->stack_links + top_of(cursor);
     queue->cursors[index] =
         cursor +
         (query == ANY_HIT
              ? push_children_unordered(&tracer->compressor, node, &crossings, links)
-             : push_children(&tracer->compressor, node, &crossings, node->order[probe->octant],
+             : push_children(&tracer->compressor, node, &crossings, node->order[prepared->octant],
                              links, tracer->stack_distances + top_of(cursor)));
 }
 
@@ -140,25 +140,25 @@ INLINE void node_pass(Tracer *tracer, Query query) {
 INLINE uint64_t leaf_pass(Tracer *tracer, LinkKind kind) {
     const Queue *queue = &tracer->waiting[kind];
     const char *lines = tracer->bvh.lines.items;
-    uint64_t finders = 0;
+    uint64_t with_hits = 0;
     for (size_t i = 0, count = queue->count, moved = tracer->moved.count; i < count; i++) {
         Cursor cursor = queue->cursors[i];
         vmask found = NO_LANES;
         FOR_GROUPS (group) {
-            Strike strike = hit_leaf(link_target(lines, queue->links[i], kind), kind, group,
-                                     &slot_of(tracer, cursor)->probe);
-            tracer->findings[i].strikes[group] = strike;
-            found |= strike.found;
+            Intersection intersection = hit_leaf(link_target(lines, queue->links[i], kind), kind,
+                                                 group, &slot_of(tracer, cursor)->prepared);
+            tracer->leaf_hits[i].groups[group] = intersection;
+            found |= intersection.found;
         }
         pop_link(tracer, lines, moved + i, cursor);
-        finders |= (uint64_t)any(found) << i;
+        with_hits |= (uint64_t)any(found) << i;
     }
-    return finders;
+    return with_hits;
 }
 
 // Removes from a ray's stack whatever lies beyond its t_max. Returns the new cursor.
 INLINE Cursor cull_stack(Tracer *tracer, const RaySlot *slot, Cursor cursor) {
-    vint limit = float_bits(slot->probe.t_max) | DISTANCE_SLACK;
+    vint limit = float_bits(slot->prepared.t_max) | DISTANCE_SLACK;
     size_t top = top_of(cursor), from = slot->stack_bottom, to = from;
     do {
         vint links = load_ints(tracer->stack_links + from);
@@ -174,22 +174,22 @@ INLINE Cursor cull_stack(Tracer *tracer, const RaySlot *slot, Cursor cursor) {
 }
 
 // Records what the leaf pass found, and corrects where those rays go next.
-INLINE void hit_pass(Tracer *tracer, uint64_t finders, LinkKind kind, Query query) {
+INLINE void hit_pass(Tracer *tracer, uint64_t with_hits, LinkKind kind, Query query) {
     Queue *queue = &tracer->waiting[kind];
     const char *lines = tracer->bvh.lines.items;
     size_t moved = tracer->moved.count;
-    for (; finders; finders &= finders - 1) {
-        size_t i = (size_t)__builtin_ctzll(finders);
-        Finding *finding = &tracer->findings[i];
+    for (; with_hits; with_hits &= with_hits - 1) {
+        size_t i = (size_t)__builtin_ctzll(with_hits);
+        LeafHits *leaf_hits = &tracer->leaf_hits[i];
         RaySlot *slot = slot_of(tracer, queue->cursors[i]);
         const uint32_t *numbers = link_target(lines, queue->links[i], kind);
-        if (has_filters(tracer) && !filter_finding(tracer, slot, numbers, kind, finding))
+        if (has_filters(tracer) && !filter_leaf_hits(tracer, slot, numbers, kind, leaf_hits))
             continue;
         if (query == ANY_HIT) {
-            record_any(finding, numbers, slot, &tracer->hits[slot->ray]);
+            record_any(leaf_hits, numbers, slot, &tracer->hits[slot->ray]);
             tracer->moved.links[moved + i] = LINK_DONE;
         } else {
-            record_nearest(finding, numbers, kind, slot, &tracer->hits[slot->ray]);
+            record_nearest(leaf_hits, numbers, kind, slot, &tracer->hits[slot->ray]);
             pop_link(tracer, lines, moved + i, cull_stack(tracer, slot, queue->cursors[i]));
         }
     }
@@ -209,7 +209,7 @@ static inline void instance_pass(Tracer *tracer) {
         const InstanceLeaf *leaf =
             link_target(tracer->bvh.lines.items, queue->links[i], LINK_INSTANCE);
         slot->instance = leaf->instance;
-        slot->world_probe = slot->probe;
+        slot->in_world = slot->prepared;
         tracer->stack_links[top_of(queue->cursors[i])] = LINK_LEAVE;
         tracer->stack_distances[top_of(queue->cursors[i])] = 0;
     }
@@ -217,14 +217,14 @@ static inline void instance_pass(Tracer *tracer) {
         vint cursors = load_ints(queue->cursors + i), offset = (vint)((vuint)cursors >> 16);
         // A cursor holds its slot's offset in bytes, so the stride is 1.
         Rays rays = load_rays(tracer->rays, load_ints_at(&tracer->slots->ray, 1, offset));
-        rays.t_max = load_floats_at(&tracer->slots->probe.t_max, 1, offset);
+        rays.t_max = load_floats_at(&tracer->slots->prepared.t_max, 1, offset);
         vint root =
             enter_instances(&tracer->bvh, tracer->geometry, load_ints(queue->links + i), &rays);
-        ProbeLanes probes = make_probes(&rays);
-        ProbeLanes_store(&tracer->slots->probe, 1, offset, probes);
+        PreparedRays prepared = prepare_rays(&rays);
+        PreparedRays_store(&tracer->slots->prepared, 1, offset, prepared);
         store_ints(tracer->moved.links + tracer->moved.count + i,
-                   vselect_int(are_valid(&probes), root, LINK_LEAVE));
-        store_ints(tracer->moved.cursors + tracer->moved.count + i, cursors - are_valid(&probes));
+                   vselect_int(are_valid(&prepared), root, LINK_LEAVE));
+        store_ints(tracer->moved.cursors + tracer->moved.count + i, cursors - are_valid(&prepared));
     }
     tracer->moved.count += count;
     queue->count = 0;
@@ -234,9 +234,9 @@ static inline void leave_pass(Tracer *tracer) {
     Queue *queue = &tracer->waiting[LINK_LEAVE];
     for (uint32_t i = 0; i < queue->count; i++) {
         RaySlot *slot = slot_of(tracer, queue->cursors[i]);
-        float t_max = slot->probe.t_max;
-        slot->probe = slot->world_probe;
-        slot->probe.t_max = t_max;
+        float t_max = slot->prepared.t_max;
+        slot->prepared = slot->in_world;
+        slot->prepared.t_max = t_max;
         slot->instance = NO_INSTANCE;
         pop_link(tracer, tracer->bvh.lines.items, tracer->moved.count++, queue->cursors[i]);
     }

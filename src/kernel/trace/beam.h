@@ -11,9 +11,9 @@
 
 // The rays as the world or one instance sees them.
 typedef struct {
-    Aim aims[GROUPS], middle;
+    RayShear shears[GROUPS], middle;
     V2 spread;             // No ray's slopes are farther from the middle's.
-    Probe probe;           // What they share. It enters each plane as the first of them does,
+    PreparedRay prepared;  // What the rays share. It enters each plane as the first ray does,
     float exit_inverse[3]; // and leaves it as the last.
     uint32_t instance;
 } Beam;
@@ -30,66 +30,66 @@ INLINE vmask same_as_first(vfloat x, vfloat first) {
     return (vint)x == ((vint)first)[0];
 }
 
-// Whether the rays can share a probe with the first of `first`.
-INLINE bool run_together(const ProbeLanes *probes, const ProbeLanes *first) {
-    return all(are_valid(probes) & same_as_first(probes->origin.x, first->origin.x) &
-               same_as_first(probes->origin.y, first->origin.y) &
-               same_as_first(probes->origin.z, first->origin.z) &
-               (probes->entry_bytes == first->entry_bytes[0]) &
-               (probes->axis_bytes == first->axis_bytes[0]));
+// Whether the rays can share a PreparedRay with the first of `first`.
+INLINE bool run_together(const PreparedRays *prepared, const PreparedRays *first) {
+    return all(are_valid(prepared) & same_as_first(prepared->origin.x, first->origin.x) &
+               same_as_first(prepared->origin.y, first->origin.y) &
+               same_as_first(prepared->origin.z, first->origin.z) &
+               (prepared->entry_bytes == first->entry_bytes[0]) &
+               (prepared->axis_bytes == first->axis_bytes[0]));
 }
 
 INLINE void store_first_lane(float to[3], V3 a) {
     to[0] = a.x[0], to[1] = a.y[0], to[2] = a.z[0];
 }
 
-INLINE void bound_inverses(const ProbeLanes probes[GROUPS], V3 origin, Beam *beam) {
-    V3 sign = probes->inverse, low = v3_abs(sign), high = low;
+INLINE void bound_inverses(const PreparedRays prepared[GROUPS], V3 origin, Beam *beam) {
+    V3 sign = prepared->inverse, low = v3_abs(sign), high = low;
     for (int group = 1; group < GROUPS; group++) {
-        low = v3_min(low, v3_abs(probes[group].inverse));
-        high = v3_max(high, v3_abs(probes[group].inverse));
+        low = v3_min(low, v3_abs(prepared[group].inverse));
+        high = v3_max(high, v3_abs(prepared[group].inverse));
     }
     low = (V3){times_sign(least_lane(low.x), sign.x), times_sign(least_lane(low.y), sign.y),
                times_sign(least_lane(low.z), sign.z)};
     high =
         (V3){times_sign(greatest_lane(high.x), sign.x), times_sign(greatest_lane(high.y), sign.y),
              times_sign(greatest_lane(high.z), sign.z)};
-    store_first_lane(beam->probe.inverse, low);
-    store_first_lane(beam->probe.entry_offset, plane_offsets(origin, low, -1));
+    store_first_lane(beam->prepared.inverse, low);
+    store_first_lane(beam->prepared.entry_offset, plane_offsets(origin, low, -1));
     store_first_lane(beam->exit_inverse, high);
-    store_first_lane(beam->probe.exit_offset, plane_offsets(origin, high, 1));
+    store_first_lane(beam->prepared.exit_offset, plane_offsets(origin, high, 1));
 }
 
 INLINE void bound_slopes(Beam *beam) {
-    V2 low = {beam->aims->slope_x, beam->aims->slope_y}, high = low;
-    for (const Aim *aim = beam->aims + 1; aim < beam->aims + GROUPS; aim++) {
-        low = (V2){vmin(low.x, aim->slope_x), vmin(low.y, aim->slope_y)};
-        high = (V2){vmax(high.x, aim->slope_x), vmax(high.y, aim->slope_y)};
+    V2 low = {beam->shears->slope_x, beam->shears->slope_y}, high = low;
+    for (const RayShear *shear = beam->shears + 1; shear < beam->shears + GROUPS; shear++) {
+        low = (V2){vmin(low.x, shear->slope_x), vmin(low.y, shear->slope_y)};
+        high = (V2){vmax(high.x, shear->slope_x), vmax(high.y, shear->slope_y)};
     }
     low = (V2){least_lane(low.x), least_lane(low.y)};
     beam->spread =
         (V2){0.5f * (greatest_lane(high.x) - low.x), 0.5f * (greatest_lane(high.y) - low.y)};
     vfloat x = low.x + beam->spread.x, y = low.y + beam->spread.y;
-    beam->middle = (Aim){x, y, .inverse_square = 1 / (x * x + y * y + 1)};
+    beam->middle = (RayShear){x, y, .inverse_square = 1 / (x * x + y * y + 1)};
 }
 
 // False if the rays differ in their origin, their octant or their axes.
 INLINE bool make_beam(const Rays rays[GROUPS], uint32_t instance, Beam *beam) {
-    ProbeLanes probes[GROUPS];
+    PreparedRays prepared[GROUPS];
     FOR_GROUPS (group) {
-        const ProbeLanes *made = &probes[group];
-        probes[group] = make_probes(&rays[group]);
-        if (!run_together(made, probes))
+        const PreparedRays *made = &prepared[group];
+        prepared[group] = prepare_rays(&rays[group]);
+        if (!run_together(made, prepared))
             return false;
-        beam->aims[group] =
-            (Aim){made->slope.x, made->slope.y, made->t_per_z, made->inverse_square};
+        beam->shears[group] =
+            (RayShear){made->slope.x, made->slope.y, made->t_per_z, made->inverse_square};
     }
-    beam->probe.entry_bytes = probes->entry_bytes[0];
-    beam->probe.exit_bytes = probes->exit_bytes[0];
-    beam->probe.axis_bytes = probes->axis_bytes[0];
-    store_first_lane(beam->probe.origin, probes->origin);
+    beam->prepared.entry_bytes = prepared->entry_bytes[0];
+    beam->prepared.exit_bytes = prepared->exit_bytes[0];
+    beam->prepared.axis_bytes = prepared->axis_bytes[0];
+    store_first_lane(beam->prepared.origin, prepared->origin);
     beam->instance = instance;
-    bound_inverses(probes, rays->origin, beam);
+    bound_inverses(prepared, rays->origin, beam);
     bound_slopes(beam);
     return true;
 }

@@ -37,34 +37,36 @@ INLINE Corners corners_of(const Corners *corners, unsigned lane) {
                      lane_of(&corners->c, lane)};
 }
 
-// Takes the strikes of one group of rays with one primitive, where they are the nearest so far.
+// Takes the intersections of one group of rays with one primitive, where they are the nearest so
+// far.
 INLINE void keep_nearer(const Tracer *tracer, Packet *packet, int group, uint32_t instance,
-                        uint32_t number, LinkKind kind, Strike strike) {
+                        uint32_t number, LinkKind kind, Intersection intersection) {
     vfloat *t_max = &packet->rays[group].t_max;
     if ((number & PRIMITIVE_FILTERED) || tracer->filter_all) {
         for (int lane = 0; lane < LANES; lane++)
-            filter_strike(tracer, &tracer->rays[packet->list[group * LANES + lane]], instance,
-                          (*t_max)[lane], splat_int((int32_t)number), lane_numbers() == lane, kind,
-                          &strike);
+            filter_intersection(tracer, &tracer->rays[packet->list[group * LANES + lane]], instance,
+                                (*t_max)[lane], splat_int((int32_t)number), lane_numbers() == lane,
+                                kind, &intersection);
         number &= ~PRIMITIVE_FILTERED;
     }
     __auto_type nearest = &packet->nearest[group];
     vmask wins_tie = (instance < nearest->instance) |
                      ((instance == nearest->instance) & (number < nearest->primitive));
-    vmask wins = strike.found & ((strike.t < *t_max) | wins_tie);
-    *t_max = vselect(wins, strike.t, *t_max);
+    vmask wins = intersection.found & ((intersection.t < *t_max) | wins_tie);
+    *t_max = vselect(wins, intersection.t, *t_max);
     FOR_AXES (i) {
-        vfloat weight = kind == LINK_SPHERES ? splat(i == 0 ? 1.0f : 0.0f) : strike.weights[i];
+        vfloat weight =
+            kind == LINK_SPHERES ? splat(i == 0 ? 1.0f : 0.0f) : intersection.weights[i];
         nearest->weights[i] = vselect(wins, weight, nearest->weights[i]);
     }
     nearest->primitive = (vuint)vselect_int(wins, (int32_t)number, (vint)nearest->primitive);
     nearest->instance = (vuint)vselect_int(wins, (int32_t)instance, (vint)nearest->instance);
 }
 
-INLINE Aim aim_of_group(const Packet *packet, const Beam *beam, int group) {
-    Aim aim = beam->aims[group];
-    aim.t_max = packet->rays[group].t_max;
-    return aim;
+INLINE RayShear shear_of_group(const Packet *packet, const Beam *beam, int group) {
+    RayShear shear = beam->shears[group];
+    shear.t_max = packet->rays[group].t_max;
+    return shear;
 }
 
 // Where triangles are smaller than the beam is wide, most fall between its rays. Returns the
@@ -77,7 +79,7 @@ INLINE unsigned sift_triangles(const Corners *corners, unsigned lanes, const Bea
         vfloat weights[3];
         vmask inside = NO_LANES;
         FOR_GROUPS (group)
-            inside |= passes_inside(&one, &beam->aims[group], weights);
+            inside |= passes_inside(&one, &beam->shears[group], weights);
         kept |= (unsigned)any(inside) << lane;
     }
     return kept;
@@ -86,7 +88,7 @@ INLINE unsigned sift_triangles(const Corners *corners, unsigned lanes, const Bea
 INLINE void packet_triangles(const Tracer *tracer, Packet *packet, const Beam *beam,
                              const TriangleLeaf *leaf) {
     for (int part = 0; part < GROUPS; part++) {
-        Corners corners = load_corners(leaf, part, &beam->probe);
+        Corners corners = load_corners(leaf, part, &beam->prepared);
         unsigned left = mask_bits(may_hit_triangles(&corners, beam));
         if (count_lanes(left) > FEW_SURVIVORS)
             left = sift_triangles(&corners, left, beam);
@@ -94,10 +96,10 @@ INLINE void packet_triangles(const Tracer *tracer, Packet *packet, const Beam *b
             unsigned lane = (unsigned)__builtin_ctz(left);
             Corners one = corners_of(&corners, lane);
             FOR_GROUPS (group) {
-                Aim aim = aim_of_group(packet, beam, group);
+                RayShear shear = shear_of_group(packet, beam, group);
                 keep_nearer(tracer, packet, group, beam->instance,
                             leaf->primitives[part * LANES + lane], LINK_TRIANGLES,
-                            hit_triangles(&one, &aim));
+                            hit_triangles(&one, &shear));
             }
         }
     }
@@ -106,16 +108,16 @@ INLINE void packet_triangles(const Tracer *tracer, Packet *packet, const Beam *b
 INLINE void packet_spheres(const Tracer *tracer, Packet *packet, const Beam *beam,
                            const SphereLeaf *leaf) {
     for (int part = 0; part < GROUPS; part++) {
-        V3 centers = load_centers(leaf, part, &beam->probe);
+        V3 centers = load_centers(leaf, part, &beam->prepared);
         vfloat radii = load_group(leaf->radii, part);
         for (unsigned left = mask_bits(may_hit_spheres(centers, radii, beam)); left;
              left &= left - 1) {
             unsigned lane = (unsigned)__builtin_ctz(left);
             FOR_GROUPS (group) {
-                Aim aim = aim_of_group(packet, beam, group);
+                RayShear shear = shear_of_group(packet, beam, group);
                 keep_nearer(tracer, packet, group, beam->instance,
                             leaf->primitives[part * LANES + lane], LINK_SPHERES,
-                            hit_spheres(lane_of(&centers, lane), splat(radii[lane]), &aim));
+                            hit_spheres(lane_of(&centers, lane), splat(radii[lane]), &shear));
             }
         }
     }
@@ -137,15 +139,15 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
     if (!make_beam(rays, instance, &beam))
         return PACKET_DIVERGES;
     const char *lines = tracer->bvh.lines.items;
-    beam.probe.t_max = farthest_t_max(packet);
+    beam.prepared.t_max = farthest_t_max(packet);
     for (size_t top = bottom; ++packet->steps < PACKET_STEPS; link = tracer->stack_links[top]) {
         LinkKind kind = link & LINK_KIND_MASK;
         if (kind == LINK_NODE) {
             const Node *node = link_target(lines, link, LINK_NODE);
-            Crossings crossings = cross_children(node, &beam.probe, beam.exit_inverse);
-            top +=
-                push_children(&tracer->compressor, node, &crossings, node->order[beam.probe.octant],
-                              tracer->stack_links + top, tracer->stack_distances + top);
+            Crossings crossings = cross_children(node, &beam.prepared, beam.exit_inverse);
+            top += push_children(&tracer->compressor, node, &crossings,
+                                 node->order[beam.prepared.octant], tracer->stack_links + top,
+                                 tracer->stack_distances + top);
         } else {
             if (kind == LINK_TRIANGLES) {
                 packet_triangles(tracer, packet, &beam, link_target(lines, link, LINK_TRIANGLES));
@@ -156,9 +158,9 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
                 if (outcome != PACKET_TRACED)
                     return outcome;
             }
-            beam.probe.t_max = farthest_t_max(packet);
+            beam.prepared.t_max = farthest_t_max(packet);
         }
-        int32_t limit = float_bits(beam.probe.t_max)[0] | DISTANCE_SLACK;
+        int32_t limit = float_bits(beam.prepared.t_max)[0] | DISTANCE_SLACK;
         do {
             if (top == bottom)
                 return PACKET_TRACED;

@@ -17,9 +17,9 @@ enum {
 };
 
 typedef struct {
-    _Alignas(BVH_LINE) Probe probe;
+    _Alignas(BVH_LINE) PreparedRay prepared;
     uint32_t ray, instance, stack_bottom;
-    Probe world_probe; // Kept while the ray is in an instance.
+    PreparedRay in_world; // Kept while the ray is in an instance.
 } RaySlot;
 
 // A ray in flight: the byte offset of its slot, above 16 bits for the top of its stack.
@@ -34,8 +34,8 @@ typedef struct {
 
 // What a ray has found in a leaf.
 typedef struct {
-    Strike strikes[GROUPS];
-} Finding;
+    Intersection groups[GROUPS];
+} LeafHits;
 
 typedef struct {
     Bvh bvh;
@@ -49,11 +49,11 @@ typedef struct {
     const uint32_t *list, *list_end;
     uint32_t staged_count, staged_taken;
     uint32_t staged_rays[STAGED_RAYS];
-    Probe staged[STAGED_RAYS];
+    PreparedRay staged[STAGED_RAYS];
 
     Queue waiting[LINK_KINDS]; // By the kind of the link.
     Queue moved;               // Rays that have taken a step and are yet to be sorted into those.
-    Finding findings[SLOTS];
+    LeafHits leaf_hits[SLOTS];
     Compressor compressor;
     RaySlot slots[SLOTS];
     Link stack_links[SLOTS * STACK_SIZE];
@@ -90,20 +90,23 @@ INLINE bool has_filters(const Tracer *tracer) {
     return tracer->bvh.has_filters | tracer->filter_all;
 }
 
-// Offers accept_hits those of the strikes in `lanes` that are subject to it. A sphere whose near
-// side is refused has its far side offered. `number` is as a leaf has it.
-INLINE void filter_strike(const Tracer *tracer, const Ray *ray, uint32_t instance, float t_max,
-                          vint number, vmask lanes, LinkKind kind, Strike *strike) {
-    vmask asked = lanes & strike->found & ((number < 0) | mask_if(tracer->filter_all));
+// Offers accept_hits those of the intersections in `lanes` that are subject to it. A sphere whose
+// near side is refused has its far side offered. `number` is as a leaf has it.
+INLINE void filter_intersection(const Tracer *tracer, const Ray *ray, uint32_t instance,
+                                float t_max, vint number, vmask lanes, LinkKind kind,
+                                Intersection *intersection) {
+    vmask asked = lanes & intersection->found & ((number < 0) | mask_if(tracer->filter_all));
     while (any(asked)) {
-        V2 uv = kind == LINK_SPHERES ? (V2){0} : weights_to_uv(strike->weights);
-        vmask refused = asked & ~accept_hits(tracer->filter_context, ray, instance,
-                                             number & INT32_MAX, strike->t, uv.x, uv.y, asked);
+        V2 uv = kind == LINK_SPHERES ? (V2){0} : weights_to_uv(intersection->weights);
+        vmask refused =
+            asked & ~accept_hits(tracer->filter_context, ray, instance, number & INT32_MAX,
+                                 intersection->t, uv.x, uv.y, asked);
         asked = NO_LANES;
         if (kind == LINK_SPHERES) {
-            asked = refused & (strike->t < strike->t_far) & (strike->t_far <= t_max);
-            strike->t = vselect(asked, strike->t_far, strike->t);
+            asked =
+                refused & (intersection->t < intersection->t_far) & (intersection->t_far <= t_max);
+            intersection->t = vselect(asked, intersection->t_far, intersection->t);
         }
-        strike->found &= ~refused | asked;
+        intersection->found &= ~refused | asked;
     }
 }

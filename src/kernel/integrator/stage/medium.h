@@ -9,13 +9,14 @@ static void fly_segment(const Batch *batch, int number, Lanes lanes, SegmentStat
                         PathState *paths, Hit *hits, SlotQueue *alive, SlotQueue *scattered) {
     Paths path = load_paths(batch, paths, lanes.slot);
     Segment segment = load_segment(segments, paths->surroundings, lanes.slot);
-    // Seeking haze can lift a path's weight above 1, so it is not for those whose weight becomes
+    // Boosting can lift a path's weight above 1, so it is not for those whose weight becomes
     // alpha.
-    vmask seeks_haze =
+    vmask boosts_thin_media =
         mask_if(batch->world->settings.shows_environment) & ~has_flag(path.history, HAS_SCATTERED);
     uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_DIRECTION), number);
-    Flight flight = medium_flight(batch->world, &path.wavelengths, segment.medium, segment.rays,
-                                  path.throughput, true, seeks_haze, path.sampler, dimension);
+    Flight flight =
+        medium_flight(batch->world, &path.wavelengths, segment.medium, segment.rays,
+                      path.throughput, true, boosts_thin_media, path.sampler, dimension);
     path.throughput = spectrum_mul(path.throughput, flight.weight);
     store_paths(paths, lanes.slot, &path);
     for (int lane = 0; lane < LANES; lane++)

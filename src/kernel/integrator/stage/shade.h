@@ -132,7 +132,7 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & ~goes_under);
     if (may_go_under(world, type) && any(active & goes_under))
-        queue_walks(slot, &subsurface->opacity, contact->side, active & goes_under, walks);
+        queue_walks(slot, &subsurface->sigma, contact->side, active & goes_under, walks);
 }
 
 // Finds the shading frame and the BSDF. Dispersion may leave the path with one wavelength.

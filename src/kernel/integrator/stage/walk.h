@@ -14,7 +14,7 @@ enum { MOST_WALK_STEPS = 256 };
 
 #define FAINT_WALK 0.1f // A walk with less throughput plays roulette.
 
-LANES_OF(Opacity, Walk, scattering, extinction);
+LANES_OF(Coefficients, Walk, scattering, extinction);
 
 // The fields of Walk that a step changes.
 typedef struct {
@@ -28,20 +28,20 @@ LANES_OF(StepLanes, Walk, side, depth, stream, unused);
 // A walk's record and its path's, in lanes.
 typedef struct {
     Paths path;
-    Opacity opacity;
+    Coefficients sigma;
     StepLanes step;
 } Walks;
 
 INLINE Walks load_walks(const Batch *batch, const PathState *paths, const WalkState *walks,
                         vint slot) {
-    return (Walks){load_paths(batch, paths, slot), load_lanes(Opacity, walks->records, slot),
+    return (Walks){load_paths(batch, paths, slot), load_lanes(Coefficients, walks->records, slot),
                    load_lanes(StepLanes, walks->records, slot)};
 }
 
 // The walks will start at the paths' hits, which must stay as they are until then.
-static void queue_walks(vint slot, const Opacity *opacity, vfloat side, vmask active,
+static void queue_walks(vint slot, const Coefficients *sigma, vfloat side, vmask active,
                         WalkState *walks) {
-    store_lanes(Opacity, walks->records, slot, *opacity);
+    store_lanes(Coefficients, walks->records, slot, *sigma);
     store_field(walks->records, slot, side, side);
     queue_add(&walks->entering, slot, active);
 }
@@ -70,7 +70,7 @@ INLINE void exit_at(const Contact *contact, const Hit *exits, vint slot, vfloat 
 // Draws the length of the next step, and queues the lanes that are to take it.
 INLINE void plan_step(Lanes lanes, Walks *walk, Rays rays, vmask active, WalkState *walks,
                       PathState *paths) {
-    rays.t_max = sample_flight(walk->opacity.extinction, channel_chances(walk->path.throughput),
+    rays.t_max = sample_flight(walk->sigma.extinction, channel_chances(walk->path.throughput),
                                stream_next(&walk->step.stream, ALL_LANES));
     store_rays(walks->rays, lanes.slot, rays);
     store_paths(paths, lanes.slot, &walk->path);
@@ -81,7 +81,7 @@ INLINE void plan_step(Lanes lanes, Walks *walk, Rays rays, vmask active, WalkSta
 INLINE void weigh_step(Walks *walk, vfloat distance, vmask scatters) {
     Spectrum *throughput = &walk->path.throughput;
     *throughput =
-        spectrum_mul(*throughput, flight_weight(&walk->opacity, walk->opacity.extinction,
+        spectrum_mul(*throughput, flight_weight(&walk->sigma, walk->sigma.extinction,
                                                 channel_chances(*throughput), distance, scatters));
 }
 
@@ -144,7 +144,7 @@ static void cut_walk_short(const Batch *batch, vint slot, const WalkState *walks
                            PathState *paths) {
     Walks walk = load_walks(batch, paths, walks, slot);
     FOR_CHANNELS (i) {
-        vfloat absorbed = 1 - walk.opacity.scattering.c[i] / walk.opacity.extinction.c[i];
+        vfloat absorbed = 1 - walk.sigma.scattering.c[i] / walk.sigma.extinction.c[i];
         vfloat depth = vmax(absorbed, 0) * (float)MOST_WALK_STEPS;
         walk.path.throughput.c[i] /= 1 + vsqrt(PI * depth) + 1.5f * depth;
     }

@@ -32,9 +32,10 @@ typedef struct {
         uint8_t axes[4];
         int32_t axis_bytes;
     };
-} Probe;
+} PreparedRay;
 
-// A Probe names a plane by its offset in a node, and an axis by that in a SphereLeaf's centres.
+// A PreparedRay names a plane by its offset in a node, and an axis by that in a SphereLeaf's
+// centres.
 enum { PLANE_BYTES = sizeof(float) * BVH_WIDTH };
 #define THREE_PLANES(x, y, z) (((x) | (y) << 8 | (z) << 16) * PLANE_BYTES)
 
@@ -54,13 +55,13 @@ typedef struct {
     V2 slope;
     vfloat inverse_square;
     vint axis_bytes;
-} ProbeLanes;
-LANES_OF(ProbeLanes, Probe, inverse, t_max, entry_offset, entry_bytes, exit_offset, exit_bytes,
-         origin, t_per_z, slope, inverse_square, axis_bytes);
+} PreparedRays;
+LANES_OF(PreparedRays, PreparedRay, inverse, t_max, entry_offset, entry_bytes, exit_offset,
+         exit_bytes, origin, t_per_z, slope, inverse_square, axis_bytes);
 
-// Probe's `is_valid`, the last of its exit bytes.
-INLINE vmask are_valid(const ProbeLanes *probes) {
-    return probes->exit_bytes >= 1 << 24;
+// PreparedRay's `is_valid`, the last of its exit bytes.
+INLINE vmask are_valid(const PreparedRays *prepared) {
+    return prepared->exit_bytes >= 1 << 24;
 }
 
 INLINE vfloat inverse_of_at_least(vfloat x, vfloat least) {
@@ -71,13 +72,13 @@ INLINE V3 turn_axes(V3 a, vmask along_x, vmask along_y) {
     return v3_select(along_x, (V3){a.y, a.z, a.x}, v3_select(along_y, (V3){a.z, a.x, a.y}, a));
 }
 
-// A Probe's entry offset if `side` is -1, and its exit offset if 1.
+// A PreparedRay's entry offset if `side` is -1, and its exit offset if 1.
 INLINE V3 plane_offsets(V3 origin, V3 inverse, float side) {
     V3 margin = scale(v3_abs(inverse), largest(v3_abs(origin)) * (side * BVH_PADDING));
     return sub(margin, (V3){origin.x * inverse.x, origin.y * inverse.y, origin.z * inverse.z});
 }
 
-INLINE ProbeLanes make_probes(const Rays *ray) {
+INLINE PreparedRays prepare_rays(const Rays *ray) {
     V3 o = ray->origin, d = ray->direction, size = v3_abs(d);
     vfloat longest = largest(size), least = longest * SMALLEST_SLOPE;
     V3 inverse = {inverse_of_at_least(d.x, least), inverse_of_at_least(d.y, least),
@@ -100,17 +101,17 @@ INLINE ProbeLanes make_probes(const Rays *ray) {
     vfloat t_per_z = turn_axes(inverse, along_x, along_y).z;
     vfloat slope_x = turned.x * t_per_z, slope_y = turned.y * t_per_z;
     vfloat square = vfma(slope_x, slope_x, vfma(slope_y, slope_y, 1.0f));
-    return (ProbeLanes){.inverse = inverse,
-                        .t_max = vmin(ray->t_max, FLT_MAX),
-                        .entry_offset = entry,
-                        .entry_bytes = entry_planes,
-                        .exit_offset = exit,
-                        .exit_bytes = exit_planes,
-                        .origin = turn_axes(o, along_x, along_y),
-                        .t_per_z = t_per_z,
-                        .slope = {slope_x, slope_y},
-                        .inverse_square = 1 / square,
-                        .axis_bytes = axes};
+    return (PreparedRays){.inverse = inverse,
+                          .t_max = vmin(ray->t_max, FLT_MAX),
+                          .entry_offset = entry,
+                          .entry_bytes = entry_planes,
+                          .exit_offset = exit,
+                          .exit_bytes = exit_planes,
+                          .origin = turn_axes(o, along_x, along_y),
+                          .t_per_z = t_per_z,
+                          .slope = {slope_x, slope_y},
+                          .inverse_square = 1 / square,
+                          .axis_bytes = axes};
 }
 
 // An InstanceLeaf's `to_prototype` for each lane.
