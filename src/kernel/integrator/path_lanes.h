@@ -36,18 +36,19 @@ typedef struct {
 
 INLINE Paths load_paths(const Batch *batch, const PathState *paths, vint slot) {
     BounceLanes stored = load_lanes(BounceLanes, paths->records, slot);
-    Paths path = {.throughput = stored.throughput,
-                  .wavelengths = {&batch->world->spectra},
-                  .last_pdf = stored.last_pdf,
-                  .eta_squared = stored.eta_squared,
-                  .last = {stored.last_point, stored.last_normal},
-                  .history = stored.history,
-                  .sampler = load_lanes(Sampler, paths->records, slot)};
+    Paths path; // An initialiser would clear its padding too, which is slow.
+    path.throughput = stored.throughput;
 #if SPECTRAL
-    path.wavelengths.set = stored.wavelength_set;
-    path.wavelengths.hero = stored.hero;
-    path.wavelengths.is_alone = stored.is_alone;
+    path.wavelengths =
+        (Wavelengths){&batch->world->spectra, stored.wavelength_set, stored.hero, stored.is_alone};
+#else
+    path.wavelengths = (Wavelengths){&batch->world->spectra, NO_LANES, NO_LANES, NO_LANES};
 #endif
+    path.last_pdf = stored.last_pdf;
+    path.eta_squared = stored.eta_squared;
+    path.last = (Receiver){stored.last_point, stored.last_normal};
+    path.history = stored.history;
+    path.sampler = load_lanes(Sampler, paths->records, slot);
     return path;
 }
 

@@ -62,20 +62,23 @@ INLINE Quad load_quad(const float *array, vint index) {
     };                                                                                             \
     INLINE Lanes Lanes##_load(const Record *records, size_t stride, vint index) {                  \
         Lanes lanes;                                                                               \
-        load_words((Word *)&lanes, Lanes##_WORDS, (const char *)records + Lanes##_START,           \
-                   sizeof(Record) - Lanes##_START, stride, index);                                 \
+        FOR_EACH_ROW(load_words, Lanes##_WORDS, (Word *)&lanes,                                    \
+                     (const char *)records + Lanes##_START, sizeof(Record) - Lanes##_START,        \
+                     stride, index);                                                               \
         return lanes;                                                                              \
     }                                                                                              \
     INLINE Lanes Lanes##_broadcast(const Record *record) {                                         \
         Lanes lanes;                                                                               \
-        broadcast_words((Word *)&lanes, Lanes##_WORDS, (const char *)record + Lanes##_START);      \
+        FOR_EACH_ROW(broadcast_words, Lanes##_WORDS, (Word *)&lanes,                               \
+                     (const char *)record + Lanes##_START);                                        \
         return lanes;                                                                              \
     }                                                                                              \
     INLINE void Lanes##_store(Record *records, size_t stride, vint index, Lanes lanes) {           \
-        store_words((const Word *)&lanes, Lanes##_WORDS, (char *)records + Lanes##_START, stride,  \
-                    index);                                                                        \
+        FOR_EACH_ROW(store_words, Lanes##_WORDS, (const Word *)&lanes,                             \
+                     (char *)records + Lanes##_START, stride, index);                              \
     }                                                                                              \
     EACH_FIELD(CHECK_FIELD, Lanes, Record, __VA_ARGS__)                                            \
+    _Static_assert(Lanes##_WORDS <= (int)MOST_WORDS, #Lanes " is too large");                      \
     _Static_assert(sizeof(Lanes) == 0 EACH_FIELD(PLUS_SIZE, Lanes, Record, __VA_ARGS__),           \
                    "LANES_OF must list every field of " #Lanes)
 
@@ -84,43 +87,67 @@ INLINE Quad load_quad(const float *array, vint index) {
 // Any one number of a struct of lanes.
 typedef vfloat Word __attribute__((may_alias));
 
+// The loops here are written out, since GCC unrolls too late to keep a large struct of lanes in
+// registers.
+enum { MOST_WORDS = 20 };
+#define FOR_EACH_ROW(move, ...)                                                                    \
+    (move(0, __VA_ARGS__), move(4, __VA_ARGS__), move(8, __VA_ARGS__), move(12, __VA_ARGS__),      \
+     move(16, __VA_ARGS__))
+
+// Each of these moves up to four of the `count` words, from word `i` on.
+
 // `room` is the number of bytes from `first` to the end of its record, past which nothing is read.
-INLINE void load_words(Word *words, int count, const char *first, size_t room, size_t stride,
+INLINE void load_words(int i, int count, Word *words, const char *first, size_t room, size_t stride,
                        vint index) {
-#pragma GCC unroll 16
-    for (int i = 0; i < count; i += 4) {
-        const char *from = first + sizeof(float) * i;
-        bool is_row = count - i > 1 && sizeof(float) * (i + 4) <= room;
-        Quad row = {0};
-        if (is_row) {
-            Row loaded = load_row(from, stride, index);
-            row = (Quad){{loaded.x, loaded.y, loaded.z, loaded.w}};
-        }
-#pragma GCC unroll 4
-        for (int j = 0; j < 4; j++)
-            if (i + j < count)
-                words[i + j] =
-                    is_row ? row.at[j] : load_floats_at(from + sizeof(float) * j, stride, index);
+    if (i >= count)
+        return;
+    const float *from = (const float *)first + i;
+    Row row = {0};
+    if (i + 1 < count && sizeof(float) * (i + 4) <= room) {
+        row = load_row(from, stride, index);
+    } else {
+        row.x = load_floats_at(from, stride, index);
+        row.y = i + 1 < count ? load_floats_at(from + 1, stride, index) : row.y;
+        row.z = i + 2 < count ? load_floats_at(from + 2, stride, index) : row.z;
     }
+    words[i] = row.x;
+    if (i + 1 < count)
+        words[i + 1] = row.y;
+    if (i + 2 < count)
+        words[i + 2] = row.z;
+    if (i + 3 < count)
+        words[i + 3] = row.w;
 }
 
-INLINE void broadcast_words(Word *words, int count, const char *first) {
-#pragma GCC unroll 64
-    for (int i = 0; i < count; i++) {
-        int32_t bits;
-        memcpy(&bits, first + sizeof bits * i, sizeof bits);
-        words[i] = (vfloat)splat_int(bits);
-    }
+INLINE void broadcast_word(int i, int count, Word *words, const char *first) {
+    if (i >= count)
+        return;
+    int32_t bits;
+    memcpy(&bits, first + sizeof bits * i, sizeof bits);
+    words[i] = (vfloat)splat_int(bits);
 }
 
-INLINE void store_words(const Word *words, int count, char *first, size_t stride, vint index) {
-#pragma GCC unroll 16
-    for (int i = 0; i + 4 <= count; i += 4)
-        store_row(first + sizeof(float) * i, stride, index,
-                  (Row){words[i], words[i + 1], words[i + 2], words[i + 3]});
-#pragma GCC unroll 4
-    for (int i = count - count % 4; i < count; i++)
-        store_floats_at(first + sizeof(float) * i, stride, index, words[i]);
+INLINE void broadcast_words(int i, int count, Word *words, const char *first) {
+    broadcast_word(i, count, words, first);
+    broadcast_word(i + 1, count, words, first);
+    broadcast_word(i + 2, count, words, first);
+    broadcast_word(i + 3, count, words, first);
+}
+
+INLINE void store_words(int i, int count, const Word *words, char *first, size_t stride,
+                        vint index) {
+    if (i >= count)
+        return;
+    float *to = (float *)first + i;
+    if (i + 3 < count) {
+        store_row(to, stride, index, (Row){words[i], words[i + 1], words[i + 2], words[i + 3]});
+        return;
+    }
+    store_floats_at(to, stride, index, words[i]);
+    if (i + 1 < count)
+        store_floats_at(to + 1, stride, index, words[i + 1]);
+    if (i + 2 < count)
+        store_floats_at(to + 2, stride, index, words[i + 2]);
 }
 
 #define FIELD(Type, field) (((Type *)0)->field)
