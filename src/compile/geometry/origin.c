@@ -24,8 +24,10 @@ static int compare_numbers(const void *a, const void *b) {
 
 // Each thing in the world votes for its point nearest to zero, and the median wins. A scene around
 // zero stays there, and neither a huge floor nor a distant lamp drags the origin away.
+enum { MOST_VOTES = 255 };
+
 typedef struct {
-    double votes[3][255];
+    double votes[3][MOST_VOTES], sizes[MOST_VOTES];
     size_t count, seen, every;
 } Election;
 
@@ -34,7 +36,38 @@ static void vote(Election *election, Box box) {
         return;
     for (int i = 0; i < 3; i++)
         election->votes[i][election->count] = nearest_to_zero(box).axis[i];
-    election->count++;
+    election->sizes[election->count++] = vec3_largest(box_size(box));
+}
+
+static double ranked(double *numbers, size_t count, size_t rank) {
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    return numbers[rank];
+}
+
+// A new origin means writing every vertex again, so the median is rounded, by a step that costs
+// little precision beside the things' own sizes and their distances from each other.
+static Vec3 winner(Election *election) {
+    const double near_zero = 64, least_step = 4; // In those lengths.
+    size_t count = election->count;
+    double distances[MOST_VOTES] = {0};
+    Vec3 median;
+    for (int axis = 0; axis < 3; axis++) {
+        double sorted[MOST_VOTES];
+        memcpy(sorted, election->votes[axis], count * sizeof *sorted);
+        median.axis[axis] = ranked(sorted, count, count / 2);
+        for (size_t i = 0; i < count; i++)
+            distances[i] = fmax(distances[i], fabs(election->votes[axis][i] - median.axis[axis]));
+    }
+    double length = fmax(ranked(election->sizes, count, (count - 1) / 2),
+                         ranked(distances, count, (count - 1) / 4));
+    if (!isnormal(length))
+        return median;
+    double step = exp2(ceil(log2(least_step * length)));
+    for (int axis = 0; axis < 3; axis++)
+        median.axis[axis] = fabs(median.axis[axis]) > near_zero * length
+                                ? step * round(median.axis[axis] / step)
+                                : 0;
+    return median;
 }
 
 Box stand_in_bounds(const Layout *layout) {
@@ -49,7 +82,7 @@ bool origins_choose(Layout *layout, Report *report, Vec3 *origins) {
     if (!boxes)
         return report_no_memory(report);
     size_t voters = layout->prototypes.items[0].count + layout->instances.count;
-    Election election = {.every = voters / COUNT_OF(election.votes[0]) + 1};
+    Election election = {.every = voters / MOST_VOTES + 1};
 
     for (size_t p = 0; p < layout->prototypes.count; p++) {
         const PieceList *pieces = &layout->prototypes.items[p];
@@ -77,9 +110,6 @@ bool origins_choose(Layout *layout, Report *report, Vec3 *origins) {
     }
     if (voters == 0)
         vote(&election, stand_in_bounds(layout));
-    for (int i = 0; i < 3; i++) {
-        qsort(election.votes[i], election.count, sizeof(double), compare_numbers);
-        origins[0].axis[i] = election.votes[i][election.count / 2];
-    }
+    origins[0] = winner(&election);
     return true;
 }
