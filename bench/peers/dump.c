@@ -139,7 +139,7 @@ static json_t *dump_environment(const Dump *dump) {
     else
         dump_array(dump, "panorama", map->texels.items,
                    (size_t)(map->width + 2) * (map->height + 2));
-    return json_pack("{si sb s[ooo]}", "width", map->width, "is_equal_area",
+    return json_pack("{si sf sb s[ooo]}", "width", map->width, "scale", map->scale, "is_equal_area",
                      map->mapping == MAPPING_EQUAL_AREA, "axes", json_floats(sky->axes[0], 3),
                      json_floats(sky->axes[1], 3), json_floats(sky->axes[2], 3));
 }

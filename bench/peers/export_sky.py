@@ -32,6 +32,7 @@ def read_panorama(dump: Path, environment: dict[str, Any] | None) -> Floats | No
         return None
     width = environment["width"]  # Irradia's texels have a border of one.
     texels = np.fromfile(dump / "panorama", np.float32).reshape(-1, width + 2, 4)[..., :3]
+    texels *= environment["scale"]
     height = len(texels) - 2
     is_equal_area = environment["is_equal_area"]
     size = (round(width * 2**0.5), round(width / 2**0.5)) if is_equal_area else (width, height)

@@ -109,11 +109,15 @@ typedef struct {
     Distribution rows, columns;
 } CellTable;
 
+// Leaves room for a path's weights within the range of floats.
+#define MOST_RADIANCE 1e24f
+
 // A picture of all directions. It is sampled in cells of 2^cell_shift texels a side.
 typedef struct {
     Mapping mapping;
     int32_t width, height, cell_shift;
     int32_t curve;
+    float scale; // Multiplies the texels' radiance.
     BUFFER(PanoramaTexel)
     texels; // With a border of one texel, which continues it across its edges.
     CellTable by_brightness;

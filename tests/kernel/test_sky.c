@@ -5,7 +5,7 @@
 
 static Atmosphere *make_air(Rig *rig, double haze, double albedo) {
     Atmosphere *air = ARENA_NEW(&rig->sources.scene->arena, Atmosphere, 1);
-    atmosphere_init(air, haze, vec3(albedo, albedo, albedo), 90);
+    atmosphere_init(air, haze, vec3(albedo, albedo, albedo), 90, NULL);
     air->ozone = (Bands){0};
     return air;
 }

@@ -160,23 +160,23 @@ static Bands sunlight_at(const Atmosphere *air, double radius, double sun_cosine
     return look_up(air->sunlight[0], ALTITUDE_COUNT, SLANT_COUNT, radius, column);
 }
 
-static void tabulate_sunlight(Atmosphere *air) {
-    for (int row = 0; row < ALTITUDE_COUNT; row++) {
-        double radius = EARTH_RADIUS + row_altitude(row, ALTITUDE_COUNT);
-        double horizon = horizon_cosine(radius);
-        for (int column = 0; column < SLANT_COUNT; column++) {
-            Sightline line;
-            aim(&line, radius, horizon + (1 - horizon) * pow(column / (SLANT_COUNT - 1.0), 2));
-            Slab sum = {0};
-            for (int step = 0; step < SIGHT_STEPS; step++) {
-                Slab slab = slab_at(&line, step);
-                sum.molecules += slab.molecules;
-                sum.aerosol += slab.aerosol;
-                sum.ozone += slab.ozone;
-            }
-            FOR_BANDS (i)
-                air->sunlight[row][column].band[i] = expf(-optical_depth(air, &sum, i));
+static void tabulate_sunlight(void *context, size_t row, int worker) {
+    (void)worker;
+    Atmosphere *air = context;
+    double radius = EARTH_RADIUS + row_altitude((int)row, ALTITUDE_COUNT);
+    double horizon = horizon_cosine(radius);
+    for (int column = 0; column < SLANT_COUNT; column++) {
+        Sightline line;
+        aim(&line, radius, horizon + (1 - horizon) * pow(column / (SLANT_COUNT - 1.0), 2));
+        Slab sum = {0};
+        for (int step = 0; step < SIGHT_STEPS; step++) {
+            Slab slab = slab_at(&line, step);
+            sum.molecules += slab.molecules;
+            sum.aerosol += slab.aerosol;
+            sum.ozone += slab.ozone;
         }
+        FOR_BANDS (i)
+            air->sunlight[row][column].band[i] = expf(-optical_depth(air, &sum, i));
     }
 }
 
@@ -246,13 +246,15 @@ static float returned(const Atmosphere *air, const Sightline *line, int band) {
 
 // Later bounces are taken to be even in all directions and over the neighbourhood, so each is a
 // fixed fraction of the one before, and they sum as a geometric series.
-static void tabulate_glow(Atmosphere *air, int row) {
+static void tabulate_glow(void *context, size_t row, int worker) {
+    (void)worker;
+    Atmosphere *air = context;
     Bands *glow = air->glow[row], fraction = {0};
     for (int direction = 0; direction < GLOW_DIRECTIONS; direction++) {
         double t = (2 * direction + 1.0) / GLOW_DIRECTIONS - 1; // Crowded toward the horizon.
         float weight = (float)(2 * fabs(t) / GLOW_DIRECTIONS);
         Sightline line;
-        atmosphere_look(air, row_altitude(row, GLOW_ALTITUDE_COUNT), t * fabs(t), &line);
+        atmosphere_look(air, row_altitude((int)row, GLOW_ALTITUDE_COUNT), t * fabs(t), &line);
         FOR_BANDS (i)
             fraction.band[i] += weight * returned(air, &line, i);
         for (int column = 0; column < GLOW_ELEVATION_COUNT; column++) {
@@ -267,7 +269,8 @@ static void tabulate_glow(Atmosphere *air, int row) {
             glow[column].band[i] /= 1 - fraction.band[i];
 }
 
-void atmosphere_init(Atmosphere *air, double haze, Vec3 ground_albedo, double sun_elevation) {
+void atmosphere_init(Atmosphere *air, double haze, Vec3 ground_albedo, double sun_elevation,
+                     Pool *pool) {
     memset(air, 0, sizeof *air);
     FOR_BANDS (i) {
         double nanometres = band_nanometres(i);
@@ -283,7 +286,6 @@ void atmosphere_init(Atmosphere *air, double haze, Vec3 ground_albedo, double su
     air->sun_cosine_step =
         (sin(radians(fmin(sun_elevation + ELEVATION_REACH, 90))) - air->least_sun_cosine) /
         (GLOW_ELEVATION_COUNT - 1);
-    tabulate_sunlight(air);
-    for (int row = 0; row < GLOW_ALTITUDE_COUNT; row++)
-        tabulate_glow(air, row);
+    pool_for(pool, ALTITUDE_COUNT, tabulate_sunlight, air);
+    pool_for(pool, GLOW_ALTITUDE_COUNT, tabulate_glow, air);
 }

@@ -5,6 +5,7 @@
 // Lengths are in kilometres, and light is relative to the sun's irradiance above the air.
 #pragma once
 
+#include "base/pool.h"
 #include "base/vec.h"
 
 enum {
@@ -53,7 +54,8 @@ typedef struct {
 double band_nanometres(int band);
 
 // `haze` scales the aerosol, and `sun_elevation` is in degrees.
-void atmosphere_init(Atmosphere *air, double haze, Vec3 ground_albedo, double sun_elevation);
+void atmosphere_init(Atmosphere *air, double haze, Vec3 ground_albedo, double sun_elevation,
+                     Pool *pool);
 
 Vec3 atmosphere_color(const Atmosphere *air, const Bands *light);
 

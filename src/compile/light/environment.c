@@ -79,10 +79,21 @@ static void release_painting(void *painting) {
     world_member_release(lights.environment.panorama, &((Painting *)painting)->map);
 }
 
+// From the irradiance that its texels give.
+static float irradiance_of(const Panorama *map, double unscaled) {
+    return (float)fmin(unscaled * map->scale, M_PI * MOST_RADIANCE);
+}
+
 // `key` stands for the subject. NULL after a report.
-static const Painting *use_panorama(const Builder *builder, Digest key, Painter *paint, const void *subject) {
+static const Painting *use_panorama(const Builder *builder, Digest key, Painter *paint,
+                                    const void *subject) {
     Cache *cache = builder->sources->cache;
-    key = digest_of(key, builder->strength.rgb);
+    // Only the strength's tint goes into the texels, so dimming it paints nothing again.
+    double scale = vec3_largest(builder->strength.rgb);
+    Vec3 tint = builder->strength.rgb;
+    for (int i = 0; i < 3 && scale > 0; i++)
+        tint.axis[i] /= scale;
+    key = digest_of(key, tint);
     const Painting *found = cache_find(cache, key);
     if (!found) {
         Painting painting = {0};
@@ -90,7 +101,7 @@ static const Painting *use_panorama(const Builder *builder, Digest key, Painter 
             release_painting(&painting);
             return NULL;
         }
-        painting.mean = panorama_finish(&painting.map, builder->strength.rgb, builder->pool);
+        painting.mean = panorama_finish(&painting.map, tint, builder->pool);
         if (!(found = cache_add(cache, key, &painting, sizeof painting, release_painting))) {
             report_set_no_memory(builder->report);
             return NULL;
@@ -101,7 +112,8 @@ static const Painting *use_panorama(const Builder *builder, Digest key, Painter 
     environment->panorama = found->map;
     world_member_hold(lights.environment.panorama, &environment->panorama);
     environment->panorama.curve = builder->strength.curve;
-    environment->weight = (float)(M_PI * found->mean);
+    environment->panorama.scale = (float)scale;
+    environment->weight = irradiance_of(&environment->panorama, M_PI * found->mean);
     return found;
 }
 
@@ -137,7 +149,8 @@ static bool paint_image(const Builder *builder, const void *subject, Painting *p
     if (image->type == PIXEL_F32 && image->channels >= 3)
         return paint_floats(builder, image, painting);
     Image linear = {0};
-    bool ok = image_to_linear(image, true, &linear, builder->report) && paint_floats(builder, &linear, painting);
+    bool ok = image_to_linear(image, true, &linear, builder->report) &&
+              paint_floats(builder, &linear, painting);
     image_free(&linear);
     return ok;
 }
@@ -145,7 +158,8 @@ static bool paint_image(const Builder *builder, const void *subject, Painting *p
 // `key` stands for its pixels.
 static bool use_image(const Builder *builder, Digest key, const Image *image) {
     const int32_t facts[] = {image->width, object_word(builder->object, "mapping")};
-    return use_panorama(builder, digest_of(key, facts), paint_image, image) && orient_following(builder);
+    return use_panorama(builder, digest_of(key, facts), paint_image, image) &&
+           orient_following(builder);
 }
 
 static bool decode_file(const Builder *builder, const char *path, Image *image) {
@@ -193,12 +207,13 @@ static bool compile_image(const Builder *builder) {
                             "'width'",
                             pixels.count, width);
     Image image = {(int)width, (int)(pixels.count / width), 3, PIXEL_F32, (void *)pixels.data};
-    return use_image(builder, digest_number(digest_text(0, "environment pixels"), pixels.revision), &image);
+    return use_image(builder, digest_number(digest_text(0, "environment pixels"), pixels.revision),
+                     &image);
 }
 
 static bool paint_sky(const Builder *builder, const void *weather, Painting *painting) {
     return (panorama_create(&painting->map, MAPPING_EQUIRECTANGULAR, SKY_WIDTH, SKY_HEIGHT) &&
-            sky_paint(&painting->map, weather, &painting->sunlight)) ||
+            sky_paint(&painting->map, weather, builder->pool, &painting->sunlight)) ||
            report_no_memory(builder->report);
 }
 
@@ -207,7 +222,8 @@ static bool compile_sky(const Builder *builder) {
     Environment *sky = builder->environment;
     Weather weather = {object_number(object, "sun_elevation"), object_number(object, "haze"),
                        object_vec3(object, "ground_albedo")};
-    const Painting *painting = use_panorama(builder, digest_of(digest_text(0, "sky"), weather), paint_sky, &weather);
+    const Painting *painting =
+        use_panorama(builder, digest_of(digest_text(0, "sky"), weather), paint_sky, &weather);
     if (!painting || !orient(builder, object_number(object, "sun_azimuth")))
         return false;
     sky->weight *= SKY_WEIGHT;
@@ -217,8 +233,9 @@ static bool compile_sky(const Builder *builder) {
                                vec3_scale(vec3_load(sky->axes[2]), local.z));
     double size = object_number(object, "sun_size");
     if (size > 0)
-        add_sun(builder->lights, vec3_normalize(toward_sun), fmax(size, LEAST_SUN_SIZE),
-                (Tint){vec3_mul(painting->sunlight, builder->strength.rgb), builder->strength.curve});
+        add_sun(
+            builder->lights, vec3_normalize(toward_sun), fmax(size, LEAST_SUN_SIZE),
+            (Tint){vec3_mul(painting->sunlight, builder->strength.rgb), builder->strength.curve});
     return true;
 }
 
@@ -232,7 +249,8 @@ static bool paint_studio(const Builder *builder, const void *subject, Painting *
 
 static bool compile_studio(const Builder *builder) {
     builder->lights->least_lamp_share = STUDIO_LAMP_SHARE;
-    return use_panorama(builder, digest_text(0, "studio"), paint_studio, NULL) && orient_following(builder);
+    return use_panorama(builder, digest_text(0, "studio"), paint_studio, NULL) &&
+           orient_following(builder);
 }
 
 // The ground.
@@ -250,13 +268,15 @@ static void release_ground_weights(void *weights) {
 static const GroundWeights *find_ground_weights(const Builder *builder, Vec3 up) {
     const Panorama *map = &builder->environment->panorama;
     up = vec3_add(up, vec3(0, 0, 0)); // Turns -0 into 0.
-    Digest key = digest_of(digest_number(digest_text(0, "ground"), storage_version(map->texels.storage)), up);
+    Digest key = digest_of(
+        digest_number(digest_text(0, "ground"), storage_version(map->texels.storage)), up);
     const GroundWeights *found = cache_find(builder->sources->cache, key);
     if (found)
         return found;
     GroundWeights weights = {0};
     if (panorama_weigh_on_ground(map, up, builder->pool, &weights.table, &weights.irradiance))
-        return cache_add(builder->sources->cache, key, &weights, sizeof weights, release_ground_weights);
+        return cache_add(builder->sources->cache, key, &weights, sizeof weights,
+                         release_ground_weights);
     release_ground_weights(&weights);
     return NULL;
 }
@@ -279,7 +299,7 @@ static bool weigh_on_ground(const Builder *builder) {
         return report_no_memory(builder->report);
     sky->panorama.on_ground = weights->table;
     world_member_hold(lights.environment.panorama.on_ground, &weights->table);
-    sky->ground_irradiance = weights->irradiance;
+    sky->ground_irradiance = irradiance_of(&sky->panorama, weights->irradiance);
     return true;
 }
 

@@ -5,9 +5,6 @@
 // A finer table than this finds a sun no better, and misses the cache more.
 enum { MOST_CELLS = 2048 * 1024 };
 
-// Leaves room for a path's weights within the range of floats.
-#define MOST_RADIANCE 1e24
-
 // Scattered rays find the even part of a sky well enough, so samples favour what stands above this
 // fraction of the mean (Karlik et al. 2019). Every texel keeps a fraction of its weight, so that
 // light sampling works on its own too.
@@ -186,14 +183,18 @@ static void weigh_cells_on_ground(void *context, size_t row, int worker) {
     const CellTable *table = weigher->table;
     Span lines = cell_span(weigher->map, (int)row, weigher->map->height);
     for (int y = lines.begin; y < lines.end; y++)
-        weigh_row_on_ground(weigher->map, y, weigher->up, distribution_row(&table->columns, (int)row));
-    distribution_row(&table->rows, 0)[row] = (float)distribution_finish_row(&table->columns, (int)row);
+        weigh_row_on_ground(weigher->map, y, weigher->up,
+                            distribution_row(&table->columns, (int)row));
+    distribution_row(&table->rows, 0)[row] =
+        (float)distribution_finish_row(&table->columns, (int)row);
 }
 
-bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table, float *irradiance) {
+bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table,
+                              float *irradiance) {
     if (!cell_table_create(map, table))
         return false;
-    pool_for(pool, (size_t)table->rows.count, weigh_cells_on_ground, &(GroundWeigher){map, table, up});
+    pool_for(pool, (size_t)table->rows.count, weigh_cells_on_ground,
+             &(GroundWeigher){map, table, up});
     *irradiance = (float)distribution_finish_row(&table->rows, 0);
     return true;
 }

@@ -20,7 +20,10 @@ typedef struct {
     const Weather *weather;
     const Atmosphere *air;
     double sun_sine, sun_cosine; // Of its angle from the zenith.
-    Vec3 on_ground;              // Irradiance from the sun and the rows so far.
+    Vec3 on_ground;              // Irradiance from the sun and, for the land, from the sky.
+    int first_row;               // Of those being painted.
+    double azimuth_cosines[SKY_WIDTH / 2];
+    Vec3 onto_ground[SKY_HEIGHT]; // What each row gives it.
 } Painter;
 
 typedef struct {
@@ -73,14 +76,18 @@ static Vec3 mix_colors(const SkyColors *colors, double by_molecules, double by_a
 }
 
 // The sun is at the row's ends, and its halves mirror each other.
-static void paint_row(Painter *painter, int y) {
+static void paint_row(void *context, size_t item, int worker) {
+    (void)worker;
+    Painter *painter = context;
     const Panorama *map = painter->map;
+    int y = painter->first_row + (int)item;
     double cosine = panorama_direction(map, 0, y).y;
     SkyColors colors[AZIMUTH_COUNT];
     describe_row(painter, cosine, colors);
     double onto_ground = 2 * panorama_texel_size(map, y) * fmax(cosine, 0);
-    for (int x = 0; x < map->width / 2; x++) {
-        double azimuth_cosine = cos(2 * M_PI * (x + 0.5) / map->width);
+    Vec3 sum = vec3(0, 0, 0);
+    for (int x = 0; x < SKY_WIDTH / 2; x++) {
+        double azimuth_cosine = painter->azimuth_cosines[x];
         double place = (1 - azimuth_cosine) / 2 * (AZIMUTH_COUNT - 1);
         double toward = toward_sun(painter, cosine, azimuth_cosine);
         double rayleigh = rayleigh_phase(toward), mie = aerosol_phase(toward);
@@ -89,15 +96,16 @@ static void paint_row(Painter *painter, int y) {
                                mix_colors(&colors[before + 1], rayleigh, mie), place - before);
         vec3_store(panorama_row(map, y)[x].radiance, color);
         vec3_store(panorama_row(map, y)[map->width - 1 - x].radiance, color);
-        painter->on_ground = vec3_add(painter->on_ground, vec3_scale(color, onto_ground));
+        sum = vec3_add(sum, color);
     }
+    painter->onto_ground[y] = vec3_scale(sum, onto_ground);
 }
 
-bool sky_paint(const Panorama *map, const Weather *weather, Vec3 *sunlight) {
+bool sky_paint(const Panorama *map, const Weather *weather, Pool *pool, Vec3 *sunlight) {
     Atmosphere *air = malloc(sizeof *air);
     if (!air)
         return false;
-    atmosphere_init(air, weather->haze, weather->ground_albedo, weather->sun_elevation);
+    atmosphere_init(air, weather->haze, weather->ground_albedo, weather->sun_elevation, pool);
     double elevation = radians(weather->sun_elevation);
     Painter painter = {map, weather, air, cos(elevation), sin(elevation)};
 
@@ -105,8 +113,12 @@ bool sky_paint(const Panorama *map, const Weather *weather, Vec3 *sunlight) {
     atmosphere_look(air, OBSERVER_ALTITUDE, painter.sun_cosine, &to_sun);
     *sunlight = to_sun.meets_ground ? vec3(0, 0, 0) : sky_color(air, &to_sun.transmittance);
     painter.on_ground = vec3_scale(*sunlight, fmax(painter.sun_cosine, 0));
-    for (int y = 0; y < map->height; y++)
-        paint_row(&painter, y);
+    for (int x = 0; x < SKY_WIDTH / 2; x++)
+        painter.azimuth_cosines[x] = cos(2 * M_PI * (x + 0.5) / SKY_WIDTH);
+    pool_for(pool, SKY_HEIGHT / 2, paint_row, &painter);
+    for (; painter.first_row < SKY_HEIGHT / 2; painter.first_row++)
+        painter.on_ground = vec3_add(painter.on_ground, painter.onto_ground[painter.first_row]);
+    pool_for(pool, SKY_HEIGHT / 2, paint_row, &painter);
     free(air);
     return true;
 }

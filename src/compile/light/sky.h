@@ -11,6 +11,6 @@ typedef struct {
     Vec3 ground_albedo;
 } Weather;
 
-// Fills an equirectangular panorama of even width, and gives the irradiance of the sun's disk.
+// Fills an equirectangular panorama of that size, and gives the irradiance of the sun's disk.
 // False when memory is out.
-bool sky_paint(const Panorama *map, const Weather *weather, Vec3 *sunlight);
+bool sky_paint(const Panorama *map, const Weather *weather, Pool *pool, Vec3 *sunlight);

@@ -70,7 +70,10 @@ INLINE DistantValue panorama_evaluate(const Panorama *map, const MapPoint *at) {
     TexelLanes below = texel_lerp(load_lanes(TexelLanes, lower, first),
                                   load_lanes(TexelLanes, lower + 1, first), right);
     TexelLanes texel = texel_lerp(above, below, y - vfloor(y));
-    return (DistantValue){{texel.radiance, splat_int(map->curve)},
+    V3 radiance = scale(texel.radiance, splat(map->scale));
+    radiance = v3(vmin(radiance.x, MOST_RADIANCE), vmin(radiance.y, MOST_RADIANCE),
+                  vmin(radiance.z, MOST_RADIANCE));
+    return (DistantValue){{radiance, splat_int(map->curve)},
                           only_where(at->stretch > 0, texel.density / at->stretch)};
 }
 

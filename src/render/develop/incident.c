@@ -45,7 +45,7 @@ static void add_panorama(Dome *dome, const Panorama *map) {
             Vec3 middle =
                 vec3_add(panorama_direction(map, (left + right - 1) / 2, (top + bottom - 1) / 2),
                          panorama_direction(map, (left + right) / 2, (top + bottom) / 2));
-            add_beam(dome, vec3_normalize(middle), sum);
+            add_beam(dome, vec3_normalize(middle), sum * map->scale);
         }
     }
 }
