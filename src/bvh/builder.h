@@ -27,11 +27,17 @@ typedef struct {
     Link root;
 } Tree;
 
-// A finished subtree, which a new tree takes as one item.
+// What a subtree holds.
 typedef struct {
     Bounds bounds;
+    Summary summary;
+} Contents;
+
+// A finished subtree, which a new tree takes as one item.
+typedef struct {
+    Contents contents;
     Link link;
-    uint32_t lines, height; // A leaf's height is 0.
+    uint32_t tree; // That takes it.
 } Graft;
 
 typedef LIST(Graft) GraftList;
@@ -39,9 +45,9 @@ typedef LIST(Graft) GraftList;
 // What an update has saved of the old trees.
 typedef struct {
     const TreeRecord *trees;  // For each prototype. Those to build have LINK_DONE for a root.
-    const uint64_t *is_loose; // A bit for each of the world's items that no graft holds.
-    GraftList grafts;
-    uint32_t graft_height; // The greatest.
+    const uint64_t *is_loose; // A bit for each primitive and instance that no graft holds.
+    GraftList grafts;         // From the last tree's to the first's.
+    uint32_t graft_height;    // The greatest.
 } Remains;
 
 typedef struct {
@@ -66,21 +72,13 @@ bool drop_copies(Builder *builder, Run *run); // Of primitives that are still in
 bool outline_trees(Builder *builder);
 bool pack_trees(const Builder *builder, char *lines);
 
-typedef struct {
-    Bounds bounds;
-    float surface; // Half of the area of the primitives, counting both sides of a triangle.
-} Contents;
-
 // For primitives of one kind.
 Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
                          void *leaf);
+// For a leaf that is written already, from its box. Its surface is a guess.
+Contents leaf_contents(const void *leaf, LinkKind kind, Bounds bounds);
 // For any items but a graft.
 Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *leaf);
-
-// For what is not at hand to measure: that half of the rays in its box would hit it.
-static inline Contents guessed_contents(Bounds bounds) {
-    return (Contents){bounds, bounds_half_area(bounds) / 2};
-}
 
 // Longer runs than this are shared among threads, and shorter ones are one thread's job.
 static inline uint32_t longest_job(const Builder *builder) {
@@ -92,9 +90,13 @@ static inline uint32_t first_instance_number(const Geometry *geometry) {
     return geometry->triangles.count + geometry->spheres.count;
 }
 
+static inline uint32_t first_graft_number(const Geometry *geometry) {
+    return first_instance_number(geometry) + geometry->instances.count;
+}
+
 // NULL for the number of a primitive or an instance.
 static inline const Graft *graft_of(const Builder *builder, uint32_t number) {
-    size_t first = first_instance_number(builder->geometry) + builder->geometry->instances.count;
+    uint32_t first = first_graft_number(builder->geometry);
     return number >= first ? &builder->remains->grafts.items[number - first] : NULL;
 }
 
@@ -108,6 +110,22 @@ static inline LinkKind kind_of(const Geometry *geometry, uint32_t number) {
 enum { BATCH_LENGTH = 8192 }; // How many items a thread takes at a time.
 
 enum { NODE_LINES = sizeof(Node) / BVH_LINE };
+
+// For a node that has no children yet.
+static inline Contents node_contents(void) {
+    return (Contents){bounds_empty(), {.lowest = UINT32_MAX, .lines = NODE_LINES}};
+}
+
+static inline void contents_add_child(Contents *node, const Contents *child) {
+    Summary *all = &node->summary;
+    const Summary *one = &child->summary;
+    node->bounds = bounds_union(node->bounds, child->bounds);
+    all->lowest = one->lowest < all->lowest ? one->lowest : all->lowest;
+    all->highest = one->highest > all->highest ? one->highest : all->highest;
+    all->lines += one->lines;
+    all->height = one->height < all->height ? all->height : one->height + 1;
+    all->surface += one->surface;
+}
 
 static inline uint32_t leaf_lines(LinkKind kind) {
     return (kind == LINK_TRIANGLES ? sizeof(TriangleLeaf)

@@ -46,7 +46,6 @@ static void recall_trees(const Builder *builder) {
                                        .bulge = record->bulge,
                                        .is_kept = true,
                                        .is_empty = record->is_empty,
-                                       .lines = record->lines,
                                        .root = record->root};
     }
 }
@@ -57,13 +56,10 @@ static bool record_trees(const Builder *builder, Bvh *bvh) {
     for (uint32_t i = 0; i < builder->tree_count; i++) {
         const Tree *tree = &builder->trees[i];
         TreeRecord *record = &bvh->trees.items[i];
-        *record =
-            (TreeRecord){.bulge = tree->bulge, tree->root, (uint32_t)tree->lines, tree->is_empty};
+        *record = (TreeRecord){.bulge = tree->bulge, tree->root, tree->is_empty};
         memcpy(record->low, &tree->run.bounds.low, sizeof record->low);
         memcpy(record->high, &tree->run.bounds.high, sizeof record->high);
     }
-    for (size_t i = 0; builder->remains && i < builder->remains->grafts.count; i++)
-        bvh->trees.items[0].lines += builder->remains->grafts.items[i].lines;
     return true;
 }
 

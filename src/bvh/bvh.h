@@ -33,12 +33,20 @@ enum { LINK_KIND_BITS = 3, LINK_KIND_MASK = 7 };
 // and traversal grows every box by this share of the largest coordinate of the ray's origin.
 #define BVH_PADDING 0x1p-21f
 
+// What lies below a node. It lets an update pass over the subtrees that a change has not reached.
+typedef struct {
+    uint32_t lowest, highest; // Of the primitives' numbers. An instance counts as UINT32_MAX.
+    uint32_t lines, height;   // A leaf's height is 0.
+    float surface; // Half of the area of the primitives, counting both sides of a triangle.
+} Summary;
+
 typedef struct {
     _Alignas(BVH_LINE) float planes[3][2][BVH_WIDTH]; // [axis][low, high]; inverted where unused.
     Link children[BVH_WIDTH];
     // For each octant, whose bit k says that rays run backwards along axis k: the children's
     // numbers from far to near, four bits each.
     uint32_t order[8];
+    Summary summary; // In a line of its own, which rays never load.
 } Node;
 
 // Set on a leaf's primitive number if the primitive's part is filtered.
@@ -71,7 +79,7 @@ typedef struct {
     // Turning a box makes the box around it much larger, and turning an ellipsoid does not.
     float bulge;
     Link root;
-    uint32_t lines, is_empty;
+    bool is_empty;
 } TreeRecord;
 
 typedef struct {

@@ -10,12 +10,14 @@ enum { FEWEST_ITEMS = 1024, FEWEST_IN_A_PILE = 3 };
 
 typedef struct {
     float shape[3][3];
-    uint32_t part, is_sphere;
+    uint32_t part, kind; // Grafts each have a kind of their own.
 } Likeness;
 
 static Likeness likeness_of(const Geometry *geometry, uint32_t number) {
-    Likeness likeness = {.is_sphere = number >= geometry->triangles.count};
-    if (likeness.is_sphere) {
+    Likeness likeness = {.kind = kind_of(geometry, number)};
+    if (likeness.kind == LINK_INSTANCE)
+        return (Likeness){.kind = LINK_INSTANCE + number};
+    if (likeness.kind == LINK_SPHERES) {
         memcpy(likeness.shape, &geometry->spheres.items[number - geometry->triangles.count],
                sizeof(Sphere));
         likeness.part = geometry->sphere_parts.items[number - geometry->triangles.count];

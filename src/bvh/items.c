@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
     Builder *builder;
     LIST(Batch) batches;
+    uint32_t grafts_added;
     bool has_filters, has_dropped_copies;
 } Boxer;
 
@@ -83,7 +84,7 @@ static void box_batch(void *context, size_t item, int worker) {
             bounds = sphere_bounds(&geometry->spheres.items[sphere]);
             has_filters |= geometry->part_is_filtered.items[geometry->sphere_parts.items[sphere]];
         } else if (graft_of(boxer->builder, number)) {
-            bounds = graft_of(boxer->builder, number)->bounds;
+            bounds = graft_of(boxer->builder, number)->contents.bounds;
         } else {
             uint32_t instance = number - first_instance_number(geometry);
             bounds = instance_bounds(boxer->builder, &geometry->instances.items[instance]);
@@ -142,10 +143,10 @@ static uint32_t find_bit(const uint64_t *bits, uint32_t at, uint32_t end, bool v
     return end;
 }
 
-// In an update, the world takes only those that no graft holds.
+// An update takes only those that no graft holds.
 static bool add_loose_items(Boxer *boxer, uint32_t tree, uint32_t first, uint32_t count) {
     const Remains *remains = boxer->builder->remains;
-    if (!remains || tree > 0)
+    if (!remains)
         return add_items(boxer, tree, first, count);
     for (uint32_t at = first, end = first + count; at < end;) {
         uint32_t begin = find_bit(remains->is_loose, at, end, true);
@@ -154,6 +155,17 @@ static bool add_loose_items(Boxer *boxer, uint32_t tree, uint32_t first, uint32_
             return false;
     }
     return true;
+}
+
+// Trees must come from the last to the first, as their grafts do.
+static bool add_grafts(Boxer *boxer, uint32_t tree) {
+    const Builder *builder = boxer->builder;
+    const GraftList *grafts = builder->remains ? &builder->remains->grafts : &(GraftList){0};
+    uint32_t first = boxer->grafts_added;
+    while (boxer->grafts_added < grafts->count && grafts->items[boxer->grafts_added].tree == tree)
+        boxer->grafts_added++;
+    return add_items(boxer, tree, first_graft_number(builder->geometry) + first,
+                     boxer->grafts_added - first);
 }
 
 static bool box_primitives(Boxer *boxer) {
@@ -168,7 +180,8 @@ static bool box_primitives(Boxer *boxer) {
         tree->run = run_measure(NULL, builder->item_count, builder->item_count);
         if (!add_loose_items(boxer, number, prototype->first_triangle, prototype->triangle_count) ||
             !add_loose_items(boxer, number, geometry->triangles.count + prototype->first_sphere,
-                             prototype->sphere_count))
+                             prototype->sphere_count) ||
+            !add_grafts(boxer, number))
             return false;
         tree->is_empty = run_length(&tree->run) == 0;
         builder->item_count = tree->run.end;
@@ -184,7 +197,7 @@ static bool box_primitives(Boxer *boxer) {
     return true;
 }
 
-static bool box_instances_and_grafts(Boxer *boxer) {
+static bool box_instances(Boxer *boxer) {
     Builder *builder = boxer->builder;
     const Geometry *geometry = builder->geometry;
     uint32_t first_number = first_instance_number(geometry), count = geometry->instances.count;
@@ -197,9 +210,6 @@ static bool box_instances_and_grafts(Boxer *boxer) {
             return false;
         first = i + 1;
     }
-    if (builder->remains &&
-        !add_items(boxer, 0, first_number + count, builder->remains->grafts.count))
-        return false;
     builder->item_count = builder->trees[0].run.end;
     box_batches(boxer);
     return true;
@@ -218,7 +228,7 @@ bool make_items(Builder *builder, Bvh *bvh) {
     builder->items = builder->remains ? malloc(most * sizeof(Item) + 1)
                                       : system_alloc_large(most * sizeof(Item));
     Boxer boxer = {builder};
-    bool ok = builder->items && box_primitives(&boxer) && box_instances_and_grafts(&boxer);
+    bool ok = builder->items && box_primitives(&boxer) && box_instances(&boxer);
     bvh->has_filters |= boxer.has_filters;
     bvh->has_dropped_copies = boxer.has_dropped_copies;
     list_free(&boxer.batches);

@@ -29,7 +29,8 @@ static Contents pack_triangles(const Geometry *geometry, const uint32_t *numbers
             for (int axis = 0; axis < 3; axis++)
                 leaf->vertices[axis][corner][lane] = position[axis];
         }
-        contents.surface += lane < count ? triangle_area(corners[0], corners[1], corners[2]) : 0;
+        contents.summary.surface +=
+            lane < count ? triangle_area(corners[0], corners[1], corners[2]) : 0;
     }
     return contents;
 }
@@ -48,7 +49,8 @@ static Contents pack_spheres(const Geometry *geometry, const uint32_t *numbers, 
             leaf->centers[axis][lane] = sphere->center[axis];
         leaf->radii[lane] = lane < count ? fabsf(sphere->radius) : NAN;
         contents.bounds = bounds_union(contents.bounds, sphere_bounds(sphere));
-        contents.surface += lane < count ? 2 * (float)M_PI * sphere->radius * sphere->radius : 0;
+        contents.summary.surface +=
+            lane < count ? 2 * (float)M_PI * sphere->radius * sphere->radius : 0;
     }
     return contents;
 }
@@ -66,18 +68,29 @@ static Contents pack_instance(const Builder *builder, uint32_t index, InstanceLe
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
             leaf->to_prototype.m[row][column] = (float)inverse.m[row][column];
-    return guessed_contents(instance_bounds(builder, instance));
+    return leaf_contents(leaf, LINK_INSTANCE, instance_bounds(builder, instance));
 }
 
-static Contents padded(Contents contents) {
-    return (Contents){bounds_padded(contents.bounds, BVH_PADDING), contents.surface};
+Contents leaf_contents(const void *leaf, LinkKind kind, Bounds bounds) {
+    // Guess that half of the rays in its box would hit it.
+    Summary summary = {UINT32_MAX, kind == LINK_INSTANCE ? UINT32_MAX : 0, leaf_lines(kind),
+                       .surface = bounds_half_area(bounds) / 2};
+    for (int lane = 0; kind != LINK_INSTANCE && lane < BVH_WIDTH; lane++) {
+        uint32_t number = ((const uint32_t *)leaf)[lane] & ~PRIMITIVE_FILTERED;
+        summary.lowest = number < summary.lowest ? number : summary.lowest;
+        summary.highest = number > summary.highest ? number : summary.highest;
+    }
+    return (Contents){bounds, summary};
 }
 
 Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
                          void *leaf) {
-    return padded(kind_of(geometry, *numbers) == LINK_TRIANGLES
-                      ? pack_triangles(geometry, numbers, count, leaf)
-                      : pack_spheres(geometry, numbers, count, leaf));
+    LinkKind kind = kind_of(geometry, *numbers);
+    Contents measured = kind == LINK_TRIANGLES ? pack_triangles(geometry, numbers, count, leaf)
+                                               : pack_spheres(geometry, numbers, count, leaf);
+    Contents contents = leaf_contents(leaf, kind, bounds_padded(measured.bounds, BVH_PADDING));
+    contents.summary.surface = measured.summary.surface;
+    return contents;
 }
 
 Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *leaf) {
@@ -85,5 +98,7 @@ Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *l
     const uint32_t *numbers = builder->numbers + begin;
     if (kind_of(geometry, *numbers) != LINK_INSTANCE)
         return pack_primitives(geometry, numbers, end - begin, leaf);
-    return padded(pack_instance(builder, *numbers - first_instance_number(geometry), leaf));
+    Contents contents = pack_instance(builder, *numbers - first_instance_number(geometry), leaf);
+    contents.bounds = bounds_padded(contents.bounds, BVH_PADDING);
+    return contents;
 }

@@ -138,12 +138,10 @@ static void do_short_job(void *context, size_t item, int worker) {
 
 static bool do_jobs(Outliner *outliner) {
     const Builder *builder = outliner->builder;
-    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++) {
-        bool has_grafts = builder->remains && tree == builder->trees;
-        int levels_taken = has_grafts ? (int)builder->remains->graft_height : 0;
+    int levels_taken = builder->remains ? (int)builder->remains->graft_height : 0;
+    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++)
         if (!list_push(&outliner->jobs, (Job){tree->run, levels_taken, &tree->top}))
             return false;
-    }
     if (!split_long_jobs(outliner))
         return false;
     pool_for(builder->pool, outliner->jobs.count, do_short_job, outliner);

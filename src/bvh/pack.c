@@ -71,7 +71,8 @@ static void start_node(const Builder *builder, char *lines, const Subtree *subtr
 static void rank_children(const Contents *children, int count, uint32_t ranks[BVH_WIDTH]) {
     float density[BVH_WIDTH];
     for (int i = 0; i < BVH_WIDTH; i++) {
-        float ratio = i < count ? children[i].surface / bounds_half_area(children[i].bounds) : 0;
+        float ratio =
+            i < count ? children[i].summary.surface / bounds_half_area(children[i].bounds) : 0;
         density[i] = ratio > 0 ? ratio : 0;
     }
     for (int i = 0; i < BVH_WIDTH; i++) {
@@ -87,7 +88,7 @@ static Contents finish_node(char *lines, const Subtree *subtree, const Contents 
     Node *node = (Node *)(lines + subtree->line * BVH_LINE), ranked = {0};
     uint32_t ranks[BVH_WIDTH];
     rank_children(children, count, ranks);
-    Contents all = {bounds_empty()};
+    Contents all = node_contents();
     for (int i = 0; i < BVH_WIDTH; i++) {
         Contents child = i < count ? children[i] : (Contents){bounds_empty()};
         for (int axis = 0; axis < 3; axis++) {
@@ -97,8 +98,10 @@ static Contents finish_node(char *lines, const Subtree *subtree, const Contents 
         ranked.children[ranks[i]] = node->children[i];
         for (int octant = 0; octant < 8; octant++)
             ranked.order[octant] |= ranks[node->order[octant] >> 4 * i & 7] << 4 * i;
-        all = (Contents){bounds_union(all.bounds, child.bounds), all.surface + child.surface};
+        if (i < count)
+            contents_add_child(&all, &child);
     }
+    ranked.summary = all.summary;
     *node = ranked;
     return all;
 }
@@ -107,7 +110,7 @@ static Contents pack_subtree(const Builder *builder, char *lines, const Subtree 
                              bool is_root) {
     if (!subtree->fork && !is_root) {
         const Graft *graft = graft_of(builder, builder->numbers[subtree->begin]);
-        return graft ? guessed_contents(graft->bounds)
+        return graft ? graft->contents
                      : pack_leaf(builder, subtree->begin, subtree->end,
                                  lines + subtree->line * BVH_LINE);
     }

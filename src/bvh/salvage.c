@@ -5,7 +5,7 @@ enum { JOB_DEPTH = 3 }; // Each subtree this far down is one thread's job.
 // What became of a subtree.
 typedef struct {
     bool is_whole;     // If not, it has been taken apart, and the rest is unset.
-    bool is_rewritten; // Then it has new bounds, and perhaps a new link.
+    bool is_rewritten; // Then it has new contents, and perhaps a new link. Else they are unset.
     uint64_t motion;
     Graft graft;
 } Outcome;
@@ -45,14 +45,18 @@ static bool make_writable(Salvage *salvage, size_t lines, Outcome *outcome) {
     return outcome->is_rewritten = true;
 }
 
-// Leaves.
+static bool goes_with(const Outcome *outcome, uint64_t motion, uint32_t tree) {
+    return outcome->motion == motion && outcome->graft.tree == tree;
+}
+
+// Finding what became of a primitive.
 
 static bool holds(const Survivors *run, uint32_t old_number) {
     return run && old_number - run->old_first < run->count;
 }
 
-// NULL for a primitive that is gone.
-static const Survivors *find_survivors(Walker *walker, uint32_t old_number) {
+// The last run that starts at the primitive or before it, or NULL.
+static const Survivors *run_up_to(Walker *walker, uint32_t old_number) {
     if (holds(walker->recent, old_number))
         return walker->recent;
     const GeometryChanges *changes = walker->salvage->changes;
@@ -64,47 +68,41 @@ static const Survivors *find_survivors(Walker *walker, uint32_t old_number) {
         else
             high = middle;
     }
-    const Survivors *run = low > 0 ? &changes->survivors[low - 1] : NULL;
-    return holds(run, old_number) ? walker->recent = run : NULL;
+    return walker->recent = low > 0 ? &changes->survivors[low - 1] : NULL;
 }
 
-// The usual case, which must be quick.
-static bool is_left_alone(const Survivors *run, const uint32_t old_numbers[BVH_WIDTH]) {
-    if (!run || run->is_rewritten)
-        return false;
-    uint32_t outside = 0;
-    for (int lane = 0; lane < BVH_WIDTH; lane++)
-        outside |= (old_numbers[lane] & ~PRIMITIVE_FILTERED) - run->old_first >= run->count;
-    return !outside;
+// NULL for a primitive that is gone.
+static const Survivors *find_survivors(Walker *walker, uint32_t old_number) {
+    const Survivors *run = run_up_to(walker, old_number);
+    return holds(run, old_number) ? run : NULL;
 }
+
+// Leaves.
 
 static Outcome visit_primitives(Walker *walker, Link link) {
     Salvage *salvage = walker->salvage;
     LinkKind kind = link & LINK_KIND_MASK;
-    Outcome outcome = {.is_whole = true, .graft = {.link = link, .lines = leaf_lines(kind)}};
+    Outcome outcome = {.is_whole = true, .graft = {.link = link}};
     const uint32_t *old_numbers = target_of(salvage, link);
-    if (is_left_alone(walker->recent, old_numbers))
-        return outcome;
-
     uint32_t numbers[BVH_WIDTH], count = 0;
     bool must_rewrite = false;
     for (int lane = 0; lane < BVH_WIDTH && (lane == 0 || old_numbers[lane] != *old_numbers);
          lane++) {
         uint32_t old_number = old_numbers[lane] & ~PRIMITIVE_FILTERED;
         const Survivors *run = find_survivors(walker, old_number);
-        outcome.is_whole &= run && (count == 0 || run->motion == outcome.motion);
+        outcome.is_whole &= run && (count == 0 || goes_with(&outcome, run->motion, run->prototype));
         if (run) {
             numbers[count++] = old_number - run->old_first + run->first;
             outcome.motion = run->motion;
+            outcome.graft.tree = run->prototype;
             must_rewrite |= run->is_rewritten;
         }
     }
     for (uint32_t i = 0; !outcome.is_whole && i < count; i++)
         salvage_loosen(salvage, numbers[i]);
     if (outcome.is_whole && must_rewrite && make_writable(salvage, leaf_lines(kind), &outcome))
-        outcome.graft.bounds = pack_primitives(salvage->geometry, numbers, count,
-                                               target_of(salvage, outcome.graft.link))
-                                   .bounds;
+        outcome.graft.contents = pack_primitives(salvage->geometry, numbers, count,
+                                                 target_of(salvage, outcome.graft.link));
     return outcome;
 }
 
@@ -115,7 +113,7 @@ static Outcome visit_instance(Salvage *salvage, Link link) {
         !salvage->changes->instance_is_same[leaf->instance])
         return (Outcome){0};
     if (leaf->root == salvage->trees[geometry->instances.items[leaf->instance].prototype].root)
-        return (Outcome){true, .graft = {.link = link, .lines = leaf_lines(LINK_INSTANCE)}};
+        return (Outcome){true, .graft = {.link = link}};
     salvage_loosen(salvage, first_instance_number(geometry) + leaf->instance);
     return (Outcome){0};
 }
@@ -155,19 +153,33 @@ static void order_children(Node *node) {
     }
 }
 
-static void refit(Node *node, const Outcome children[BVH_WIDTH], Outcome *outcome) {
-    outcome->graft.bounds = bounds_empty();
+static void find_contents(const Salvage *salvage, const Node *parent, int child, Outcome *outcome) {
+    if (outcome->is_rewritten)
+        return;
+    LinkKind kind = outcome->graft.link & LINK_KIND_MASK;
+    const void *target = target_of(salvage, outcome->graft.link);
+    Bounds bounds = child_bounds(parent, child);
+    outcome->graft.contents = kind == LINK_NODE
+                                  ? (Contents){bounds, ((const Node *)target)->summary}
+                                  : leaf_contents(target, kind, bounds);
+}
+
+static void refit(const Salvage *salvage, Outcome children[BVH_WIDTH], Outcome *outcome) {
+    Node *node = target_of(salvage, outcome->graft.link);
+    outcome->graft.contents = node_contents();
     for (int i = 0; i < BVH_WIDTH; i++) {
         if (node->children[i] == LINK_DONE)
             continue;
-        Bounds bounds = children[i].is_rewritten ? children[i].graft.bounds : child_bounds(node, i);
+        find_contents(salvage, node, i, &children[i]);
+        const Graft *child = &children[i].graft;
         for (int axis = 0; axis < 3; axis++) {
-            node->planes[axis][0][i] = bounds.low[axis];
-            node->planes[axis][1][i] = bounds.high[axis];
+            node->planes[axis][0][i] = child->contents.bounds.low[axis];
+            node->planes[axis][1][i] = child->contents.bounds.high[axis];
         }
-        node->children[i] = children[i].graft.link;
-        outcome->graft.bounds = bounds_union(outcome->graft.bounds, bounds);
+        node->children[i] = child->link;
+        contents_add_child(&outcome->graft.contents, &child->contents);
     }
+    node->summary = outcome->graft.contents.summary;
     if (outcome->motion != 0)
         order_children(node);
 }
@@ -176,11 +188,22 @@ static void keep_grafts(Walker *walker, const Node *node, Outcome children[BVH_W
     for (int i = 0; i < BVH_WIDTH; i++) {
         if (node->children[i] == LINK_DONE || !children[i].is_whole)
             continue;
-        if (!children[i].is_rewritten)
-            children[i].graft.bounds = child_bounds(node, i);
+        find_contents(walker->salvage, node, i, &children[i]);
         if (!list_push(walker->grafts, children[i].graft))
             walker->salvage->is_out_of_memory = true;
     }
+}
+
+// Gives the outcome of a node that needs no visit, since all in it is unchanged or all is gone.
+static bool is_settled(Walker *walker, Link link, Outcome *outcome) {
+    const Summary *summary = &((const Node *)target_of(walker->salvage, link))->summary;
+    if (summary->highest == UINT32_MAX)
+        return false;
+    const Survivors *run = run_up_to(walker, summary->highest);
+    bool is_gone = !run || run->old_first + run->count <= summary->lowest;
+    *outcome = is_gone ? (Outcome){0} : (Outcome){true, .graft = {.link = link, run->prototype}};
+    return is_gone ||
+           (holds(run, summary->lowest) && holds(run, summary->highest) && !run->is_rewritten);
 }
 
 static Outcome visit(Walker *walker, Link link, int depth);
@@ -188,28 +211,25 @@ static Outcome visit(Walker *walker, Link link, int depth);
 static Outcome visit_node(Walker *walker, Link link, int depth, bool may_stay_whole) {
     Salvage *salvage = walker->salvage;
     const Node *node = target_of(salvage, link);
-    for (int i = 0; i < BVH_WIDTH; i++)
-        __builtin_prefetch(target_of(salvage, node->children[i]));
     Outcome children[BVH_WIDTH];
-    Outcome outcome = {.is_whole = may_stay_whole, .graft = {.link = link, .lines = NODE_LINES}};
-    bool must_rewrite = false;
+    Outcome outcome = {.is_whole = may_stay_whole, .graft = {.link = link}};
+    bool must_rewrite = false, is_first = true;
     for (int i = 0; i < BVH_WIDTH; i++) {
         if (node->children[i] == LINK_DONE)
             continue;
         const Outcome *child = &children[i];
         children[i] = visit(walker, node->children[i], depth + 1);
-        bool is_first = outcome.graft.height == 0;
-        outcome.is_whole &= child->is_whole && (is_first || child->motion == outcome.motion);
+        outcome.is_whole &=
+            child->is_whole && (is_first || goes_with(&outcome, child->motion, child->graft.tree));
         outcome.motion = child->motion;
-        outcome.graft.lines += child->graft.lines;
-        if (child->graft.height >= outcome.graft.height)
-            outcome.graft.height = child->graft.height + 1;
+        outcome.graft.tree = child->graft.tree;
+        is_first = false;
         must_rewrite |= child->is_rewritten;
     }
     if (!outcome.is_whole)
         keep_grafts(walker, node, children);
     else if (must_rewrite && make_writable(salvage, NODE_LINES, &outcome))
-        refit(target_of(salvage, outcome.graft.link), children, &outcome);
+        refit(salvage, children, &outcome);
     return outcome;
 }
 
@@ -221,7 +241,8 @@ static Outcome visit(Walker *walker, Link link, int depth) {
         return visit_primitives(walker, link);
     if (walker->next_job && depth == JOB_DEPTH)
         return walker->next_job++->outcome;
-    return visit_node(walker, link, depth, true);
+    Outcome outcome;
+    return is_settled(walker, link, &outcome) ? outcome : visit_node(walker, link, depth, true);
 }
 
 // Sharing the walk among threads.
@@ -236,6 +257,9 @@ static void list_jobs(Sharing *sharing, Link link, int depth) {
     if ((link & LINK_KIND_MASK) != LINK_NODE)
         return;
     const Node *node = target_of(sharing->salvage, link);
+    if (depth > 0 && depth < JOB_DEPTH &&
+        is_settled(&(Walker){sharing->salvage}, link, &(Outcome){0}))
+        return;
     if (depth == JOB_DEPTH && !list_push(&sharing->jobs, (Job){link}))
         sharing->salvage->is_out_of_memory = true;
     for (int i = 0; depth < JOB_DEPTH && i < BVH_WIDTH; i++)
@@ -268,10 +292,10 @@ static Link walk_tree(Salvage *salvage, Link root, bool may_stay_whole) {
     return root;
 }
 
-Link salvage_prototype(Salvage *salvage, Link root) {
+Link salvage_whole(Salvage *salvage, Link root) {
     return walk_tree(salvage, root, true);
 }
 
-void salvage_world(Salvage *salvage, Link root) {
+void salvage_parts(Salvage *salvage, Link root) {
     walk_tree(salvage, root, false);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const GeometryChanges *changes;
     Pool *pool;
     TreeRecord *trees; // For each prototype. A tree that must be built has LINK_DONE for a root.
+    bool *stays_whole; // For each old tree.
     char *lines;
 
     // Lines that others share are never written. Their changed copies go after them.
@@ -18,7 +19,7 @@ typedef struct {
     atomic_size_t used_lines;
     atomic_bool is_out_of_room, is_out_of_memory;
 
-    // What the world's new tree is to hold: a bit for each loose primitive and instance, and
+    // What the new trees are to hold: a bit for each loose primitive and instance, and
     // grafts.
     _Atomic uint64_t *is_loose;
     GraftList grafts;
@@ -30,7 +31,8 @@ static inline void salvage_loosen(Salvage *salvage, uint32_t number) {
 }
 
 // Gives the tree's primitives their new numbers and filtering, and returns its root.
-Link salvage_prototype(Salvage *salvage, Link root);
+Link salvage_whole(Salvage *salvage, Link root);
 
-// Takes the world's tree apart into grafts and loose items. The prototypes must have been salvaged.
-void salvage_world(Salvage *salvage, Link root);
+// Takes a tree apart into grafts and loose items. The trees that stay whole must have been
+// salvaged.
+void salvage_parts(Salvage *salvage, Link root);

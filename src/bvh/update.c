@@ -5,10 +5,6 @@
 // Each update may add levels above the grafts. A sound tree of any size has far fewer than this.
 enum { TALLEST_GRAFT = 24 };
 
-static size_t item_count(const Geometry *geometry) {
-    return first_instance_number(geometry) + geometry->instances.count;
-}
-
 static void bits_fill(uint64_t *bits, size_t first, size_t count, bool value) {
     for (size_t at = first, end = first + count; at < end; at += 64 - at % 64) {
         uint64_t mask = UINT64_MAX << at % 64;
@@ -17,15 +13,13 @@ static void bits_fill(uint64_t *bits, size_t first, size_t count, bool value) {
     }
 }
 
-// The world's primitives and instances that the old tree does not have.
+// The primitives and instances that the old trees do not have.
 static void loosen_newcomers(Salvage *salvage) {
     const Geometry *geometry = salvage->geometry;
     const GeometryChanges *changes = salvage->changes;
-    const Prototype *world = geometry->prototypes.items;
     uint64_t *is_loose = (uint64_t *)salvage->is_loose;
-    memset(is_loose, 0, (item_count(geometry) / 64 + 1) * sizeof *is_loose);
-    bits_fill(is_loose, world->first_triangle, world->triangle_count, true);
-    bits_fill(is_loose, geometry->triangles.count + world->first_sphere, world->sphere_count, true);
+    memset(is_loose, 0, (first_graft_number(geometry) / 64 + 1) * sizeof *is_loose);
+    bits_fill(is_loose, 0, first_instance_number(geometry), true);
     for (size_t i = 0; i < changes->survivor_count; i++)
         bits_fill(is_loose, changes->survivors[i].first, changes->survivors[i].count, false);
     for (uint32_t i = 0; i < geometry->instances.count; i++)
@@ -41,16 +35,20 @@ static void salvage_trees(Salvage *salvage, Bvh *bvh) {
     salvage->is_out_of_room = false;
     salvage->grafts.count = 0;
     loosen_newcomers(salvage);
-    salvage->trees[0] = (TreeRecord){.root = LINK_DONE};
-    for (size_t i = 1; i < salvage->geometry->prototypes.count; i++) {
+    for (size_t i = 0; i < salvage->geometry->prototypes.count; i++) {
         PrototypeHistory history = salvage->changes->prototypes[i];
         TreeRecord *tree = &salvage->trees[i];
-        *tree = history.old_number == NEW_PROTOTYPE ? (TreeRecord){.root = LINK_DONE}
-                                                    : bvh->trees.items[history.old_number];
-        if (history.old_number != NEW_PROTOTYPE && history.is_rewritten)
-            tree->root = salvage_prototype(salvage, tree->root);
+        *tree = (TreeRecord){.root = LINK_DONE};
+        if (history.old_number == NEW_PROTOTYPE)
+            continue;
+        salvage->stays_whole[history.old_number] = true;
+        *tree = bvh->trees.items[history.old_number];
+        if (history.is_rewritten)
+            tree->root = salvage_whole(salvage, tree->root);
     }
-    salvage_world(salvage, bvh->root);
+    for (size_t i = 0; i < bvh->trees.count; i++)
+        if (!salvage->stays_whole[i])
+            salvage_parts(salvage, bvh->trees.items[i].root);
 }
 
 // A large change to trees that are shared is done in a copy of them all.
@@ -68,8 +66,10 @@ static bool salvage_with_room(Salvage *salvage, Bvh *bvh) {
 
 static uint32_t tallest_graft(const GraftList *grafts) {
     uint32_t height = 0;
-    for (size_t i = 0; i < grafts->count; i++)
-        height = grafts->items[i].height > height ? grafts->items[i].height : height;
+    for (size_t i = 0; i < grafts->count; i++) {
+        const Summary *summary = &grafts->items[i].contents.summary;
+        height = summary->height > height ? summary->height : height;
+    }
     return height;
 }
 
@@ -103,8 +103,10 @@ static Link copy_subtree(Compactor *compactor, Link link) {
 
 static bool compact_if_due(const Geometry *geometry, Bvh *bvh) {
     size_t living = 0;
-    for (size_t i = 0; i < bvh->trees.count; i++)
-        living += (size_t)bvh->trees.items[i].lines * BVH_LINE;
+    for (size_t i = 0; i < bvh->trees.count; i++) {
+        const Node *root = link_target(bvh->lines.items, bvh->trees.items[i].root, LINK_NODE);
+        living += (size_t)root->summary.lines * BVH_LINE;
+    }
     if (bvh->lines.count - living <= living / 3)
         return true;
     Bvh copy = {0};
@@ -119,7 +121,15 @@ static bool compact_if_due(const Geometry *geometry, Bvh *bvh) {
     return true;
 }
 
+static int compare_grafts(const void *a, const void *b) {
+    const Graft *x = a, *y = b;
+    return x->tree != y->tree ? (x->tree < y->tree) - (x->tree > y->tree)
+                              : (x->link > y->link) - (x->link < y->link);
+}
+
 static bool graft_salvage(Salvage *salvage, Bvh *bvh) {
+    if (salvage->grafts.count > 0)
+        qsort(salvage->grafts.items, salvage->grafts.count, sizeof(Graft), compare_grafts);
     const Geometry *geometry = salvage->geometry;
     Remains remains = {salvage->trees, (const uint64_t *)salvage->is_loose, salvage->grafts,
                        tallest_graft(&salvage->grafts)};
@@ -137,12 +147,17 @@ bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *
         bvh_free(bvh);
         return bvh_build(geometry, pool, bvh);
     }
-    Salvage salvage = {geometry, changes, pool,
+    Salvage salvage = {geometry,
+                       changes,
+                       pool,
                        calloc(geometry->prototypes.count, sizeof(TreeRecord)),
-                       .is_loose = malloc((item_count(geometry) / 64 + 1) * sizeof(uint64_t))};
-    bool ok = salvage.trees && salvage.is_loose && salvage_with_room(&salvage, bvh) &&
-              graft_salvage(&salvage, bvh);
+                       calloc(bvh->trees.count, sizeof(bool)),
+                       .is_loose =
+                           malloc((first_graft_number(geometry) / 64 + 1) * sizeof(uint64_t))};
+    bool ok = salvage.trees && salvage.stays_whole && salvage.is_loose &&
+              salvage_with_room(&salvage, bvh) && graft_salvage(&salvage, bvh);
     free(salvage.trees);
+    free(salvage.stays_whole);
     free(salvage.is_loose);
     list_free(&salvage.grafts);
     if (!ok)

@@ -5,16 +5,18 @@
 
 #include "bvh/bvh.h"
 
-// Consecutive primitives that were in the trees, and are still in the same prototype.
+// Consecutive primitives that were in the trees, and are still there.
 typedef struct {
     uint32_t old_first, first, count;
-    bool is_rewritten; // Their places, numbers or filtering have changed.
-    uint64_t motion;   // Equal for those that moved together, and 0 for those that stayed.
+    uint32_t prototype; // Where they are now.
+    bool is_rewritten;  // Their places, numbers or filtering have changed.
+    uint64_t motion;    // Equal for those that moved together, and 0 for those that stayed.
 } Survivors;
 
 #define NEW_PROTOTYPE UINT32_MAX
 
-// The world is prototype 0 before and after. Any other is new, or else all of it survives unmoved.
+// A prototype that has all of an old one's primitives, unmoved, and no others keeps its tree. The
+// others, and the world, count as new.
 typedef struct {
     uint32_t old_number;
     bool is_rewritten; // Some of its Survivors are.

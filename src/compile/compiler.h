@@ -1,6 +1,6 @@
 // Turns a scene into a World, in stages. A compiler keeps the last world that it made, and what was
-// costly in making it, so an edit costs only what it changes. The world never depends on the edits
-// that led to it: but for the shapes of its trees, it has the bits that a new compiler would give.
+// costly in making it, so an edit costs only what it changes. But for the shapes of its trees,
+// and the exception in geometry/movers.h, the world has the bits that a new compiler would give.
 #pragma once
 
 #include "compile/geometry/geometry.h"

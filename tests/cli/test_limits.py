@@ -285,7 +285,17 @@ TOO_MUCH = {
     "instances": (lambda: shapes(12, 10), "more than 100000000 shapes"),
     "subdivision": (lambda: mesh(kind='"loopsubdiv" "integer levels" 20'), "limit is 67108864"),
     "segments": (
-        lambda: {"a.yaml": "objects:\n" + "- {type: torus, segments: 4096}\n" * 99},
+        lambda: {
+            "a.yaml": "objects:\n"
+            + "".join(f"- {{type: torus, segments: 4096, radius: {i}}}\n" for i in range(1, 99))
+        },
+        "more than 67108864 triangles",
+    ),
+    "segments of identical lamps": (
+        lambda: {
+            "a.yaml": "objects:\n"
+            + "- {type: torus, segments: 512, material: {type: emissive}}\n" * 999
+        },
         "more than 67108864 triangles",
     ),
     "primitives": (

@@ -152,6 +152,9 @@ static void put_shape(Studio *studio, const char *path) {
         "type: instance, of: ring",
         "type: instance, of: ring, transform_end: [{translate: [0, 1, 0]}]",
         "type: group, objects: [{type: quad}, {type: disk, segments: 20, center: [0, 1, 0]}]",
+        "type: group, objects: [{type: box}, {type: sphere, center: [2, 0, 0]}, {type: instance, "
+        "of: ring}], "
+        "transform_end: [{translate: [1, 0, 0]}]",
         "type: plane, center: [0, -2, 0]",
     };
     const char *shape = shapes[choose(studio, COUNT_OF(shapes))];
@@ -296,9 +299,13 @@ TEST(an_edit_touches_only_the_buffers_that_it_must) {
     assert_edit_changes(&studio, "objects.scenery.material", "steel", "");
     assert_edit_changes(&studio, "camera.orbit", "[10, 50]", "");
     assert_edit_changes(&studio, "environment.rotate", "40", "");
+    assert_edit_changes(&studio, "environment.strength", "2", "");
     assert_edit_changes(&studio, "environment.type", "sky", "lights.environment.panorama.texels");
     assert_edit_changes(&studio, "lights.bulb.intensity", "5", "lights.lamps.nodes");
     assert_edit_changes(&studio, "objects.scenery.material", "veil", "bvh.lines");
+    assert_edit_changes(&studio, "objects.toy.center", "[3, 1, 0]", "geometry.vertices bvh.lines");
+    assert_edit_changes(&studio, "objects.lamp.center", "[2, 3, 1]",
+                        "geometry.vertices bvh.lines lights.lamps.nodes");
     close_studio(&studio);
 }
 
@@ -320,6 +327,78 @@ TEST(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed) {
     float expected[PICTURE_FLOATS];
     compile_afresh(&studio, expected);
     assert_same_picture(&studio, make_render(&studio), expected);
+    close_studio(&studio);
+}
+
+static double mean_difference(const float *a, const float *b) {
+    double sum = 0;
+    for (int i = 0; i < PICTURE_FLOATS; i++)
+        sum += fabsf(a[i] - b[i]);
+    return sum / PICTURE_FLOATS;
+}
+
+TEST(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved) {
+    Studio studio;
+    open_large_studio(&studio);
+    set(&studio, "stage.ground", "none");
+    set(&studio, "objects.scenery",
+        "{type: group, objects: [{type: torus, radius: 5, segments: 272, material: red}, "
+        "{type: box, material: steel}, {type: quad, center: [0, 2, 0], material: glow}]}");
+    const World *world = &compiler_of(&studio)->world;
+    float before[PICTURE_FLOATS], edited[PICTURE_FLOATS], fresh[PICTURE_FLOATS];
+    take_picture(make_render(&studio), before);
+    assert_int_equal(world->geometry.instances.count, 0);
+    uint32_t emitters = world->emitter_count;
+    for (int i = 0; i < 3; i++) {
+        Vertex first = world->geometry.vertices.items[0];
+        set(&studio, "objects.scenery.transform", "[{rotate: [1, 0, 0, %d]}]", 30 + 10 * i);
+        if (i == 2)
+            set(&studio, "objects.scenery.objects.1.center", "[2, 0, 0]");
+        take_picture(make_render(&studio), edited);
+        assert_int_equal(world->geometry.instances.count, 1);
+        assert_int_equal(world->emitter_count, emitters);
+        if (i > 0)
+            assert_memory_equal(world->geometry.vertices.items, &first, sizeof first);
+        Compiler moved = *compiler_of(&studio);
+        *compiler_of(&studio) = (Compiler){0};
+        take_picture(make_render(&studio), fresh);
+        assert_int_equal(world->geometry.instances.count, 0);
+        compiler_free(compiler_of(&studio));
+        *compiler_of(&studio) = moved;
+        assert_true(mean_difference(edited, fresh) < 1e-2 * mean_difference(edited, before));
+    }
+    close_studio(&studio);
+}
+
+TEST(identical_shapes_are_instanced_where_copies_would_be_large) {
+    Studio studio;
+    open_studio(&studio, 1);
+    const World *world = &compiler_of(&studio)->world;
+    const char *json;
+    for (int i = 0; i < 1200; i++) {
+        set(&studio, "objects.+", "{type: cylinder, radius: 0.3, center: [%d, 0, 0], material: %s}",
+            i,
+            i == 7  ? "glow"
+            : i % 2 ? "red"
+                    : "steel");
+        if (i == 1000) {
+            assert_int_equal(ir_scene_describe(studio.scene, &json), IR_OK);
+            assert_int_equal(world->geometry.instances.count, 0);
+        }
+    }
+    ir_render *render = make_render(&studio);
+    assert_int_equal(world->geometry.instances.count, 1199); // The lamp is a copy.
+    assert_int_equal(world->geometry.triangles.count, 2 * 512 + world->plane_triangles);
+    for (uint32_t i = 0; i < 1200; i += 7) {
+        double distance;
+        uint32_t object;
+        assert_int_equal(ir_intersect(render, 1, (double[]){i, 0.2, 2}, (double[]){0, 0, -1}, NULL,
+                                      &distance, NULL, NULL, NULL, &object, NULL),
+                         IR_OK);
+        assert_near(distance, 1.7, 1e-3);
+        assert_int_equal(object, i + 1);
+    }
+    ir_render_destroy(render);
     close_studio(&studio);
 }
 
@@ -351,6 +430,8 @@ int main(void) {
         cmocka_unit_test(any_series_of_edits_gives_the_world_and_picture_of_a_new_compiler),
         cmocka_unit_test(an_edit_touches_only_the_buffers_that_it_must),
         cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
+        cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
+        cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),
         cmocka_unit_test(a_refused_scene_compiles_once_it_is_mended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "compile/geometry/census.h"
 
 #include "base/limits.h"
+#include "compile/geometry/shape_data.h"
 #include "scene/shape_types.h"
 
 const Object *shape_target(const Object *shape) {
@@ -23,12 +24,26 @@ static double estimate_primitives(const Object *shape) {
     return type == SHAPE_DISK || type == SHAPE_CYLINDER ? 4 * object_number(shape, "segments") : 20;
 }
 
-static bool count_generated(Census *census, const Object *shape, double triangles) {
-    return (census->generated += triangles) <= MOST_GENERATED_TRIANGLES ||
+bool census_add_curved(double *total, const Object *shape) {
+    ShapeType type = (ShapeType)object_type_number(shape);
+    if (type == SHAPE_TORUS || type == SHAPE_DISK || type == SHAPE_CYLINDER)
+        *total += estimate_primitives(shape);
+    return *total <= MOST_GENERATED_TRIANGLES ||
            report_error(shape->scene->report, shape->location,
                         "curved shapes would make more than %d triangles; lower 'segments', or "
                         "repeat them with instances",
                         MOST_GENERATED_TRIANGLES);
+}
+
+// Identical shapes share their triangles.
+static bool count_generated(Census *census, const Object *shape) {
+    if (!type_find_param(shape->type, "segments"))
+        return true;
+    Digest key = shape_key(shape);
+    MapValue *known = map_insert(&census->curved_shapes, &key, sizeof key);
+    if (!known)
+        return report_no_memory(shape->scene->report);
+    return known->number++ > 0 || census_add_curved(&census->generated, shape);
 }
 
 static bool add_shape(Census *census, const Object *shape, bool is_target, int depth, Count *sum);
@@ -45,8 +60,7 @@ static bool count_inside(Census *census, const Object *shape, int depth, Count *
     }
     if (type != SHAPE_GROUP) {
         count->primitives = estimate_primitives(shape);
-        bool is_curved = type == SHAPE_TORUS || type == SHAPE_DISK || type == SHAPE_CYLINDER;
-        return !is_curved || count_generated(census, shape, count->primitives);
+        return count_generated(census, shape);
     }
     size_t member_count;
     object_links(shape, "lights", &member_count);
@@ -101,5 +115,6 @@ Count *census_find(const Census *census, const Object *shape) {
 
 void census_free(Census *census) {
     map_free(&census->counts);
+    map_free(&census->curved_shapes);
     arena_free(&census->arena);
 }

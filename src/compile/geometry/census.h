@@ -13,7 +13,7 @@ typedef struct {
 } Count;
 
 typedef struct {
-    Map counts;
+    Map counts, curved_shapes;
     Arena arena;
     double generated; // The triangles of curved shapes, each counted once, however it is repeated.
 } Census;
@@ -25,6 +25,9 @@ bool census_take(const Scene *scene, Census *census);
 Count *census_find(const Census *census, const Object *shape);
 
 void census_free(Census *census);
+
+// Adds the triangles of a torus, disk or cylinder. False, after a report, if there are too many.
+bool census_add_curved(double *total, const Object *shape);
 
 // What an `instance` or `file` shape places; NULL for other shapes.
 const Object *shape_target(const Object *shape);

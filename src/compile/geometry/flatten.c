@@ -1,5 +1,6 @@
 #include "compile/geometry/flatten.h"
 
+#include "compile/geometry/census.h"
 #include "compile/geometry/instances.h"
 #include "compile/geometry/origin.h"
 #include "compile/geometry/outline.h"
@@ -72,7 +73,8 @@ static bool plan_tangents(Flattening *f, const Piece *piece, bool from_uv2) {
     float **made = &piece->data->tangents[from_uv2];
     if (mesh->tangents || *made)
         return true;
-    return list_push(&f->tangent_jobs, (TangentJob){mesh, from_uv2 ? mesh->uvs2 : mesh->uvs, made}) &&
+    return list_push(&f->tangent_jobs,
+                     (TangentJob){mesh, from_uv2 ? mesh->uvs2 : mesh->uvs, made}) &&
            (*made = malloc(mesh->triangle_count * sizeof(Tangents)));
 }
 
@@ -101,7 +103,8 @@ static bool plan_part(Flattening *f, uint32_t number) {
     PieceSlice slice = {piece, source, &f->origins[source->prototype], number,
                         .has_new_topology = change == PART_NEW};
     if ((f->old_parts.count > 0 && !own_arrays(f->world, &slice)) ||
-        ((part->flags & PART_HAS_TANGENTS) && !plan_tangents(f, piece, source->has_tangents_from_uv2)))
+        ((part->flags & PART_HAS_TANGENTS) &&
+         !plan_tangents(f, piece, source->has_tangents_from_uv2)))
         return false;
     uint32_t vertices = piece->mesh ? piece->mesh->vertex_count : 0;
     for (; slice.first < vertices || slice.first < part->primitive_count; slice.first = slice.end) {
@@ -193,6 +196,16 @@ static bool fit_plane(Flattening *f, Piece *plane) {
     return plane->data;
 }
 
+// The census took identical shapes to be instances, which some cannot be.
+static bool check_copies(const Layout *layout) {
+    double curved = 0;
+    for (size_t p = 0; p < layout->prototypes.count; p++)
+        for (size_t i = 0; i < layout->prototypes.items[p].count; i++)
+            if (!census_add_curved(&curved, layout->prototypes.items[p].items[i].shape))
+                return false;
+    return true;
+}
+
 static bool run(Flattening *f) {
     Layout *layout = f->layout;
     World *world = f->world;
@@ -202,7 +215,7 @@ static bool run(Flattening *f) {
         return report_no_memory(f->report);
     for (size_t i = 0; i < layout->planes.count; i++)
         layout->planes.items[i].mesh = &any_plane;
-    if (!parts_number(layout, f->report, &f->numbering, world) ||
+    if (!parts_number(layout, f->report, &f->numbering, world) || !check_copies(layout) ||
         !origins_choose(layout, f->report, f->origins))
         return false;
     world->origin = f->origins[0];

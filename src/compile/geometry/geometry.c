@@ -1,6 +1,7 @@
 #include "compile/geometry/geometry.h"
 
 #include "compile/geometry/flatten.h"
+#include "compile/geometry/repeats.h"
 #include "scene/setting_types.h"
 
 static bool has_area(const Mesh *mesh) {
@@ -30,7 +31,8 @@ static Vec3 find_way_out(const Layout *layout, const World *world) {
     Vec3 sum = {0};
     for (size_t i = 0; i < layout->planes.count; i++) {
         const Piece *plane = &layout->planes.items[i];
-        if (!(layout->materials->records.items[plane->material].flags & (ENCLOSES_MEDIUM | IS_SOLID)))
+        if (!(layout->materials->records.items[plane->material].flags &
+              (ENCLOSES_MEDIUM | IS_SOLID)))
             continue;
         Vec3 normal = vec3_cross(transform_column(plane->transform, 2),
                                  transform_column(plane->transform, 0));
@@ -52,20 +54,24 @@ static Box reserved_box(const Object *stage) {
 
 static void read_stage(const Object *stage, World *world) {
     world->reserved = reserved_box(stage);
-    world->stage = object_word(stage, "up") == UP_Z
-                       ? transform_from_axes(vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, -1, 0), vec3(0, 0, 0))
-                       : transform_identity();
+    world->stage =
+        object_word(stage, "up") == UP_Z
+            ? transform_from_axes(vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, -1, 0), vec3(0, 0, 0))
+            : transform_identity();
 }
 
 static Digest digest_members(Digest seed, const ObjectList *section) {
-    return digest_bytes(digest_number(seed, section->count), section->items, section->count * sizeof(Object *));
+    return digest_bytes(digest_number(seed, section->count), section->items,
+                        section->count * sizeof(Object *));
 }
 
 // All that geometry depends on, but for materials.
 static Digest digest_inputs(const Scene *scene, const World *world) {
-    Digest digest = digest_number(scene->revisions[KIND_SHAPE], (uint64_t)object_word(scene->slots[SLOT_STAGE], "ground"));
+    Digest digest = digest_number(scene->revisions[KIND_SHAPE],
+                                  (uint64_t)object_word(scene->slots[SLOT_STAGE], "ground"));
     digest = digest_of(digest_of(digest, world->stage), world->reserved);
-    return digest_members(digest_members(digest, &scene->sections[SECTION_OBJECTS]), &scene->sections[SECTION_LIGHTS]);
+    return digest_members(digest_members(digest, &scene->sections[SECTION_OBJECTS]),
+                          &scene->sections[SECTION_LIGHTS]);
 }
 
 // Adds materials as the last layout did, for as long as they come out as they did then. A new
@@ -74,7 +80,8 @@ static bool has_same_materials(const MaterialUses *uses, MaterialBuilder *materi
     for (size_t i = 0; i < uses->count; i++) {
         const MaterialUse *use = &uses->items[i];
         uint32_t number;
-        if (!materials_add(materials, use->material, use->file_pose, &number) || number != use->number ||
+        if (!materials_add(materials, use->material, use->file_pose, &number) ||
+            number != use->number ||
             (materials->records.items[number].flags ^ use->flags) & GEOMETRY_FLAGS)
             return false;
     }
@@ -89,37 +96,49 @@ static bool add_ground(const Scene *scene, MaterialBuilder *materials, Layout *l
         return true;
     Piece plane = {0};
     int32_t flags = ground == GROUND_SHADOW ? IS_GROUND | HIDES_BACK : HIDES_BACK;
-    return materials_add_matte(materials, object_vec3(stage, "ground_color"), flags, scene->report, &plane.material) &&
+    return materials_add_matte(materials, object_vec3(stage, "ground_color"), flags, scene->report,
+                               &plane.material) &&
            (!layout || list_push(&layout->planes, plane) || report_no_memory(scene->report));
 }
 
-static bool lay_out(GeometryStage *stage, Scene *scene, uint32_t default_material, Pool *pool, Layout *layout, World *world) {
+static bool lay_out(GeometryStage *stage, Scene *scene, uint32_t default_material, Pool *pool,
+                    Layout *layout, World *world) {
     if (!layout_build(scene, default_material, layout))
         return false;
-    stage->has_shapes = layout->prototypes.items[0].count + layout->instances.count + layout->planes.count > 0;
+    if (!repeats_instance(layout))
+        return report_no_memory(scene->report);
+    stage->has_shapes =
+        layout->prototypes.items[0].count + layout->instances.count + layout->planes.count > 0;
     stage->has_surface = stage->has_shapes && has_surface(layout);
-    if (!add_ground(scene, layout->materials, layout) || !flatten(layout, pool, scene->report, &stage->sources, world))
+    if (!add_ground(scene, layout->materials, layout) ||
+        !flatten(layout, pool, scene->report, &stage->sources, world))
         return false;
     world->way_out = find_way_out(layout, world);
     return true;
 }
 
-bool geometry_update(GeometryStage *stage, Scene *scene, MaterialBuilder *materials, Pool *pool, World *world) {
+bool geometry_update(GeometryStage *stage, Scene *scene, MaterialBuilder *materials, Pool *pool,
+                     World *world) {
     uint32_t default_material;
     if (!materials_add_matte(materials, vec3(0.7, 0.7, 0.7), 0, scene->report, &default_material))
         return false;
     read_stage(scene->slots[SLOT_STAGE], world);
     Digest inputs = digest_inputs(scene, world);
-    if (stage->sources.storage && inputs == stage->inputs && has_same_materials(&stage->uses, materials))
+    if (stage->sources.storage && inputs == stage->inputs &&
+        has_same_materials(&stage->uses, materials))
         return add_ground(scene, materials, NULL);
 
-    Layout layout = {materials, &stage->cache};
-    bool ok = report_ok(scene->report) && lay_out(stage, scene, default_material, pool, &layout, world);
+    Layout layout = {materials, &stage->cache, &stage->movers};
+    bool ok =
+        report_ok(scene->report) && lay_out(stage, scene, default_material, pool, &layout, world);
     material_uses_free(&stage->uses);
     list_free(&stage->lights);
+    list_free(&stage->movers.objects);
     stage->inputs = inputs;
     stage->uses = layout.uses;
     stage->lights = layout.lights;
+    stage->movers = layout.movers;
+    layout.movers = (Movers){0};
     layout.uses = (MaterialUses){0};
     layout.lights = (PlacedLights){0};
     layout_free(&layout);
@@ -130,6 +149,7 @@ bool geometry_update(GeometryStage *stage, Scene *scene, MaterialBuilder *materi
 void geometry_free(GeometryStage *stage) {
     material_uses_free(&stage->uses);
     list_free(&stage->lights);
+    list_free(&stage->movers.objects);
     buffer_release(&stage->sources);
     cache_free(&stage->cache);
     *stage = (GeometryStage){0};

@@ -8,6 +8,7 @@
 typedef struct {
     Digest inputs;
     MaterialUses uses;
+    Movers movers;
     PlacedLights lights; // In the scene's own coordinates.
     PartSources sources; // For each of the world's parts.
     Cache cache;

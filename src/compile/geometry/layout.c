@@ -3,9 +3,6 @@
 #include "compile/geometry/census.h"
 #include "scene/shape_types.h"
 
-// Copies trace faster than instances, so repeated shapes are copied while that is cheap.
-enum { MOST_COPIED_FOR_ONE_SHAPE = 1 << 17, MOST_COPIED = 1 << 19 };
-
 // What a shape inherits from those around it.
 typedef struct {
     const Transform *start, *end; // One pointer for a shape that stands still.
@@ -29,7 +26,7 @@ typedef struct {
     Layout *layout;
     Census census;
     Map prototype_of;
-    LIST(bool) is_used; // For each material record.
+    LIST(bool) is_used;                // For each material record.
     LIST(UninstancedList) uninstanced; // For each prototype.
     uint32_t prototype;                // The one that is being gathered.
     const Object *root;                // Its shape.
@@ -37,14 +34,14 @@ typedef struct {
     uint32_t default_material;
 } Walk;
 
-static const Transform identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+const Transform identity_transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
 static bool no_memory(const Walk *walk) {
     return report_no_memory(walk->scene->report);
 }
 
 static const Transform *composed(Walk *walk, const Transform *outer, const Transform *inner) {
-    if (transform_equal(inner, &identity))
+    if (transform_equal(inner, &identity_transform))
         return outer;
     Transform *both = ARENA_NEW(&walk->layout->arena, Transform, 1);
     if (both)
@@ -53,14 +50,14 @@ static const Transform *composed(Walk *walk, const Transform *outer, const Trans
 }
 
 static Place unmoved(const Object *material, uint32_t object) {
-    return (Place){&identity, &identity, &identity, material, object};
+    return (Place){&identity_transform, &identity_transform, &identity_transform, material, object};
 }
 
 // Leaves the place's poses at start and end as they are, with nothing carried.
 static bool fold(Walk *walk, Place *place) {
     place->start = composed(walk, place->start, place->carried);
     place->end = composed(walk, place->end, place->carried);
-    place->carried = &identity;
+    place->carried = &identity_transform;
     return (place->start && place->end) || no_memory(walk);
 }
 
@@ -93,14 +90,12 @@ static bool enter(Walk *walk, const Object *shape, Place *place) {
     Transform start = object_transform(shape, "transform");
     Transform end =
         object_has(shape, "transform_end") ? object_transform(shape, "transform_end") : start;
-    return nest(walk, place, (Place){&start, &end, &identity, object_link(shape, "material")});
+    return nest(walk, place,
+                (Place){&start, &end, &identity_transform, object_link(shape, "material")});
 }
 
-static bool can_be_inverted(const Transform *transform) {
-    return isnormal((float)transform_determinant(transform));
-}
-
-static bool note_use(Walk *walk, const Object *material, const Transform *file_pose, uint32_t number) {
+static bool note_use(Walk *walk, const Object *material, const Transform *file_pose,
+                     uint32_t number) {
     while (walk->is_used.count <= number)
         if (!list_push(&walk->is_used, false))
             return no_memory(walk);
@@ -117,7 +112,8 @@ static bool note_use(Walk *walk, const Object *material, const Transform *file_p
     return true;
 }
 
-static bool use_material(Walk *walk, const Object *material, const Transform *file_pose, uint32_t *number) {
+static bool use_material(Walk *walk, const Object *material, const Transform *file_pose,
+                         uint32_t *number) {
     return materials_add(walk->materials, material, file_pose, number) &&
            note_use(walk, material, file_pose, *number);
 }
@@ -131,10 +127,6 @@ static bool find_material(Walk *walk, const Place *place, uint32_t *number, int3
     bool needs_pose = (*flags & FOLLOWS_FILE) && walk->prototype == 0 && place->file_pose &&
                       can_be_inverted(place->file_pose);
     return !needs_pose || use_material(walk, material, place->file_pose, number);
-}
-
-static bool is_lamp(int32_t flags) {
-    return (flags & EMITS) && !(flags & IS_UNLIT);
 }
 
 static bool keep_uninstanced(Walk *walk, const Object *thing, Place place) {
@@ -207,7 +199,8 @@ static bool put_reference(Walk *walk, const Object *shape, Place place) {
     uint32_t material;
     int32_t flags;
     if (!enter(walk, target, &place) ||
-        (object_type_number(shape) == SHAPE_FILE && !enter_file(walk, &place, &identity)) ||
+        (object_type_number(shape) == SHAPE_FILE &&
+         !enter_file(walk, &place, &identity_transform)) ||
         !find_material(walk, &place, &material, &flags))
         return false;
     if (is_shared && !is_lamp(flags) && can_be_inverted(place.start) && place.start == place.end &&
@@ -309,6 +302,35 @@ static bool put(Walk *walk, const Object *thing, Place place) {
     return type == SHAPE_GROUP ? put_group(walk, thing, place) : put_leaf(walk, thing, place);
 }
 
+// Of the pieces from `first` on.
+static size_t count_primitives(const PieceList *pieces, size_t first) {
+    size_t count = 0;
+    for (size_t i = first; i < pieces->count; i++) {
+        const Piece *piece = &pieces->items[i];
+        count += piece->mesh ? piece->mesh->triangle_count : shape_sphere_count(piece->shape);
+    }
+    return count;
+}
+
+// For one of the scene's "objects".
+static bool put_object(Walk *walk, const Object *object, uint32_t number) {
+    Layout *layout = walk->layout;
+    Place place = unmoved(NULL, number);
+    const LargeObject *mover = movers_find(layout->last_movers, object);
+    uint32_t material;
+    int32_t flags = 0;
+    if (!enter(walk, object, &place) || (mover && !find_material(walk, &place, &material, &flags)))
+        return false;
+    bool is_instance = mover && !is_lamp(flags) && place.start == place.end &&
+                       can_be_inverted(place.start) && object_type_number(object) != SHAPE_PLANE;
+    size_t first = layout->prototypes.items[0].count;
+    if (!(is_instance ? put_instance(walk, object, place) : put(walk, object, place)))
+        return false;
+    size_t primitives =
+        is_instance ? mover->primitives : count_primitives(layout->prototypes.items, first);
+    return movers_note(&layout->movers, object, primitives, mover) || no_memory(walk);
+}
+
 static bool walk_scene(Walk *walk) {
     const Scene *scene = walk->scene;
     if (!list_push(&walk->layout->prototypes, (PieceList){0}) ||
@@ -317,11 +339,9 @@ static bool walk_scene(Walk *walk) {
     if (!census_take(scene, &walk->census))
         return false;
     const ObjectList *objects = &scene->sections[SECTION_OBJECTS];
-    for (size_t i = 0; i < objects->count; i++) {
-        Place place = unmoved(NULL, (uint32_t)i + 1);
-        if (!enter(walk, objects->items[i], &place) || !put(walk, objects->items[i], place))
+    for (size_t i = 0; i < objects->count; i++)
+        if (!put_object(walk, objects->items[i], (uint32_t)i + 1))
             return false;
-    }
     const ObjectList *lights = &scene->sections[SECTION_LIGHTS];
     for (size_t i = 0; i < lights->count; i++)
         if (!put(walk, lights->items[i], unmoved(NULL, 0)))
@@ -349,6 +369,7 @@ void material_uses_free(MaterialUses *uses) {
 
 void layout_free(Layout *layout) {
     material_uses_free(&layout->uses);
+    list_free(&layout->movers.objects);
     for (size_t i = 0; i < layout->prototypes.count; i++)
         list_free(&layout->prototypes.items[i]);
     list_free(&layout->prototypes);

@@ -2,15 +2,30 @@
 // of prototypes that are made of pieces.
 //
 // A shape becomes a prototype only where that pays or is needed: it is large and used many times,
-// it moves, or it is a distorted sphere. Lamps that stand still are always copied into the world,
-// where they can be sampled. So are shapes around a grid that follows its file.
+// it moves, or it is a distorted sphere; repeats.h and movers.h have two more reasons. Lamps that
+// stand still are always copied into the world, where they can be sampled. So are shapes around a
+// grid that follows its file.
 #pragma once
 
+#include "compile/geometry/movers.h"
 #include "compile/geometry/shape_data.h"
 #include "compile/light/lights.h"
 #include "compile/material/materials.h"
 
 #define NO_MATERIAL UINT32_MAX
+
+// Copies trace faster than instances, so repeated shapes are copied while that is cheap.
+enum { MOST_COPIED_FOR_ONE_SHAPE = 1 << 17, MOST_COPIED = 1 << 19 };
+
+extern const Transform identity_transform;
+
+static inline bool can_be_inverted(const Transform *transform) {
+    return isnormal((float)transform_determinant(transform));
+}
+
+static inline bool is_lamp(int32_t flags) {
+    return (flags & EMITS) && !(flags & IS_UNLIT);
+}
 
 typedef struct {
     const Object *shape;
@@ -49,15 +64,17 @@ enum {
 typedef struct {
     MaterialBuilder *materials;
     Cache *cache;
+    const Movers *last_movers;
     Arena arena;
     LIST(PieceList) prototypes; // The first is the world.
     PieceList planes;           // Their meshes wait until the size of the scene is known.
     LIST(LaidInstance) instances;
     PlacedLights lights;
     MaterialUses uses;
+    Movers movers;
 } Layout;
 
-// Start from one with only its materials and cache. Adds the materials that are in use as it goes,
+// Start from one with only its first three members. Adds the materials that are in use as it goes,
 // and gives shapes with none `default_material`. The layout must be freed even after a failure.
 bool layout_build(Scene *scene, uint32_t default_material, Layout *layout);
 void layout_free(Layout *layout);

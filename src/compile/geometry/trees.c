@@ -20,39 +20,64 @@ typedef struct {
 // Parts.
 
 static Digest likeness(const PartSource *source) {
-    return digest_number(source->contents + (source->prototype == 0), source->placing);
+    return digest_number(source->contents, source->placing);
 }
 
-static bool could_be_same(const PartSource *was, const PartSource *is) {
-    return was->contents == is->contents && (was->prototype == 0) == (is->prototype == 0);
+static bool is_in_old_order(const Matching *m) {
+    size_t same = 0, count = m->world->parts.count;
+    for (size_t i = 0; i < count && m->old->sources.count == count; i++)
+        same += m->sources[i].topology == m->old->sources.items[i].topology;
+    return same == count;
 }
 
-// Where parts were added or removed, those that stayed in place are found by their likeness. One
-// that moved is found only if it follows the same part as before.
-static bool match_parts(Matching *m) {
-    const PartSource *old = m->old->sources.items;
-    size_t old_count = m->old->sources.count, count = m->world->parts.count;
-    bool *is_taken = ARENA_NEW(&m->arena, bool, old_count + 1), ok = is_taken;
-    Map by_likeness = {0};
-    for (size_t i = old_count; ok && old_count != count && i-- > 0;) {
-        Digest key = likeness(&old[i]);
-        MapValue *entry = map_insert(&by_likeness, &key, sizeof key);
-        if ((ok = entry))
+// By their likeness, and by their contents alone. Of several, the first counts.
+static bool index_old_parts(const Matching *m, Map *index) {
+    for (size_t i = m->old->sources.count; i-- > 0;) {
+        const PartSource *source = &m->old->sources.items[i];
+        const Digest keys[] = {likeness(source), source->contents};
+        for (size_t k = 0; k < COUNT_OF(keys); k++) {
+            MapValue *entry = map_insert(index, &keys[k], sizeof *keys);
+            if (!entry)
+                return false;
             entry->number = i;
+        }
     }
-    for (size_t i = 0, next = 0; ok && i < count; i++) {
-        const PartSource *source = &m->sources[i];
-        Digest key = likeness(source);
-        const MapValue *alike = next < old_count && likeness(&old[next]) == key
-                                    ? NULL
-                                    : map_find(&by_likeness, &key, sizeof key);
-        size_t match = alike && !is_taken[alike->number] ? alike->number : next;
-        bool is_found = match < old_count && !is_taken[match] && could_be_same(&old[match], source);
-        m->old_part_of[i] = is_found ? (uint32_t)match : NO_PART;
-        is_taken[match < old_count ? match : old_count] |= is_found;
-        next = is_found || old_count == count ? match + 1 : next;
+    return true;
+}
+
+static size_t look_up(const Map *index, Digest key) {
+    const MapValue *entry = map_find(index, &key, sizeof key);
+    return entry ? entry->number : NO_PART;
+}
+
+// `next` follows the last match. Any part with the same contents would do, but one that has not
+// moved is best.
+static uint32_t find_old_part(const Matching *m, const Map *index, const bool *is_taken,
+                              const PartSource *source, size_t next) {
+    const PartSources *old = &m->old->sources;
+    bool is_next = next < old->count && old->items[next].placing == source->placing;
+    const size_t candidates[] = {is_next ? next : NO_PART, look_up(index, likeness(source)), next,
+                                 look_up(index, source->contents)};
+    for (size_t k = 0; k < COUNT_OF(candidates); k++) {
+        size_t i = candidates[k];
+        if (i < old->count && !is_taken[i] && old->items[i].contents == source->contents)
+            return (uint32_t)i;
     }
-    map_free(&by_likeness);
+    return NO_PART;
+}
+
+static bool match_parts(Matching *m) {
+    bool *is_taken = ARENA_NEW(&m->arena, bool, m->old->sources.count);
+    Map index = {0};
+    bool ok = is_taken && (is_in_old_order(m) || index_old_parts(m, &index));
+    for (size_t i = 0, next = 0; ok && i < m->world->parts.count; i++) {
+        uint32_t match = m->old_part_of[i] =
+            find_old_part(m, &index, is_taken, &m->sources[i], next);
+        if (match != NO_PART)
+            is_taken[match] = true;
+        next = match != NO_PART ? match + 1 : next + 1;
+    }
+    map_free(&index);
     return ok;
 }
 
@@ -62,7 +87,10 @@ static Survivors survivors_of(const Matching *m, size_t number) {
     Digest was = m->old->sources.items[old_number].placing, is = m->sources[number].placing;
     bool is_refiltered = m->old->geometry.part_is_filtered.items[old_number] !=
                          m->world->geometry.part_is_filtered.items[number];
-    return (Survivors){old->first_primitive, part->first_primitive, part->primitive_count,
+    return (Survivors){old->first_primitive,
+                       part->first_primitive,
+                       part->primitive_count,
+                       m->sources[number].prototype,
                        was != is || is_refiltered || old->first_primitive != part->first_primitive,
                        was == is ? 0 : digest_number(was, is) | 1};
 }
@@ -82,7 +110,7 @@ static PrototypeHistory history_of(const Matching *m, size_t first, size_t end) 
             return is_new;
         uint32_t old_number = m->old->sources.items[m->old_part_of[i]].prototype;
         Survivors run = survivors_of(m, i);
-        if (run.motion != 0 || (i > first && old_number != history.old_number))
+        if (old_number == 0 || run.motion != 0 || (i > first && old_number != history.old_number))
             return is_new;
         history = (PrototypeHistory){old_number, history.is_rewritten || run.is_rewritten};
     }
@@ -92,7 +120,7 @@ static PrototypeHistory history_of(const Matching *m, size_t first, size_t end) 
 }
 
 static void match_prototypes(Matching *m) {
-    for (size_t i = 1; i < m->world->geometry.prototypes.count; i++)
+    for (size_t i = 0; i < m->world->geometry.prototypes.count; i++)
         m->prototypes[i].old_number = NEW_PROTOTYPE;
     size_t count = m->world->parts.count;
     for (size_t first = 0, end = 0; first < count && m->sources[first].prototype > 0; first = end) {
@@ -114,7 +142,7 @@ static void add_survivors(Matching *m, Survivors run) {
     Survivors *last = m->survivor_count > 0 ? &m->survivors[m->survivor_count - 1] : NULL;
     if (last && last->old_first + last->count == run.old_first &&
         last->first + last->count == run.first && last->motion == run.motion &&
-        last->is_rewritten == run.is_rewritten)
+        last->prototype == run.prototype && last->is_rewritten == run.is_rewritten)
         last->count += run.count;
     else
         m->survivors[m->survivor_count++] = run;
@@ -127,8 +155,7 @@ static void list_survivors(Matching *m) {
         for (size_t i = 0; i < world->parts.count; i++)
             if ((world->parts.items[i].first_primitive >= world->geometry.triangles.count) ==
                     takes_spheres &&
-                m->old_part_of[i] != NO_PART &&
-                m->prototypes[m->sources[i].prototype].old_number != NEW_PROTOTYPE)
+                m->old_part_of[i] != NO_PART)
                 add_survivors(m, survivors_of(m, i));
     qsort(m->survivors, m->survivor_count, sizeof *m->survivors, compare_old_numbers);
 }
