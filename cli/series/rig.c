@@ -38,17 +38,22 @@ void rig_free(Rig *rig) {
 
 // Frames.
 
-static Outcome read_frame(Rig *rig, long frame) {
+// The file is read for the first frame, and posed again for the others.
+static Outcome go_to_frame(Rig *rig, long frame) {
     double time = series_time(rig->series, frame);
-    rig_free(rig);
     rig->frame = frame;
-    return arguments_load_at(rig->arguments, rig->context, rig->path,
-                             rig->series->is_animated ? &time : NULL, &rig->scene);
+    if (rig->scene)
+        return checked(rig, set_numbers(rig->scene, "import", "time", &time, 1));
+    Outcome outcome = arguments_load_at(rig->arguments, rig->context, rig->path,
+                                        rig->series->is_animated ? &time : NULL, &rig->scene);
+    if (outcome == DONE)
+        rig->passes = formatted("%s", get_text(rig, "image", "passes"));
+    return outcome;
 }
 
 static Outcome measure_frame(Rig *rig, long frame) {
     const char *json;
-    Outcome outcome = read_frame(rig, frame);
+    Outcome outcome = go_to_frame(rig, frame);
     if (outcome != DONE || ir_scene_describe(rig->scene, &json) != IR_OK)
         return outcome != DONE ? outcome : checked(rig, false);
     json_t *facts = required(json_loads(json, 0, NULL)), *bounds = json_object_get(facts, "bounds");
@@ -112,7 +117,7 @@ static Outcome build(Rig *rig) {
 }
 
 static Outcome build_frame(Rig *rig, long frame) {
-    Outcome outcome = read_frame(rig, frame);
+    Outcome outcome = go_to_frame(rig, frame);
     if (outcome != DONE)
         return outcome;
     if (!name_view(rig, 0))
@@ -120,7 +125,6 @@ static Outcome build_frame(Rig *rig, long frame) {
     if (rig->series->is_animated && !(set_vector(rig->scene, "stage", "low", rig->low) &&
                                       set_vector(rig->scene, "stage", "high", rig->high)))
         return checked(rig, false);
-    rig->passes = formatted("%s", get_text(rig, "image", "passes"));
     return build(rig);
 }
 

@@ -1,4 +1,4 @@
-// One scene, set up for each shot of a series in turn. It is read and built once for each frame.
+// One scene, set up for each shot of a series in turn. It is read once, and built for each frame.
 // Framing and exposure are settled first, from the whole series, so that they hold still and do not
 // depend on which pictures a run skips.
 #pragma once
