@@ -34,3 +34,8 @@ add_executable(bench_peers peers/tool.c peers/dump.c)
 set_target_properties(bench_peers PROPERTIES OUTPUT_NAME peers-tool)
 target_include_directories(bench_peers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_peers PRIVATE irradia_library m)
+
+add_executable(bench_edits edits.c)
+set_target_properties(bench_edits PROPERTIES OUTPUT_NAME edits)
+target_include_directories(bench_edits PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bench_edits PRIVATE irradia_library)
