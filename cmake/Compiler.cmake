@@ -24,4 +24,8 @@ endif()
 if(IRRADIA_SANITIZE)
   add_compile_options(-fsanitize=${IRRADIA_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${IRRADIA_SANITIZE})
+  # The tests start thousands of processes, and each would relocate a record for every check.
+  if(IRRADIA_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie -static-libasan -static-libubsan")
+  endif()
 endif()

@@ -32,4 +32,20 @@ function(irradia_use_isa target isa)
   endif()
   target_compile_definitions(${target} PRIVATE ISA_${lanes})
   target_compile_options(${target} PRIVATE ${IRRADIA_FLAGS_${isa}} -fno-tree-vectorize -Wno-psabi)
+  if(IRRADIA_SANITIZE)
+    irradia_speed_up_sanitized_lanes(${target} ${isa})
+  endif()
+endfunction()
+
+function(irradia_speed_up_sanitized_lanes target isa)
+  target_compile_options(${target} PRIVATE -O2)
+  # Forced inlining makes instrumented code four times slower to compile. Only traversal gains by it.
+  if(NOT target MATCHES "^tracing_")
+    target_compile_definitions(${target} PRIVATE always_inline=unused)
+  endif()
+  # Marking each variable's scope keeps vectors out of registers. The scalar build of the same code
+  # has the marks, which cost it little.
+  if(IRRADIA_SANITIZE MATCHES address AND NOT isa STREQUAL scalar)
+    target_compile_options(${target} PRIVATE -fno-sanitize-address-use-after-scope)
+  endif()
 endfunction()

@@ -18,10 +18,6 @@ if(IRRADIA_FUZZ)
   foreach(target irradia_library irradia_commands)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
-  # Forced inlining makes instrumented lane code many times slower to compile.
-  foreach(target kernel_scalar spectral_scalar)
-    target_compile_definitions(${target} PRIVATE always_inline=unused)
-  endforeach()
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/arena.c TARGET_DIRECTORY irradia_library
     APPEND PROPERTY COMPILE_DEFINITIONS ARENA_SHARES_NO_BLOCKS)
   add_executable(fuzz)
