@@ -58,6 +58,7 @@ static void a_save_that_is_hurried_midway_keeps_every_pixel(void **state) {
     (void)state;
     for (const char *const *path = (const char *[]){"a.exr", "a.webp", NULL}; *path; path++) {
         Image image = make_picture(*path, 3, 8, 0);
+        image.width = WIDTH; // The rows take several chunks, and few bytes are quick to cut.
         ImageFileOptions options = {100};
         Bytes calm = saved(&image, *path, options);
         options.is_hurried = is_hurried_when_asked_again;
