@@ -4,6 +4,7 @@ project(irradia VERSION 0.1.0 DESCRIPTION "A physically based ray tracer" LANGUA
 option(IRRADIA_TESTS "Build the tests" OFF)
 option(IRRADIA_BENCH "Build the benchmarks" OFF)
 option(IRRADIA_WERROR "Treat compiler warnings as errors" OFF)
+option(IRRADIA_QUICK "Compile sooner: lane code runs slower, and is tested for one instruction set" OFF)
 set(IRRADIA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)

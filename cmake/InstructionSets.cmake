@@ -18,6 +18,9 @@ endif()
 if(NOT RUNS_AVX512)
   list(REMOVE_ITEM IRRADIA_RUNNABLE_ISAS avx512)
 endif()
+if(IRRADIA_QUICK)
+  list(GET IRRADIA_RUNNABLE_ISAS 0 IRRADIA_RUNNABLE_ISAS)
+endif()
 
 set(IRRADIA_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
 set(IRRADIA_FLAGS_avx512 ${IRRADIA_FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
@@ -32,16 +35,13 @@ function(irradia_use_isa target isa)
   endif()
   target_compile_definitions(${target} PRIVATE ISA_${lanes})
   target_compile_options(${target} PRIVATE ${IRRADIA_FLAGS_${isa}} -fno-tree-vectorize -Wno-psabi)
-  if(IRRADIA_SANITIZE)
-    irradia_speed_up_sanitized_lanes(${target} ${isa})
-  endif()
-endfunction()
 
-function(irradia_speed_up_sanitized_lanes target isa)
-  target_compile_options(${target} PRIVATE -O2)
-  # Forced inlining makes instrumented code four times slower to compile. Only traversal gains by it.
-  if(NOT target MATCHES "^tracing_")
+  # Forced inlining triples the time to compile. Under a sanitizer, only traversal runs faster for it.
+  if((IRRADIA_QUICK OR IRRADIA_SANITIZE) AND NOT target MATCHES "^tracing_")
     target_compile_definitions(${target} PRIVATE always_inline=unused)
+  endif()
+  if(IRRADIA_SANITIZE)
+    target_compile_options(${target} PRIVATE -O2)
   endif()
   # Marking each variable's scope keeps vectors out of registers. The scalar build of the same code
   # has the marks, which cost it little.

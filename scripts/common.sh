@@ -38,12 +38,14 @@ build() {
   cmake --build "$1" --parallel "$cores" ${2:+--target} "${@:2}"
 }
 
-# run_tests FOLDER. Runs both suites even if the first fails, and ends with their summaries.
+# run_tests FOLDER [PYTEST OPTION...]. Runs both suites even if the first fails, and ends with their
+# summaries. A test file stays with one worker, so that its costly fixtures are made once.
 run_tests() {
   local status=0
   ctest --test-dir "$1" --parallel "$cores" --output-on-failure --no-tests=error |
     tee "$1/ctest.log" || status=1
-  IRRADIA="$PWD/$1/irradia" .venv/bin/pytest -q | tee "$1/pytest.log" || status=1
+  IRRADIA="$PWD/$1/irradia" .venv/bin/pytest -q -n "$cores" --dist loadfile "${@:2}" |
+    tee "$1/pytest.log" || status=1
   echo
   grep 'tests passed' "$1/ctest.log" || status=1
   tail -n 1 "$1/pytest.log"

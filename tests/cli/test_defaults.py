@@ -48,19 +48,19 @@ SCENES = {
         ),
         1 << 23,
     ),
-    "thick cloud": (cloud(scattering=40, absorption=0.02), 1 << 17),
+    "thick cloud": ({**cloud(scattering=40, absorption=0.02), "image": {"size": 16}}, 1 << 17),
 }
 
 
 def render(irradia, scene, *options):
-    return irradia.render(json.dumps({**scene, "image": {"size": SIZE}}), *options)
+    return irradia.render(json.dumps({"image": {"size": SIZE}, **scene}), *options)
 
 
 @pytest.fixture(scope="module", params=SCENES)
 def truth(request, tmp_path_factory):
     """A scene, and the means of the quarters of a long unbiased render."""
     scene, samples = SCENES[request.param]
-    options = ("--unbiased", "--seed", 1, "--spp", samples // SIZE**2)
+    options = ("--unbiased", "--seed", 1, "--size", SIZE, "--spp", samples // SIZE**2)
     picture = render(Irradia(tmp_path_factory.mktemp(PROGRAM.name)), scene, *options)
     return scene, blocks(picture, SIZE // 2)
 
@@ -73,11 +73,12 @@ def either_way(request, irradia):
 
 
 @pytest.mark.usefixtures("either_way")
+@pytest.mark.slow
 def test_the_default_picture_has_the_light_of_a_long_unbiased_one(irradia, truth):
     scene, quarters = truth
     picture = render(irradia, scene)
     assert picture.mean() == pytest.approx(quarters.mean(), rel=0.02)
-    assert_allclose(blocks(picture, SIZE // 2), quarters, rtol=0.05)
+    assert_allclose(blocks(picture, len(picture) // 2), quarters, rtol=0.05)
 
 
 def integrating_sphere(angle):
@@ -98,6 +99,7 @@ def test_a_wall_that_only_rare_paths_light_is_right_at_any_noise_target(irradia,
 
 
 @pytest.mark.usefixtures("either_way")
+@pytest.mark.slow
 def test_a_dim_room_beside_a_bright_one_has_its_light(irradia):
     dim = integrating_sphere(8)
     bright = sphere([2.5, 0, 0], 1, matte(0.5))

@@ -41,6 +41,7 @@ def mse(a, b):
     return np.mean((a - b) ** 2)
 
 
+@pytest.mark.slow
 def test_the_error_of_a_cornell_box_falls_fourfold(irradia, installed):
     box = (ROOT / "examples/cornell-box.yaml", "--size", 96, "--filter", "box")
     truth = irradia.render_file(*box, "--spp", 256, "--seed", 1, "--no-denoise")

@@ -40,6 +40,7 @@ def test_a_node_scales_then_turns_then_moves_inside_its_parent(viewer: Viewer) -
     assert_spans(viewer, gltf, inner @ matrix[:3, :3].T + matrix[:3, 3])
 
 
+@pytest.mark.slow
 def test_a_deep_hierarchy(viewer: Viewer) -> None:
     depth = 100_000
     gltf = kite()

@@ -141,6 +141,7 @@ def test_a_dense_cloud_just_closes_up(viewer: Viewer) -> None:
     assert viewer.bounds(gltf)[1, 2] < steps[1] - steps[0]
 
 
+@pytest.mark.slow
 def test_every_sample_model_loads(viewer: Viewer, test_data: Path) -> None:
     models = [*test_data.glob("assets/gltf/*/*/*.gltf"), *test_data.glob("assets/gltf/*/*/*.glb")]
     assert models

@@ -13,6 +13,8 @@ BUILD = PROGRAM.parent
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 SMALL = ("model.obj", "--size", "32", "--spp", "2")
 
+pytestmark = pytest.mark.slow
+
 
 def attempt(*command, cwd=None, **variables):
     environment = {name: value for name, value in os.environ.items() if "IRRADIA" not in name}

@@ -256,6 +256,7 @@ def under_a_lamp(irradia, medium, *options, spp=512, holder=None):
 
 
 @pytest.mark.usefixtures("both_modes")
+@pytest.mark.slow
 def test_a_constant_grid_is_the_homogeneous_medium(irradia):
     constant = grid(np.full((10, 3, 17), 4), density=0.25, **SMOKE)
     gridded, even = (under_a_lamp(irradia, each, spp=1536) for each in (constant, SMOKE))
@@ -264,6 +265,7 @@ def test_a_constant_grid_is_the_homogeneous_medium(irradia):
 
 
 @pytest.mark.parametrize("medium", [SMOKE, grid(lumps(20, 12, 9), density=2, **SMOKE)])
+@pytest.mark.slow
 def test_the_reference_integrator_agrees(irradia, medium):
     plain = under_a_lamp(irradia, medium, "--integrator", "reference")
     assert under_a_lamp(irradia, medium).mean(axis=2) == pytest.approx(plain.mean(axis=2), rel=0.03)

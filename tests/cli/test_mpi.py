@@ -25,6 +25,8 @@ ISOLATED += ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"]
 OVER_TCP = ("--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def _has_mpi():

@@ -185,6 +185,7 @@ def test_a_circle_of_includes_is_refused_however_it_is_spelt(irradia):
     assert "circle" in irradia.error("a.pbrt")
 
 
+@pytest.mark.slow
 def test_includes_that_double_at_each_level_are_refused(irradia):
     for level in range(40):
         irradia.write(f"{level}.pbrt", f'Include "{level + 1}.pbrt"\n' * 2)

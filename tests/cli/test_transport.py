@@ -142,12 +142,23 @@ def render_mixed(irradia, *options, **more):
     return render(irradia, MIXED_OBJECTS, *options, **{**MIXED, **more})
 
 
+@pytest.fixture(scope="module")
+def oracles():
+    """The reference integrator's pictures so far, by whether they are spectral."""
+    return {}
+
+
 @pytest.mark.parametrize(
     ("estimator", "is_spectral"), [*((name, False) for name in ESTIMATORS), ("mis", True)]
 )
-def test_each_estimator_agrees_with_the_reference_integrator(irradia, estimator, is_spectral):
+@pytest.mark.slow
+def test_each_estimator_agrees_with_the_reference_integrator(
+    irradia, oracles, estimator, is_spectral
+):
     irradia.is_spectral = is_spectral
-    oracle = render_mixed(irradia, "--integrator", "reference", spp=1024)
+    if is_spectral not in oracles:
+        oracles[is_spectral] = render_mixed(irradia, "--integrator", "reference", spp=1024)
+    oracle = oracles[is_spectral]
     picture = render_mixed(irradia, spp=2048, render={"light_sampling": estimator})
     assert_allclose(picture.mean(axis=(0, 1)), oracle.mean(axis=(0, 1)), rtol=0.01)
     assert_allclose(blocks(picture, 4), blocks(oracle, 4), rtol=0.06)

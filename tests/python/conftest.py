@@ -1,13 +1,13 @@
 """The package runs from the source, on the library beside the program that IRRADIA names."""
 
 import os
+from pathlib import Path
 
 import pytest
 from gltf_builder import Gltf
-from harness import PROGRAM, ROOT, Irradia
+from harness import ROOT, Irradia
 
-LIBRARY = PROGRAM.with_name("libirradia.so.1")
-os.environ["IRRADIA_LIBRARY"] = str(LIBRARY)
+LIBRARY = Path(os.environ["IRRADIA_LIBRARY"])
 os.environ["PYTHONPATH"] = str(ROOT / "python")
 
 # A library built with AddressSanitizer only loads where that came first in the process.

@@ -215,6 +215,7 @@ def test_idle_scenes_give_up_their_threads_and_still_work(ball):
 
 
 @pytest.mark.skipif("libasan" in os.environ.get("LD_PRELOAD", ""), reason="malloc is not glibc's")
+@pytest.mark.slow
 def test_cycles_of_loading_rendering_and_freeing_leave_nothing_behind(chair):
     bench = [sys.executable, ROOT / "bench/python_memory.py", chair]
     two_cpus = ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))  # Each thread has a cache.
