@@ -56,7 +56,7 @@ TEST(dimensions_and_pixels_are_independent) {
     assert_true(pair_score(1, 0) < 4);
     assert_true(pair_score(1 << 16, 0) < 4);
     assert_true(pair_score(0, 1) < 4);
-    assert_true(pair_score(0, SLOTS_PER_SEGMENT) < 4);
+    assert_true(pair_score(0, DIMENSIONS_PER_VERTEX) < 4);
     assert_true(pair_score(0, 0) > 100);
 }
 
