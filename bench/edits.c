@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "base/system.h"
 #include "irradia.h"
 
@@ -127,12 +128,8 @@ static const Edit edits[] = {
     {"A new mesh of 512 triangles", "objects.+", "{type: cylinder, height: 0.", "}"},
 };
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *numbers, size_t count) {
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    sort_numbers(numbers, count);
     return numbers[count / 2];
 }
 

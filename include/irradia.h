@@ -227,9 +227,16 @@ IR_API ir_status ir_get_triangles(ir_object *object, double *positions, size_t *
 
 /* ---- Renders ---- */
 
-/* Takes a snapshot of the scene, which may then be changed or destroyed. */
+/* Takes a snapshot of the scene, which may then be changed or destroyed. The scene keeps what was
+ * built, so its next render builds only what has changed. Renders share that memory, so destroy one
+ * that is done with before making the next, or moving a shape must copy vertices. */
 IR_API ir_status ir_render_create(ir_scene *scene, ir_render **render);
 IR_API void ir_render_destroy(ir_render *render);
+
+/* Hands the geometry that `other` has built to `scene`, such as a new load of the same file. Its
+ * next render then builds only the shapes that differ. `other` may be NULL, and its renders stay
+ * whole. */
+IR_API void ir_scene_take_build(ir_scene *scene, ir_scene *other);
 
 /* Takes the scene's "camera" and "image" anew, and nothing else, so nothing is rebuilt. The render
  * starts again, and gives the bits that a new one would; but if only the way that it is shown or

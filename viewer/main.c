@@ -103,8 +103,8 @@ static void reload(Viewer *viewer) {
     free(viewer->error);
     viewer->error = NULL;
     viewer->wants_reload = false;
-    if (subject_load(&fresh, viewer->arguments, viewer->series, viewer->variant, viewer->context) !=
-        DONE) {
+    if (subject_load(&fresh, &viewer->subject, viewer->arguments, viewer->series, viewer->variant,
+                     viewer->context) != DONE) {
         viewer->error = formatted("%s", ir_error(viewer->context));
         return;
     }
@@ -196,7 +196,7 @@ static Outcome view(const Arguments *arguments, ir_context *context) {
     Outcome outcome = series_plan(arguments, &series);
     series.view_count = 1; // Of a camera file, the first.
     if (outcome == DONE)
-        outcome = subject_load(&viewer.subject, arguments, &series, viewer.variant, context);
+        outcome = subject_load(&viewer.subject, NULL, arguments, &series, viewer.variant, context);
     if (outcome == DONE && (outcome = window_connect()) == DONE)
         outcome = window_open(&viewer.window, viewer.subject.size[0], viewer.subject.size[1]);
     if (outcome == DONE) {

@@ -19,9 +19,11 @@ static void watch(Subject *subject, const char *path) {
         json_object_set_new_nocheck(subject->files, path, state_of(path));
 }
 
-Outcome subject_load(Subject *subject, const Arguments *arguments, const Series *series,
-                     const SceneVariant *variant, ir_context *context) {
-    Rig rig = {arguments, series, context, arguments->files[0], variant, .keeps_scene = true};
+Outcome subject_load(Subject *subject, const Subject *old, const Arguments *arguments,
+                     const Series *series, const SceneVariant *variant, ir_context *context) {
+    Rig rig = {arguments,           series,  context,
+               arguments->files[0], variant, old ? old->scene : NULL,
+               .keeps_scene = true};
     *subject = (Subject){.files = required(json_object())};
     watch(subject, rig.path);
     Outcome outcome = rig_aim(&rig, series_shot(series, 0));

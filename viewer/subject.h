@@ -13,9 +13,10 @@ typedef struct {
     json_t *files;  // From the path of each that it read, to how that file stood.
 } Subject;
 
-// After a failure, which it has explained on stderr, there is nothing to free.
-Outcome subject_load(Subject *subject, const Arguments *arguments, const Series *series,
-                     const SceneVariant *variant, ir_context *context);
+// It takes over what `old`, which may be NULL, has built. After a failure, which it has explained
+// on stderr, there is nothing to free.
+Outcome subject_load(Subject *subject, const Subject *old, const Arguments *arguments,
+                     const Series *series, const SceneVariant *variant, ir_context *context);
 void subject_free(Subject *subject);
 
 // After a failure, which it has explained on stderr, the render is the one that it had.

@@ -6,7 +6,7 @@
 #include "api/context.h"
 
 typedef struct {
-    const World *scene;
+    const World *world;
     const char *folder;
     Report *report; // Its first error sticks, so it is checked once, at the end.
 } Dump;
@@ -42,7 +42,7 @@ static json_t *json_input(Input input) {
 }
 
 static void dump_geometry(const Dump *dump) {
-    const Geometry *geometry = &dump->scene->geometry;
+    const Geometry *geometry = &dump->world->geometry;
     dump_array(dump, "vertices", geometry->vertices.items, geometry->vertices.count);
     dump_array(dump, "triangles", geometry->triangles.items, geometry->triangles.count);
     dump_array(dump, "spheres", geometry->spheres.items, geometry->spheres.count);
@@ -50,21 +50,21 @@ static void dump_geometry(const Dump *dump) {
     dump_array(dump, "prototypes", geometry->prototypes.items, geometry->prototypes.count);
 }
 
-static json_t *describe_parts(const World *scene) {
+static json_t *describe_parts(const World *world) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < scene->parts.count; i++)
-        json_array_append_new(list, json_integer(scene->parts.items[i].material));
+    for (uint32_t i = 0; i < world->parts.count; i++)
+        json_array_append_new(list, json_integer(world->parts.items[i].material));
     return list;
 }
 
-static json_t *describe_instances(const World *scene) {
+static json_t *describe_instances(const World *world) {
     json_t *list = json_array();
-    for (uint32_t i = 0; i < scene->geometry.instances.count; i++) {
-        Instance instance = scene->geometry.instances.items[i];
+    for (uint32_t i = 0; i < world->geometry.instances.count; i++) {
+        Instance instance = world->geometry.instances.items[i];
         json_array_append_new(
             list, json_pack("{si si so sb}", "prototype", instance.prototype, "material",
-                            (int32_t)scene->placements.items[instance.placement].material, "matrix",
-                            json_rows(&scene->geometry.keys.items[instance.first_key]), "is_still",
+                            (int32_t)world->placements.items[instance.placement].material, "matrix",
+                            json_rows(&world->geometry.keys.items[instance.first_key]), "is_still",
                             instance.key_count == 1));
     }
     return list;
@@ -101,7 +101,7 @@ static void dump_texels(const Dump *dump, const Texture *node, size_t number) {
     }
     for (size_t i = 0; i < count; i++)
         values[i] =
-            texel_value(texel_source(&dump->scene->textures, texels), texels->type,
+            texel_value(texel_source(&dump->world->textures, texels), texels->type,
                         i / 3 / width * texels->row_step + i / 3 % width * texels->pixel_step +
                             i % 3 * texels->channel_step);
     char name[32];
@@ -111,7 +111,7 @@ static void dump_texels(const Dump *dump, const Texture *node, size_t number) {
 }
 
 static json_t *dump_textures(const Dump *dump) {
-    const Textures *textures = &dump->scene->textures;
+    const Textures *textures = &dump->world->textures;
     json_t *list = json_array();
     for (size_t i = 0; i < textures->nodes.count; i++) {
         const Texture *node = &textures->nodes.items[i];
@@ -130,7 +130,7 @@ static json_t *dump_textures(const Dump *dump) {
 }
 
 static json_t *dump_environment(const Dump *dump) {
-    const Environment *sky = &dump->scene->lights.environment;
+    const Environment *sky = &dump->world->lights.environment;
     const Panorama *map = &sky->panorama;
     if (sky->form == ENVIRONMENT_NONE)
         return json_null();
@@ -163,15 +163,15 @@ static json_t *describe_camera(const Camera *camera) {
                      json_rows(camera->keys));
 }
 
-bool dump_scene(const World *scene, const char *folder, Report *report) {
-    const Dump dump = {scene, folder, report};
+bool dump_scene(const World *world, const char *folder, Report *report) {
+    const Dump dump = {world, folder, report};
     dump_geometry(&dump);
     json_t *json =
-        json_pack("{si so so so so so so so}", "bounces", scene->settings.bounces, "camera",
-                  describe_camera(&scene->camera), "part_materials", describe_parts(scene),
-                  "instances", describe_instances(scene), "materials",
-                  describe_materials(&scene->materials), "textures", dump_textures(&dump),
-                  "environment", dump_environment(&dump), "suns", describe_suns(&scene->lights));
+        json_pack("{si so so so so so so so}", "bounces", world->settings.bounces, "camera",
+                  describe_camera(&world->camera), "part_materials", describe_parts(world),
+                  "instances", describe_instances(world), "materials",
+                  describe_materials(&world->materials), "textures", dump_textures(&dump),
+                  "environment", dump_environment(&dump), "suns", describe_suns(&world->lights));
     char *text = json ? json_dumps(json, 0) : NULL;
     if (text)
         dump_bytes(&dump, "scene.json", text, strlen(text));

@@ -4,4 +4,4 @@
 #include "world/world.h"
 
 // The folder must exist. False after a report.
-bool dump_scene(const World *scene, const char *folder, Report *report);
+bool dump_scene(const World *world, const char *folder, Report *report);

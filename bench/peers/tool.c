@@ -49,7 +49,7 @@ int main(int count, char **words) {
     ir_context *context = ir_context_create();
     ir_render *render = NULL;
     bool ok = context && load(context, count, words, &render) &&
-              (exports ? dump_scene(&render->render.scene, words[OUTPUT], &context->report)
+              (exports ? dump_scene(&render->render.world, words[OUTPUT], &context->report)
                        : render_to(render, words[OUTPUT]));
     if (!ok)
         fprintf(stderr, "peers-tool: %s\n", context ? ir_error(context) : "out of memory");

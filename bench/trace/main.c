@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/sort.h"
 #include "base/system.h"
 #include "bench.h"
 #include "kernel/lanes/float_mode.h"
@@ -40,12 +41,8 @@ static double thread_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *values, int count) {
-    qsort(values, (size_t)count, sizeof *values, compare_doubles);
+    sort_numbers(values, (size_t)count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

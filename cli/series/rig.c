@@ -46,9 +46,11 @@ static Outcome go_to_frame(Rig *rig, long frame) {
         return checked(rig, set_numbers(rig->scene, "import", "time", &time, 1));
     Outcome outcome = arguments_load_at(rig->arguments, rig->context, rig->path,
                                         rig->series->is_animated ? &time : NULL, &rig->scene);
-    if (outcome == DONE)
-        rig->passes = formatted("%s", get_text(rig, "image", "passes"));
-    return outcome;
+    if (outcome != DONE)
+        return outcome;
+    ir_scene_take_build(rig->scene, rig->earlier_load);
+    rig->passes = formatted("%s", get_text(rig, "image", "passes"));
+    return DONE;
 }
 
 static Outcome measure_frame(Rig *rig, long frame) {

@@ -12,6 +12,7 @@ typedef struct {
     ir_context *context;
     const char *path;
     const SceneVariant *variant; // The caller may change it between shots.
+    ir_scene *earlier_load;      // Of the same file, whose build it takes. May be NULL.
     bool keeps_scene;            // Even where there is only one shot.
 
     // The rest starts as zeros.

@@ -57,7 +57,7 @@ json_t *describe_camera(const World *world) {
 
 json_t *camera_of(const ir_render *render) {
     return render->record ? json_incref(json_object_get(render->record, "camera"))
-                          : describe_camera(&render->render.scene);
+                          : describe_camera(&render->render.world);
 }
 
 const char *isa_of(const ir_render *render) {
@@ -66,7 +66,7 @@ const char *isa_of(const ir_render *render) {
 }
 
 static json_t *describe_exposure(Render *render) {
-    const Settings *settings = &render->scene.settings;
+    const Settings *settings = &render->world.settings;
     if (settings->metering == METERING_NONE)
         return json_real(settings->display.exposure);
     if (!engine_start(render->engine, render->report))
@@ -90,7 +90,7 @@ ir_status ir_render_describe(ir_render *render, const char **json) {
     context_begin(render->context);
     if (!render_has_scene(&render->render))
         return context_status(render->context);
-    const World *world = &render->render.scene;
+    const World *world = &render->render.world;
     json_t *description = json_pack(
         "{so s{so so} s{so sf} so sO}", "camera", describe_camera(world), "bounds", "low",
         json_vec3(world_to_user(world, world->bounds.low)), "high",

@@ -22,7 +22,7 @@ ir_status ir_render_save_part(ir_render *render, const char *path) {
     json_t *json =
         json_pack("{ss so sb sO so sO* sO* so}", "isa", r->kernel->name, "identity",
                   describe_identity(render), "denoised", r->denoises, "settings", render->settings,
-                  "camera", describe_camera(&r->scene), "objects", render->object_names,
+                  "camera", describe_camera(&r->world), "objects", render->object_names,
                   "materials", render->material_names, "incident", describe_incident(r));
     char *record = json_printed(json_incref(json), JSON_COMPACT);
     bool is_unbiased =
@@ -116,14 +116,14 @@ static json_t *read_record(const Checkpoint *part, Report *report) {
 static bool warn_of_no_denoiser(const ir_render *render) {
     const Render *r = &render->render;
     if (json_is_true(json_object_get(render->record, "denoised")) && !r->denoises &&
-        r->scene.settings.denoise != DENOISE_NEVER)
+        r->world.settings.denoise != DENOISE_NEVER)
         report_warning(r->report, NOWHERE, "the picture keeps its noise, as %s",
                        r->engine->denoiser_problem);
     return report_ok(r->report);
 }
 
 static bool restore_incident(ir_render *render, const Checkpoint *part) {
-    Settings *settings = &render->render.scene.settings;
+    Settings *settings = &render->render.world.settings;
     const json_t *incident = json_object_get(render->record, "incident");
     if (settings->metering != METERING_INCIDENT)
         return true;

@@ -44,7 +44,7 @@ json_t *describe_settings(const Object *object) {
 }
 
 bool metadata_update(ir_render *render, const Scene *scene) {
-    const World *world = &render->render.scene;
+    const World *world = &render->render.world;
     uint32_t passes = world->settings.passes;
     if (json_object_set_new(render->settings, "image", describe_settings(scene->slots[SLOT_IMAGE])))
         return report_no_memory(scene->report);

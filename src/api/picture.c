@@ -242,7 +242,7 @@ void picture_save(Developed *picture, const char *path) {
 // A render's own picture.
 
 Developed picture_of_render(ir_render *render) {
-    const Settings *settings = &render->render.scene.settings;
+    const Settings *settings = &render->render.world.settings;
     context_begin(render->context);
     return (Developed){render->context,
                        render,

@@ -14,12 +14,12 @@ static Vec3 vec3_at(const double *numbers, size_t i) {
 }
 
 static Vec3 origin_of(const RayBatch *rays, size_t i) {
-    return user_to_world(&rays->render->scene, vec3_at(rays->origins, i));
+    return user_to_world(&rays->render->world, vec3_at(rays->origins, i));
 }
 
 // Of a ray's direction, in the world.
 static double length_of(const RayBatch *rays, size_t i) {
-    return vec3_length(vec3_at(rays->directions, i)) / rays->render->scene.user_scale;
+    return vec3_length(vec3_at(rays->directions, i)) / rays->render->world.user_scale;
 }
 
 // Its direction has unit length, so that floats hold it whatever its own length. A ray with no
@@ -66,7 +66,7 @@ enum { RAYS_FOR_A_TASK = 1024 };
 
 static void copy_answer(const Query *query, size_t i, const Answer *answer) {
     bool is_hit = answer->t < INFINITY;
-    Vec3 point = is_hit ? world_to_user(&query->rays.render->scene, vec3_load(answer->point))
+    Vec3 point = is_hit ? world_to_user(&query->rays.render->world, vec3_load(answer->point))
                         : vec3(0, 0, 0);
     if (query->occluded)
         query->occluded[i] = is_hit;
@@ -197,10 +197,10 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
         return context_status(render->context);
     }
     // The fading of the ground's shadow toward the picture's edges is for the render's own camera.
-    World scene = r->scene;
-    scene.camera.is_framed = false;
-    work.job = (Job){.world = &scene, .clamp = INFINITY};
-    if ((scene.materials.all_flags & NEEDS_ALBEDO) &&
+    World world = r->world;
+    world.camera.is_framed = false;
+    work.job = (Job){.world = &world, .clamp = INFINITY};
+    if ((world.materials.all_flags & NEEDS_ALBEDO) &&
         !(work.job.albedo = engine_albedo(r->engine, r->kernel, r->report)))
         return context_status(render->context);
     work.rays_for_a_task = (RAYS_FOR_A_TASK + samples - 1) / samples;

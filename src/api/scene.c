@@ -67,6 +67,11 @@ void ir_scene_destroy(ir_scene *scene) {
     free(owner);
 }
 
+void ir_scene_take_build(ir_scene *scene, ir_scene *other) {
+    if (other)
+        compiler_take_over(&owner_of(scene)->compiler, &owner_of(other)->compiler);
+}
+
 ir_status ir_scene_load(ir_scene *scene, const char *path) {
     ir_context *context = scene_begin(scene);
     SceneOwner *owner = owner_of(scene);

@@ -42,7 +42,7 @@ static bool resize_film(Render *render, int width, int height) {
 
 // All that can fail comes before the first change to the snapshot.
 static bool update(Render *render, const Scene *scene) {
-    World *world = &render->scene;
+    World *world = &render->world;
     Settings settings = world->settings;
     Camera camera;
     Identity identity = {0};

@@ -17,8 +17,11 @@ typedef struct {
 // What every run makes anew, from the cache where it is costly. Two tables stay, which are the same
 // for any scene.
 static void release_shading(World *world) {
-    World old = {.materials = world->materials, .textures = world->textures, .media = world->media,
-                 .lights = world->lights, .spectra = world->spectra};
+    World old = {.materials = world->materials,
+                 .textures = world->textures,
+                 .media = world->media,
+                 .lights = world->lights,
+                 .spectra = world->spectra};
     world->materials = (Materials){0};
     world->textures = (Textures){0};
     world->media = (Media){0};
@@ -45,7 +48,8 @@ static bool check_not_empty(const Run *run) {
     if (object_has(scene->slots[SLOT_STAGE], "medium") && geometry->lights.count > 0)
         return true;
     // In an animation, a model may grow from a point.
-    if (geometry->has_surface || (geometry->has_shapes && object_has(scene->slots[SLOT_IMPORT], "time")))
+    if (geometry->has_surface ||
+        (geometry->has_shapes && object_has(scene->slots[SLOT_IMPORT], "time")))
         return true;
     // A sky alone is a picture, unless it is only the studio that a bare model was given.
     if (scene->slots[SLOT_ENVIRONMENT] &&
@@ -121,13 +125,14 @@ bool compiler_run(Compiler *compiler, Scene *scene, Pool *pool) {
     World *world = &compiler->world;
     Run run = {compiler, world, scene, pool};
     release_shading(world);
-    bool ok = settings_compile(scene, &world->settings) &&
-              materials_init(&run.materials, world->settings.is_spectral, scene, &compiler->cache) &&
-              compile_geometry(&run) && check_not_empty(&run) &&
-              materials_finish(&run.materials, scene, pool, world) && compile_lights(&run) &&
-              compile_spectra(&run) &&
-              media_finish(&run.materials.media, scene->slots[SLOT_STAGE], world) &&
-              check_integrator(&run) && compile_view(scene, world) && report_ok(scene->report);
+    bool ok =
+        settings_compile(scene, &world->settings) &&
+        materials_init(&run.materials, world->settings.is_spectral, scene, &compiler->cache) &&
+        compile_geometry(&run) && check_not_empty(&run) &&
+        materials_finish(&run.materials, scene, pool, world) && compile_lights(&run) &&
+        compile_spectra(&run) &&
+        media_finish(&run.materials.media, scene->slots[SLOT_STAGE], world) &&
+        check_integrator(&run) && compile_view(scene, world) && report_ok(scene->report);
     materials_free(&run.materials);
     cache_sweep(&compiler->cache);
     image_cache_tidy(&scene->image_cache);
@@ -137,6 +142,17 @@ bool compiler_run(Compiler *compiler, Scene *scene, Pool *pool) {
 bool compiler_build_trees(Compiler *compiler, Pool *pool, Report *report) {
     return trees_update(&compiler->trees, &compiler->geometry.sources, pool, &compiler->world) ||
            report_no_memory(report);
+}
+
+void compiler_take_over(Compiler *compiler, Compiler *other) {
+    Compiler heir = {other->world, .geometry.sources = other->geometry.sources,
+                     .trees = other->trees};
+    other->world = (World){0};
+    other->geometry.sources = (PartSources){0};
+    other->trees = (TreeStage){0};
+    compiler_free(other);
+    compiler_free(compiler);
+    *compiler = heir;
 }
 
 void compiler_free(Compiler *compiler) {

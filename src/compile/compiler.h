@@ -19,4 +19,8 @@ typedef struct {
 bool compiler_run(Compiler *compiler, Scene *scene, Pool *pool);
 bool compiler_build_trees(Compiler *compiler, Pool *pool, Report *report);
 
+// Takes over the geometry and trees of another scene's compiler, which starts anew. The next run
+// keeps the parts that are the same in this scene.
+void compiler_take_over(Compiler *compiler, Compiler *other);
+
 void compiler_free(Compiler *compiler);

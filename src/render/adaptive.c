@@ -2,6 +2,8 @@
 
 #include <float.h>
 
+#include "base/sort.h"
+
 // The first comparison is at twice this, and only a block that is all backdrop stops there. Others
 // go on until they have seen 256 samples among their pixels.
 enum { FIRST_MEASURE = 4, FIRST_TRUSTED = 16 };
@@ -101,10 +103,6 @@ static Evidence examine(Film *film, size_t tile, int block, float white) {
     return evidence;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // What the other blocks lead one to expect. The median leaves out the few that lie on an edge, and
 // the mean of what lucky pixels add brings back the paths that only a few have met.
 static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
@@ -116,7 +114,7 @@ static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
             lucky += evidence[other].mean - evidence[other].common;
         }
     }
-    qsort(common, count, sizeof *common, by_size);
+    sort_numbers(common, count);
     return count > 0 ? common[count / 2] + lucky / (double)count : 0;
 }
 

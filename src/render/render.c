@@ -7,18 +7,18 @@ bool render_create(Render *render, const World *world, Engine *engine, Report *r
     *render = (Render){.engine = engine, .report = report, .share = ALL_TILES};
     if (!film_create(&render->film, world->settings.width, world->settings.height))
         return report_no_memory(report);
-    render->scene = *world;
+    render->world = *world;
     world_hold(world);
     render->kernel =
         world->settings.integrator == INTEGRATOR_REFERENCE ? &kernel_scalar : engine_kernel(engine);
-    render->job = (Job){.world = &render->scene, .clamp = INFINITY};
+    render->job = (Job){.world = &render->world, .clamp = INFINITY};
     return true;
 }
 
 bool render_create_for_merge(Render *render, const Scene *scene, Engine *engine) {
     *render = (Render){engine, scene->report, engine_kernel(engine), .share = ALL_TILES,
                        .is_metered = true};
-    Settings *settings = &render->scene.settings;
+    Settings *settings = &render->world.settings;
     return settings_compile(scene, settings) &&
            (((render->merged = calloc(1, sizeof *render->merged)) &&
              film_create(&render->film, settings->width, settings->height)) ||
@@ -46,7 +46,7 @@ void render_free(Render *render) {
     image_free(&render->denoised);
     identity_free(&render->identity);
     film_free(&render->film);
-    world_release(&render->scene);
+    world_release(&render->world);
 }
 
 bool render_has_scene(const Render *render) {
@@ -70,7 +70,7 @@ void render_restart(Render *render) {
 }
 
 static bool choose_denoising(Render *render) {
-    DenoiseChoice choice = render->scene.settings.denoise;
+    DenoiseChoice choice = render->world.settings.denoise;
     render->denoises = choice != DENOISE_NEVER && engine_has_denoiser(render->engine);
     return render->denoises || choice != DENOISE_ALWAYS ||
            report_error(render->report, NOWHERE, "%s", render->engine->denoiser_problem);
@@ -89,7 +89,7 @@ static void offer_denoiser(Engine *engine, const Report *report) {
 static void choose_stopping_rules(Render *render) {
     const StoppingRules before_denoising = {128, 0.03f}, without_denoising = {512, 0.015f};
     const uint32_t cap_for_a_given_target = 4096;
-    const Settings *settings = &render->scene.settings;
+    const Settings *settings = &render->world.settings;
     StoppingRules *stop = &render->stop;
     *stop = settings->stop;
     render->stops_by_default = stop->samples == 0 && stop->seconds == 0 && stop->noise == 0;
@@ -120,7 +120,7 @@ static void warn_if_dark(const World *scene, Report *report) {
 
 bool render_prepare(Render *render) {
     double start = system_seconds();
-    const World *scene = &render->scene;
+    const World *scene = &render->world;
     if (!engine_start(render->engine, render->report) || !choose_denoising(render))
         return false;
     choose_stopping_rules(render);
@@ -143,7 +143,7 @@ bool render_meter(Render *render) {
     if (render->is_metered)
         return true;
     if (!render->pilot_samples) {
-        warn_if_dark(&render->scene, render->report);
+        warn_if_dark(&render->world, render->report);
         if (!report_ok(render->report))
             return false;
         if (!(render->pilot_samples = pilot_samples_create()))
@@ -159,7 +159,7 @@ bool render_meter(Render *render) {
         return false;
     }
     forget_pilot_samples(render);
-    float clamp = render->scene.settings.clamp * render->pilot.brightness;
+    float clamp = render->world.settings.clamp * render->pilot.brightness;
     render->job.clamp = clamp > 0 ? clamp : INFINITY;
     render->job.white = render->pilot.white;
     render_find_level(render);

@@ -29,7 +29,7 @@ typedef struct {
     Engine *engine;
     Report *report;
     const Kernel *kernel;
-    World scene;
+    World world;
     Job job;
     Film film;
     Share share;                                // The tiles that are sampled and saved as state.

@@ -402,6 +402,31 @@ TEST(identical_shapes_are_instanced_where_copies_would_be_large) {
     close_studio(&studio);
 }
 
+TEST(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes) {
+    Studio old, same, moved;
+    open_large_studio(&old);
+    open_large_studio(&same);
+    open_large_studio(&moved);
+    set(&same, "materials.red.color", "0.1");
+    set(&moved, "objects.toy.center", "[2, 1, 0]");
+    ir_render *render = make_render(&old);
+    float expected[PICTURE_FLOATS];
+    uint64_t trees = storage_version(compiler_of(&old)->world.bvh.lines.storage);
+    for (Studio *from = &old, *to = &same; from != &moved; from = to, to = &moved) {
+        ir_scene_take_build(to->scene, from->scene);
+        ir_render *next = make_render(to);
+        assert_int_equal(storage_version(compiler_of(to)->world.bvh.lines.storage) == trees,
+                         to == &same);
+        compile_afresh(to, expected);
+        assert_same_picture(to, next, expected);
+    }
+    take_picture(make_render(&old), expected);
+    assert_same_picture(&old, render, expected);
+    close_studio(&old);
+    close_studio(&same);
+    close_studio(&moved);
+}
+
 TEST(a_refused_scene_compiles_once_it_is_mended) {
     static const char *const faults[][3] = {
         {"materials.red", "{type: mix, a: steel}", "{type: diffuse}"},
@@ -432,6 +457,7 @@ int main(void) {
         cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
         cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
         cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),
+        cmocka_unit_test(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes),
         cmocka_unit_test(a_refused_scene_compiles_once_it_is_mended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,7 @@ typedef struct {
     ir_scene *scene;
     ir_render *render;
     const char *path;
-    uLong result; // A checksum of what the job made.
+    uLong result, expected; // Checksums of what the job made, and makes when nothing fails.
 } Work;
 
 typedef ir_status Step(Work *work);
@@ -91,6 +91,7 @@ typedef struct {
 static bool try_step(Trial *trial, Work *work, Step *step, Step *const *after) {
     long call = trial->call++;
     work->result = 0;
+    work->expected = trial->expected;
     calls_until_failure = call;
     ir_status status = step(work);
     bool has_failed = call > 0 && calls_until_failure == 0;
@@ -342,6 +343,59 @@ static ir_status merge_part(Work *work) {
     return status ? status : ir_render_merge(work->scene, &work->path, 1, &work->render);
 }
 
+static ir_status set_all(Work *work, const char *const (*edits)[2]) {
+    ir_status status = IR_OK;
+    for (; !status && **edits; edits++)
+        status = ir_scene_set(work->scene, (*edits)[0], (*edits)[1]);
+    return status;
+}
+
+static ir_status furnish(Work *work) {
+    static const char *const edits[][2] = {
+        {"materials.brushed", "{type: metal, roughness: 0.3, anisotropy: 0.5}"},
+        {"objects.ring", "{type: torus, segments: 12, material: brushed}"},
+        {"objects.blur", "{type: box, transform_end: [{translate: [0, 1, 0]}]}"},
+        {"objects.lamp", "{type: quad, center: [0, 3, 0], material: {type: emissive}}"},
+        {NULL}};
+    return set_all(work, edits);
+}
+
+static ir_status move_things(Work *work) {
+    static const char *const edits[][2] = {
+        {"objects.ring.center", "[1, 0, 0]"}, {"objects.lamp.center", "[1, 3, 0]"}, {NULL}};
+    return set_all(work, edits);
+}
+
+static ir_status swap_things(Work *work) {
+    static const char *const edits[][2] = {
+        {"objects.ball", "null"}, {"objects.ring.segments", "16"}, {NULL}};
+    return set_all(work, edits);
+}
+
+// The earlier render shares the buffers. A scene that ran out of memory must build at the next try.
+static ir_status draw_again(Work *work) {
+    ir_render *earlier = work->render;
+    ir_status status = draw(work);
+    if (status == IR_OUT_OF_MEMORY && !work->render) {
+        assert_int_equal(draw(work), IR_OK);
+        assert_int_equal(read_color(work), IR_OK);
+        assert_int_equal(work->result, work->expected);
+    } else if (status == IR_OK) {
+        status = read_color(work);
+    }
+    ir_render_destroy(earlier);
+    return status;
+}
+
+TEST(compiling_an_edited_scene) {
+    fail_each_allocation("ball.yaml",
+                         STEPS(start, load_scene, make_small, furnish, draw, move_things),
+                         draw_again, NO_STEPS);
+    fail_each_allocation("ball.yaml",
+                         STEPS(start, load_scene, make_small, furnish, draw, swap_things),
+                         draw_again, NO_STEPS);
+}
+
 TEST(reading_and_saving_a_render) {
     fail_each_on_a_render(read_passes, NO_STEPS);
     fail_each_on_a_render(save_picture, STEPS(load_image));
@@ -389,6 +443,7 @@ int main(void) {
         cmocka_unit_test(setting_parameters),
         cmocka_unit_test(moving_measuring_and_removing),
         cmocka_unit_test(compiling_and_rendering),
+        cmocka_unit_test(compiling_an_edited_scene),
         cmocka_unit_test(reading_and_saving_a_render),
         cmocka_unit_test(merging),
         cmocka_unit_test(describing),

@@ -1,5 +1,6 @@
 #include "compile/geometry/origin.h"
 
+#include "base/sort.h"
 #include "compile/geometry/piece.h"
 
 // Squares of coordinates, and of areas after scaling, must fit in a float.
@@ -16,10 +17,6 @@ static bool check_reach(Report *report, Box box, Location where) {
             return report_error(report, where, "a shape reaches beyond %g from the origin",
                                 FARTHEST_COORDINATE);
     return true;
-}
-
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 // Each thing in the world votes for its point nearest to zero, and the median wins. A scene around
@@ -40,7 +37,7 @@ static void vote(Election *election, Box box) {
 }
 
 static double ranked(double *numbers, size_t count, size_t rank) {
-    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    sort_numbers(numbers, count);
     return numbers[rank];
 }
 

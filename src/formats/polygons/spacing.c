@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/vec.h"
 
 enum { SAMPLES = 31, NEIGHBOURS = 4 };
@@ -24,10 +25,6 @@ static double reach_of(const float *points, size_t count, Vec3 sample) {
     return nearest[NEIGHBOURS - 1];
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // On a square grid the fourth neighbour is one step away, and a radius of sqrt(1/2) steps covers
 // the middle of a cell. The median of a few samples ignores stray points, and needs no search tree.
 double spacing_radius(const float *points, size_t count) {
@@ -41,6 +38,6 @@ double spacing_radius(const float *points, size_t count) {
     double reaches[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++)
         reaches[i] = reach_of(points, count, vec3_load(&points[3 * (hash64(i + 1) % count)]));
-    qsort(reaches, SAMPLES, sizeof *reaches, compare_numbers);
+    sort_numbers(reaches, SAMPLES);
     return fmax(fmin(sqrt(reaches[SAMPLES / 2] / 2), largest_share * diagonal), FLT_MIN);
 }

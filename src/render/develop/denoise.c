@@ -157,7 +157,7 @@ static bool clean(Render *render, Image *picture) {
     Cleaning job = {render, render->film.width, render->film.height, .picture = picture};
     job.count = (size_t)job.width * (size_t)job.height;
     Glare *glare = NULL;
-    if (!render->merged && glare_is_possible(&render->scene) &&
+    if (!render->merged && glare_is_possible(&render->world) &&
         !(glare = glare_trace(render, ALL_TILES)))
         return false;
     job.glare = render->merged ? render->merged->glare : glare;

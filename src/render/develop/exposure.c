@@ -12,16 +12,16 @@ static bool met_medium(const Guide *guide) {
 double typical_reflectance(const Render *render) {
     const double darkest = 0.04; // Even black things have a sheen.
     Workspace *space = render->engine->workspaces[0];
-    World scene = render->scene;
-    scene.settings.shows_environment = false;
-    World flatly_lit = scene;
+    World world = render->world;
+    world.settings.shows_environment = false;
+    World flatly_lit = world;
     flatly_lit.settings.integrator = INTEGRATOR_SIMPLE;
     flatly_lit.settings.ambient = 1;
     sample_grid(render->kernel, &(Job){.world = &flatly_lit}, 0, space);
-    bool has_media = scene.materials.all_flags & HAS_MEDIUM;
+    bool has_media = world.materials.all_flags & HAS_MEDIUM;
     if (has_media) {
         Job job = render->job;
-        job.world = &scene;
+        job.world = &world;
         render->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
     }
     double sum = 0, covered = 0;
@@ -45,7 +45,7 @@ Exposure exposure_by_light(Render *render) {
 }
 
 Exposure exposure_of(Render *render) {
-    const Settings *settings = &render->scene.settings;
+    const Settings *settings = &render->world.settings;
     Exposure exposure =
         settings->metering == METERING_INCIDENT
             ? exposure_by_light(render)

@@ -15,14 +15,14 @@ typedef struct {
     Glare *glare;
 } Tracing;
 
-bool glare_is_possible(const World *scene) {
-    bool is_blurred = scene->camera.lens_radius > 0 || scene->camera.key_count > 1;
-    for (uint32_t i = 0; i < scene->geometry.instances.count; i++)
-        is_blurred |= scene->geometry.instances.items[i].key_count > 1;
+bool glare_is_possible(const World *world) {
+    bool is_blurred = world->camera.lens_radius > 0 || world->camera.key_count > 1;
+    for (uint32_t i = 0; i < world->geometry.instances.count; i++)
+        is_blurred |= world->geometry.instances.items[i].key_count > 1;
     int32_t flags =
-        scene->materials.all_flags; // A lamp seen through a medium has noise of its own.
+        world->materials.all_flags; // A lamp seen through a medium has noise of its own.
     return (flags & EMITS) && !(flags & HAS_MEDIUM) && !is_blurred &&
-           scene->settings.integrator != INTEGRATOR_SIMPLE;
+           world->settings.integrator != INTEGRATOR_SIMPLE;
 }
 
 static void probe(const Tracing *job, Workspace *space, uint32_t corner,
@@ -85,7 +85,7 @@ static void trace_glare(void *context, size_t index, int worker) {
 
 Glare *glare_trace(Render *render, Share share) {
     const Film *film = &render->film;
-    World lamps_alone = render->scene;
+    World lamps_alone = render->world;
     lamps_alone.settings.bounces = 0;
     lamps_alone.settings.shows_environment = false;
     Tracing job = {render, render->job, share,

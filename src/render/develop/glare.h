@@ -14,7 +14,7 @@ struct Glare {
 };
 
 // Whether the scene could have any. Lamps that are blurred count as noise like any other.
-bool glare_is_possible(const World *scene);
+bool glare_is_possible(const World *world);
 
 // One for each pixel of the picture, traced for those of the share. The caller frees them. NULL
 // after a report. The render must be prepared.

@@ -3,6 +3,7 @@
 #include "render/develop/incident.h"
 
 #include "base/random.h"
+#include "base/sort.h"
 #include "compile/light/studio.h"
 
 // The `i`th of `count` directions that cover the sphere evenly: a Fibonacci spiral.
@@ -149,7 +150,7 @@ static void trace(const Render *render, Workspace *space, uint32_t count) {
 static void place_probes(Probing *probing, uint32_t wanted) {
     const int most_rounds = 16; // Few lines meet a thin model.
     Workspace *space = probing->space;
-    Vec3 center = box_center(probing->render->scene.bounds);
+    Vec3 center = box_center(probing->render->world.bounds);
     Random random = {0};
     for (int round = 0; round < most_rounds && probing->count < wanted; round++) {
         for (uint32_t i = 0; i < LARGEST_BATCH; i++) {
@@ -174,7 +175,7 @@ static void place_probes(Probing *probing, uint32_t wanted) {
 // Goes on through glass, in which bulbs often are. A blocked ray is left with a negative length.
 static void trace_shadow_rays(const Probing *probing) {
     const int most_faces = 8;
-    const Material *materials = probing->render->scene.materials.records.items;
+    const Material *materials = probing->render->world.materials.records.items;
     Workspace *space = probing->space;
     for (int face = 0, going = 1; face < most_faces && going > 0; face++) {
         trace(probing->render, space, probing->count);
@@ -224,15 +225,11 @@ static void read_lamp(Probing *probing, const Lamp *lamp) {
     }
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // A geometric mean in which each point counts by its light, so that the pool under a spot decides,
 // and not the dark around it. What is right beside a bulb is left to burn out.
 static double typical_level(double *levels, uint32_t count) {
     const double share_kept = 0.98;
-    qsort(levels, count, sizeof *levels, by_size);
+    sort_numbers(levels, count);
     double sum = 0, weight = 0;
     for (uint32_t i = 0; i < ceil(share_kept * count); i++) {
         sum += levels[i] * log(levels[i]);
@@ -243,13 +240,13 @@ static double typical_level(double *levels, uint32_t count) {
 
 static double level_with_lamps(const Render *render, double distant) {
     const double gap_share = 1e-4; // Far more than floats round by, and less than a wall is thick.
-    const Lights *lights = &render->scene.lights;
+    const Lights *lights = &render->world.lights;
     uint32_t punctual = 0;
     for (uint32_t i = 0; i < lights->lamps.records.count; i++)
         punctual += (lights->lamps.records.items[i].flags & LAMP_PUNCTUAL) != 0;
     if (punctual == 0)
         return distant;
-    double radius = vec3_length(box_size(render->scene.bounds)) / 2;
+    double radius = vec3_length(box_size(render->world.bounds)) / 2;
     Probing probing = {render, render->engine->workspaces[0], radius, gap_share * radius};
     place_probes(&probing,
                  (uint32_t)clamp((double)SHADOW_RAY_BUDGET / punctual, FEWEST_PROBES, MOST_PROBES));
@@ -265,29 +262,29 @@ static double level_with_lamps(const Render *render, double distant) {
     return lit > 0 ? typical_level(levels, lit) : distant;
 }
 
-static bool reflects_light(const World *scene, uint32_t material) {
+static bool reflects_light(const World *world, uint32_t material) {
     return material != UINT32_MAX &&
-           !(scene->materials.records.items[material].flags & (IS_UNLIT | IS_GROUND));
+           !(world->materials.records.items[material].flags & (IS_UNLIT | IS_GROUND));
 }
 
 // Such a model, as scans often are, is shown in its own colours.
-static bool is_all_unlit(const World *scene) {
-    for (uint32_t i = 0; i < scene->parts.count; i++)
-        if (reflects_light(scene, scene->parts.items[i].material))
+static bool is_all_unlit(const World *world) {
+    for (uint32_t i = 0; i < world->parts.count; i++)
+        if (reflects_light(world, world->parts.items[i].material))
             return false;
-    const Geometry *geometry = &scene->geometry;
+    const Geometry *geometry = &world->geometry;
     for (uint32_t i = 0; i < geometry->instances.count; i++)
         if (reflects_light(
-                scene, scene->placements.items[geometry->instances.items[i].placement].material))
+                world, world->placements.items[geometry->instances.items[i].placement].material))
             return false;
-    return !(scene->materials.all_flags & HAS_MEDIUM);
+    return !(world->materials.all_flags & HAS_MEDIUM);
 }
 
 float incident_exposure(const Render *render) {
     const double steps_a_stop = 10, most_stops = 64;
-    if (is_all_unlit(&render->scene))
+    if (is_all_unlit(&render->world))
         return 0;
-    DistantLevels distant = distant_levels(&render->scene.lights);
+    DistantLevels distant = distant_levels(&render->world.lights);
     double level = level_with_lamps(render, distant.all);
     if (!(level > 0))
         return 0;
@@ -299,17 +296,17 @@ float incident_exposure(const Render *render) {
 }
 
 bool is_lit_interior(const Render *render) {
-    const World *scene = &render->scene;
-    const Affine *pose = &scene->camera.keys[0];
+    const World *world = &render->world;
+    const Affine *pose = &world->camera.keys[0];
     Vec3 eye = vec3(pose->m[0][3], pose->m[1][3], pose->m[2][3]);
-    bool is_inside = scene->light_count > 0;
+    bool is_inside = world->light_count > 0;
     for (int i = 0; i < 3; i++)
         is_inside &=
-            eye.axis[i] > scene->bounds.low.axis[i] && eye.axis[i] < scene->bounds.high.axis[i];
+            eye.axis[i] > world->bounds.low.axis[i] && eye.axis[i] < world->bounds.high.axis[i];
     if (!is_inside)
         return false;
     Workspace *space = render->engine->workspaces[0];
-    space->rays[0] = ray_along(eye, transform_column(&scene->stage, 1), INFINITY);
+    space->rays[0] = ray_along(eye, transform_column(&world->stage, 1), INFINITY);
     trace(render, space, 1);
     return space->answers[0].t < INFINITY;
 }

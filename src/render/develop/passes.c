@@ -140,12 +140,12 @@ static float depth_of(const Camera *camera, Vec3 point) {
 }
 
 static void put_answer(const Developing *job, size_t place, const Answer *answer) {
-    const World *scene = &job->render->scene;
+    const World *world = &job->render->world;
     float depth = 0, position[3] = {0}, object = (float)answer->object, material = 0;
     if (answer->t < INFINITY) {
-        depth = depth_of(&scene->camera, vec3_load(answer->point)) * (float)scene->user_scale;
-        vec3_store(position, world_to_user(scene, vec3_load(answer->point)));
-        material = (float)scene->materials.ids.items[answer->material];
+        depth = depth_of(&world->camera, vec3_load(answer->point)) * (float)world->user_scale;
+        vec3_store(position, world_to_user(world, vec3_load(answer->point)));
+        material = (float)world->materials.ids.items[answer->material];
     }
     put(job, PASS_DEPTH, place, &depth);
     put(job, PASS_POSITION, place, position);
@@ -276,7 +276,7 @@ bool passes_draft(Render *render, uint32_t wanted, Image images[PASS_COUNT]) {
 }
 
 bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *traced) {
-    bool with_glare = with_guides && glare_is_possible(&render->scene);
+    bool with_glare = with_guides && glare_is_possible(&render->world);
     bool was_pending = atomic_exchange(&render->is_cancelled, false);
     if (render_meter(render) &&
         develop(render, render->share, wanted & TRACED_PASSES, traced->passes) && with_guides &&

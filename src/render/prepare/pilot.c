@@ -1,9 +1,9 @@
 #include "render/prepare/pilot.h"
 
 #include <float.h>
-
 #include <string.h>
 
+#include "base/sort.h"
 #include "render/prepare/metering.h"
 
 // A round has a sample in each cell of the grid. An adaptive render takes at least the fewest, and
@@ -95,25 +95,21 @@ static void take_rounds_up_to(Rounds *taken, size_t rounds) {
     taken->count = rounds;
 }
 
-static int by_size(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // The first round's mean direct light, and the share of the picture that is surfaces or sky. A
 // surface counts even if its sample is black, since most are where light is hard to find.
-static double mean_direct(const Rounds *taken, const Guide *guides, double *covered) {
+static double mean_direct(const Rounds *taken, double *covered) {
     const double share_kept = 0.98; // Lamps in view, and their glints, are not typical.
     float levels[GRID_CELLS];
     size_t count = 0;
     *covered = 0;
     for (size_t i = 0; i < GRID_CELLS; i++) {
         Reading reading = taken->readings[i];
-        if (guides[i].cover > 0 || reading.direct + reading.indirect > 0) {
+        if (taken->has_surface[i] || reading.direct + reading.indirect > 0) {
             levels[count++] = reading.direct;
             *covered += reading.alpha / GRID_CELLS;
         }
     }
-    qsort(levels, count, sizeof *levels, by_size);
+    sort_numbers(levels, count);
     double sum = 0;
     for (size_t i = 0; i < count && (sum == 0 || (double)i < share_kept * (double)count); i++)
         sum += levels[i];
@@ -230,9 +226,9 @@ static void measure(Rounds *taken, bool is_adaptive, Pilot *pilot) {
     take_rounds_up_to(taken, 1);
     const Guide *guides = trace_guides(taken);
     double lightness = typical_lightness(guides, settings->shows_environment);
-    double covered, direct = mean_direct(taken, guides, &covered);
     for (int i = 0; i < GRID_CELLS; i++)
         taken->has_surface[i] = guides[i].cover > 0;
+    double covered, direct = mean_direct(taken, &covered);
     double mean = covered > 0 ? settle(taken, direct) : 0;
     *pilot = (Pilot){.brightness = mean > 0 ? (float)fmin(mean / covered, FLT_MAX) : 1};
     pilot->white = (float)fmin(pilot->brightness / lightness, FLT_MAX);

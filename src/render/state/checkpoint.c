@@ -66,7 +66,7 @@ static Fingerprint fingerprint_of(const Render *render) {
 void checkpoint_write(ChunkWriter *writer, const Render *render) {
     Fingerprint print = fingerprint_of(render);
     Extent extent = extent_of(render);
-    SavedRules rules = {render->stop, render->stops_by_default, render->scene.settings.denoise};
+    SavedRules rules = {render->stop, render->stops_by_default, render->world.settings.denoise};
     chunk_write(writer, "extent", &extent, sizeof extent);
     fingerprint_write(writer, &print);
     chunk_write(writer, "rules", &rules, sizeof rules);
@@ -252,7 +252,7 @@ static bool adopt(Render *render, const Checkpoint *checkpoint) {
     if (!checkpoint_fill(checkpoint, &render->film))
         return report_no_memory(render->report);
     image_free(&render->denoised);
-    if (rules->are_defaults && rules->denoise == render->scene.settings.denoise)
+    if (rules->are_defaults && rules->denoise == render->world.settings.denoise)
         render->earlier_defaults = rules->stop;
     if (!render_prepare(render))
         return false;

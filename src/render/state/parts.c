@@ -84,7 +84,7 @@ static bool write_part(FILE *stream, void *context) {
 bool part_save(Render *render, const char *record, const PathList *inputs, bool has_guides,
                const char *path) {
     Saving saving = {render, record, inputs};
-    bool ok = passes_trace(render, render->scene.settings.passes, has_guides, &saving.traced);
+    bool ok = passes_trace(render, render->world.settings.passes, has_guides, &saving.traced);
     if (ok) {
         saving.meter = (Meter){render->pilot.brightness, typical_reflectance(render)};
         ok = file_write(path, write_part, &saving, render->report);
@@ -265,7 +265,7 @@ static bool join_plane(const Parts *parts, Plane plane, const Render *render) {
 
 static bool join_pass(const Parts *parts, Pass pass, Render *render) {
     const Checkpoint *lacking = find_lack(parts, pass_table[pass].name);
-    if (lacking && (render->scene.settings.passes & 1u << pass))
+    if (lacking && (render->world.settings.passes & 1u << pass))
         return report_error(render->report, place_of(lacking),
                             "this part has no %s pass; run the parts again with it in --passes, "
                             "which keeps their samples",
@@ -308,7 +308,7 @@ bool parts_join(const Parts *parts, Render *render) {
         return chunks_report_damage(first->path, render->report);
     render->pilot.brightness = (float)meter.brightness;
     render->reflectance = meter.reflectance;
-    render->scene.settings.stop = first->rules.stop;
+    render->world.settings.stop = first->rules.stop;
     if (!render_prepare(render) ||
         (render->denoises && !(join_guides(parts, render) && join_glare(parts, render))))
         return false;
