@@ -87,8 +87,7 @@ INLINE Quad load_quad(const float *array, vint index) {
 // Any one number of a struct of lanes.
 typedef vfloat Word __attribute__((may_alias));
 
-// The loops here are written out, since GCC unrolls too late to keep a large struct of lanes in
-// registers.
+// These loops are written out: GCC unrolls too late to keep a large struct of lanes in registers.
 enum { MOST_WORDS = 20 };
 #define FOR_EACH_ROW(move, ...)                                                                    \
     (move(0, __VA_ARGS__), move(4, __VA_ARGS__), move(8, __VA_ARGS__), move(12, __VA_ARGS__),      \

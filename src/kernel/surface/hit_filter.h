@@ -29,8 +29,7 @@ INLINE vmask is_hidden(const HitFilter *filter, const Contact *contact) {
            (has_flag(contact->material.flags, filter->hidden_backs) & (contact->side < 0));
 }
 
-// The bits of x, without those that rounding may change, so that instruction sets nearly always
-// agree.
+// Drops the bits that rounding may change, so that instruction sets nearly always agree.
 INLINE vuint leading_bits(vfloat x) {
     return bits_of(x) >> 14;
 }

@@ -37,8 +37,7 @@ INLINE Corners corners_of(const Corners *corners, unsigned lane) {
                      lane_of(&corners->c, lane)};
 }
 
-// Takes the intersections of one group of rays with one primitive, where they are the nearest so
-// far.
+// Keeps the hits of one group of rays on one primitive, where they are the nearest so far.
 INLINE void keep_nearer(const Tracer *tracer, Packet *packet, int group, uint32_t instance,
                         uint32_t number, LinkKind kind, Intersection intersection) {
     vfloat *t_max = &packet->rays[group].t_max;

@@ -34,8 +34,7 @@ typedef struct {
     };
 } PreparedRay;
 
-// A PreparedRay names a plane by its offset in a node, and an axis by that in a SphereLeaf's
-// centres.
+// A plane is named by its offset in a node, and an axis by its offset in a SphereLeaf's centres.
 enum { PLANE_BYTES = sizeof(float) * BVH_WIDTH };
 #define THREE_PLANES(x, y, z) (((x) | (y) << 8 | (z) << 16) * PLANE_BYTES)
 

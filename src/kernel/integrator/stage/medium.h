@@ -9,8 +9,7 @@ static void fly_segment(const Batch *batch, int number, Lanes lanes, SegmentStat
                         PathState *paths, Hit *hits, SlotQueue *alive, SlotQueue *scattered) {
     Paths path = load_paths(batch, paths, lanes.slot);
     Segment segment = load_segment(segments, paths->surroundings, lanes.slot);
-    // Boosting can lift a path's weight above 1, so it is not for those whose weight becomes
-    // alpha.
+    // Boosting can lift a weight above 1, so it is not for paths whose weight becomes alpha.
     vmask boosts_thin_media =
         mask_if(batch->world->settings.shows_environment) & ~has_flag(path.history, HAS_SCATTERED);
     uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_DIRECTION), number);
