@@ -85,7 +85,7 @@ typedef struct {
 } Subject;
 
 static const Subject subjects[] = {
-    {"1 mesh", 1, 708}, {"16 meshes", 4, 177}, {"1,024 meshes", 32, 23}};
+    {"1 mesh", 1, 708}, {"16 meshes", 4, 177}, {"1,024 meshes", 32, 23}, {"10,000 meshes", 100, 7}};
 
 static ir_scene *make_scene(const Subject *subject) {
     ir_scene *scene;

@@ -380,8 +380,6 @@ static ir_status draw_again(Work *work) {
         assert_int_equal(draw(work), IR_OK);
         assert_int_equal(read_color(work), IR_OK);
         assert_int_equal(work->result, work->expected);
-    } else if (status == IR_OK) {
-        status = read_color(work);
     }
     ir_render_destroy(earlier);
     return status;
@@ -390,10 +388,10 @@ static ir_status draw_again(Work *work) {
 TEST(compiling_an_edited_scene) {
     fail_each_allocation("ball.yaml",
                          STEPS(start, load_scene, make_small, furnish, draw, move_things),
-                         draw_again, NO_STEPS);
+                         draw_again, STEPS(read_color));
     fail_each_allocation("ball.yaml",
                          STEPS(start, load_scene, make_small, furnish, draw, swap_things),
-                         draw_again, NO_STEPS);
+                         draw_again, STEPS(read_color));
 }
 
 TEST(reading_and_saving_a_render) {
