@@ -168,7 +168,7 @@ static bool read_mesh(Gltf *gltf, const json_t *json, Figure *figure, Part *mesh
         return false;
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(primitives); i++) {
-        Part part;
+        Part part = {0};
         if (!get_primitive(gltf, json_array_get(primitives, i), figure, &part))
             return false;
         if (part.shape)
