@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "base/digest.h"
 #include "base/report.h"
 #include "base/transform.h"
 #include "scene/types.h"
@@ -131,3 +132,7 @@ Object *object_link(const Object *object, const char *name);
 Object *const *object_links(const Object *object, const char *name, size_t *count);
 // Empty where unset.
 Array object_array(const Object *object, const char *name);
+
+// Of its type, and of the numbers and arrays that are set among the type's own parameters. Arrays
+// count by their revisions.
+Digest object_digest_own(const Object *object);

@@ -102,3 +102,17 @@ Array object_array(const Object *object, const char *name) {
     const ArrayData *block = value_array_data(value);
     return (Array){block->data, block->count, stored.offset, block->revision};
 }
+
+// A sum, since the values are in the order in which they were set.
+Digest object_digest_own(const Object *object) {
+    Params own = object->type->own;
+    Digest sum = digest_text(0, object->type->name);
+    for (const Value *value = object->values; value; value = value->next) {
+        size_t position = ((uintptr_t)value->param - (uintptr_t)own.items) / sizeof(Param);
+        if (position < own.count && value->holds == HOLDS_NUMBERS)
+            sum += digest_bytes(position, value->data, value->size);
+        else if (position < own.count && value->holds == HOLDS_ARRAY)
+            sum += digest_number(position, value_array_data(value)->revision);
+    }
+    return sum;
+}

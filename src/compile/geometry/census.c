@@ -1,7 +1,6 @@
 #include "compile/geometry/census.h"
 
 #include "base/limits.h"
-#include "compile/geometry/shape_data.h"
 #include "scene/shape_types.h"
 
 const Object *shape_target(const Object *shape) {
@@ -39,7 +38,7 @@ bool census_add_curved(double *total, const Object *shape) {
 static bool count_generated(Census *census, const Object *shape) {
     if (!type_find_param(shape->type, "segments"))
         return true;
-    Digest key = shape_key(shape);
+    Digest key = object_digest_own(shape);
     MapValue *known = map_insert(&census->curved_shapes, &key, sizeof key);
     if (!known)
         return report_no_memory(shape->scene->report);

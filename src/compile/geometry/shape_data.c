@@ -3,20 +3,6 @@
 #include "scene/scene.h"
 #include "scene/shape_types.h"
 
-Digest shape_key(const Object *shape) {
-    Digest key = digest_number(0, (uint64_t)object_type_number(shape));
-    Params params = shape->type->own;
-    for (const Param *param = params.items; param < params.items + params.count; param++) {
-        if (param_number_count(param) > 0) {
-            Vec3 numbers = object_vec3(shape, param->name);
-            key = digest_of(key, numbers);
-        } else {
-            key = digest_number(key, object_array(shape, param->name).revision);
-        }
-    }
-    return key;
-}
-
 Vec3 shape_offset(const Object *shape) {
     ShapeType type = (ShapeType)object_type_number(shape);
     return type == SHAPE_MESH      ? object_array(shape, "positions").offset
@@ -26,7 +12,8 @@ Vec3 shape_offset(const Object *shape) {
 
 // An array that is not there differs from any that is.
 static Digest digest_array(Digest seed, const void *words, size_t count, size_t width) {
-    return words ? digest_bytes(seed, words, count * width * sizeof(float)) : digest_number(seed, 0);
+    return words ? digest_bytes(seed, words, count * width * sizeof(float))
+                 : digest_number(seed, 0);
 }
 
 // Spheres.
@@ -53,7 +40,8 @@ Box spheres_bounds(const Spheres *spheres) {
 }
 
 Digest spheres_digest(const Spheres *spheres) {
-    Digest digest = digest_array(digest_of(0, spheres->radius), spheres->centers, spheres->count, 3);
+    Digest digest =
+        digest_array(digest_of(0, spheres->radius), spheres->centers, spheres->count, 3);
     return digest_array(digest_array(digest, spheres->radii, spheres->count, 1), spheres->colors,
                         spheres->count, 3);
 }
@@ -130,7 +118,7 @@ static void release(void *value) {
 }
 
 ShapeData *shape_data_find(Cache *cache, const Object *shape) {
-    Digest key = shape_key(shape);
+    Digest key = object_digest_own(shape);
     ShapeData *found = cache_find(cache, key), data = {.arena.shares_no_blocks = true};
     if (found)
         return found;

@@ -8,15 +8,12 @@
 typedef struct {
     Mesh mesh; // Empty for spheres. Its offset does not count: see shape_offset.
     Box bounds;
-    Digest topology; // Of all that stays as it is when the shape moves or bends.
-    Digest contents; // Of everything. Equal for identical shapes.
-    bool *is_used;   // For each vertex, whether a triangle has it. NULL if all are used.
+    Digest topology;    // Of all that stays as it is when the shape moves or bends.
+    Digest contents;    // Of everything. Equal for identical shapes.
+    bool *is_used;      // For each vertex, whether a triangle has it. NULL if all are used.
     float *tangents[2]; // As mesh_make_tangents gives them, from each set of UVs. Made on demand.
     Arena arena;
 } ShapeData;
-
-// Equal for shapes that share their data.
-Digest shape_key(const Object *shape);
 
 // Is added to the shape's points, before its transform.
 Vec3 shape_offset(const Object *shape);
