@@ -420,6 +420,10 @@ IR_API ir_status ir_image_load(ir_context *context, const char *path, ir_image *
 IR_API ir_status ir_image_create(ir_context *context, int width, int height, ir_image **image);
 IR_API void ir_image_destroy(ir_image *image);
 
+/* What a saved PNG, JPEG or EXR records of its render, as ir_render_metadata gave it; or NULL where
+ * it has no record, as in other formats. One of those three that is cut short is an error. */
+IR_API ir_status ir_image_metadata(ir_context *context, const char *path, const char **json);
+
 IR_API void ir_image_size(const ir_image *image, int *width, int *height);
 
 /* The image's own memory, to read or write. */

@@ -1,7 +1,5 @@
 #include "output/metadata.h"
 
-#include <endian.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,114 +12,13 @@
 
 #define ATTRIBUTE "user.irradia"
 
-static const char key[] = "irradia";
-
-static bool take(FILE *stream, void *data, size_t size) {
-    return fread(data, 1, size, stream) == size;
-}
-
-// Each of these moves the stream to the start of the text, or is false.
-
-static bool find_in_png(FILE *stream) {
-    enum { SIGNATURE_SIZE = 8, CHECKSUM_SIZE = 4 };
-    struct {
-        uint32_t size;
-        char type[4], keyword[sizeof key];
-    } chunk;
-    for (long at = SIGNATURE_SIZE;
-         fseek(stream, at, SEEK_SET) == 0 && take(stream, &chunk, sizeof chunk) &&
-         memcmp(chunk.type, "IDAT", 4) != 0;
-         at += (long)(sizeof chunk - sizeof key + be32toh(chunk.size) + CHECKSUM_SIZE))
-        if (memcmp(chunk.type, "tEXt", 4) == 0 && memcmp(chunk.keyword, key, sizeof key) == 0)
-            return true;
-    return false;
-}
-
-static bool find_in_jpeg(FILE *stream) {
-    enum { MARK = 0xff, COMMENT = 0xfe, START_OF_SCAN = 0xda };
-    uint8_t head[4];
-    for (long at = 2; fseek(stream, at, SEEK_SET) == 0 && take(stream, head, sizeof head) &&
-                      head[0] == MARK && head[1] != START_OF_SCAN;
-         at += 2 + (head[2] << 8 | head[3]))
-        if (head[1] == COMMENT)
-            return true;
-    return false;
-}
-
-static bool take_name(FILE *stream, char *name, size_t size) {
-    for (size_t i = 0; i < size && take(stream, &name[i], 1); i++)
-        if (name[i] == '\0')
-            return i > 0;
-    return false;
-}
-
-// Where there is no such attribute, the stream is left after the header.
-static bool find_exr_attribute(FILE *stream, const char *wanted) {
-    enum { SIGNATURE_SIZE = 8 };
-    char name[256], type[256];
-    uint32_t size = SIGNATURE_SIZE;
-    rewind(stream);
-    while (fseek(stream, le32toh(size), SEEK_CUR) == 0 && take_name(stream, name, sizeof name) &&
-           take_name(stream, type, sizeof type) && take(stream, &size, sizeof size))
-        if (strcmp(name, wanted) == 0)
-            return true;
-    return false;
-}
-
-static bool find_in_exr(FILE *stream) {
-    return find_exr_attribute(stream, key);
-}
-
-// Each of these tells whether the file's end is there.
-
-static bool ends_with(FILE *stream, const char *ending) {
-    char last[8];
-    size_t size = strlen(ending);
-    return fseek(stream, -(long)size, SEEK_END) == 0 && take(stream, last, size) &&
-           memcmp(last, ending, size) == 0;
-}
-
-static bool png_ends(FILE *stream) {
-    return ends_with(stream, "IEND\xae\x42\x60\x82");
-}
-
-static bool jpeg_ends(FILE *stream) {
-    return ends_with(stream, "\xff\xd9");
-}
-
-// The header is followed by the offsets of the blocks of rows, and those by the blocks.
-static bool exr_ends(FILE *stream) {
-    find_exr_attribute(stream, "");
-    uint64_t first = UINT64_MAX, last = 0, offset;
-    while ((uint64_t)ftell(stream) < first) {
-        if (!take(stream, &offset, sizeof offset) || (offset = le64toh(offset)) == 0)
-            return false;
-        first = offset < first ? offset : first;
-        last = offset > last ? offset : last;
-    }
-    struct {
-        uint32_t row, size;
-    } block;
-    return fseek(stream, (long)last, SEEK_SET) == 0 && take(stream, &block, sizeof block) &&
-           fseek(stream, (long)le32toh(block.size) - 1, SEEK_CUR) == 0 && fgetc(stream) != EOF;
-}
-
-typedef struct {
-    const char *extension;
-    bool (*find)(FILE *stream), (*ends)(FILE *stream);
-} Holder;
-
-// NULL for a format that holds no metadata.
-static const Holder *holder_of(const char *path) {
-    static const Holder holders[] = {{".png", find_in_png, png_ends},
-                                     {".jpg", find_in_jpeg, jpeg_ends},
-                                     {".jpeg", find_in_jpeg, jpeg_ends},
-                                     {".exr", find_in_exr, exr_ends}};
+static bool holds_metadata(const char *path) {
+    static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".exr"};
     const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof holders / sizeof *holders; i++)
-        if (strcasecmp(extension, holders[i].extension) == 0)
-            return &holders[i];
-    return NULL;
+    for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; i++)
+        if (strcasecmp(extension, extensions[i]) == 0)
+            return true;
+    return false;
 }
 
 // NULL for all but a plain file with some bytes.
@@ -193,7 +90,7 @@ json_t *metadata_of_render(ir_render *render) {
 }
 
 void metadata_attach(ir_render *render, const char *path, bool is_draft, bool is_needed) {
-    json_t *metadata = holder_of(path) ? NULL : metadata_of_render(render);
+    json_t *metadata = holds_metadata(path) ? NULL : metadata_of_render(render);
     if (!metadata)
         return;
     json_object_del(metadata, "names"); // An attribute has room for a few kilobytes.
@@ -214,17 +111,29 @@ void metadata_attach(ir_render *render, const char *path, bool is_draft, bool is
 
 // Reading.
 
-// Sets `*metadata`, which may be NULL even for a whole picture.
+// Each of these tells whether the picture is whole, and sets `*metadata`, which may be NULL even
+// so.
+
+// In a context of its own, since --confine is for inputs.
+static bool inspect_contents(const char *path, json_t **metadata) {
+    ir_context *context = required(ir_context_create());
+    const char *json;
+    ir_status status = ir_image_metadata(context, path, &json);
+    if (status == IR_OUT_OF_MEMORY) // Or else a good picture would be made again.
+        exit(stop(FAILED, "%s: %s", path, ir_error(context)));
+    *metadata = json ? required(json_loads(json, 0, NULL)) : NULL;
+    ir_context_destroy(context);
+    return status == IR_OK;
+}
+
 static bool inspect(const char *path, json_t **metadata) {
     *metadata = NULL;
     FILE *stream = open_plain(path);
     if (!stream)
         return false;
-    const Holder *holder = holder_of(path);
     bool is_whole = true;
-    if (holder) {
-        is_whole = holder->ends(stream);
-        *metadata = holder->find(stream) ? json_loadf(stream, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    if (holds_metadata(path)) {
+        is_whole = inspect_contents(path, metadata);
     } else if ((*metadata = read_attached(path))) {
         json_t *checksum = checksum_of(stream);
         is_whole = json_equal(checksum, json_object_get(*metadata, "checksum"));
@@ -255,7 +164,7 @@ void picture_remove(ir_render *render, const char *path, const char *other_passe
     for (size_t length; (length = next_pass(&passes)) > 0; passes += length) {
         char *file = pass_path(path, passes, length);
         unlink(file);
-        if (!holder_of(file))
+        if (!holds_metadata(file))
             replace_sidecar(render, file, NULL);
         free(file);
     }

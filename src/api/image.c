@@ -36,6 +36,25 @@ ir_status ir_image_load(ir_context *context, const char *path, ir_image **image)
     return wrap_image(context, linear, image);
 }
 
+ir_status ir_image_metadata(ir_context *context, const char *path, const char **json) {
+    Report *report = context_begin(context);
+    Bytes bytes;
+    char *text = NULL;
+    if (file_read_confined(&context->confinement, path, NOWHERE, &bytes, report))
+        image_read_metadata(bytes, path, &text, report);
+    free(bytes.data);
+    *json = NULL;
+    json_t *value = text ? json_parsed(text, strlen(text), 0, NULL, report) : NULL;
+    if (json_is_object(value)) { // Another program may have left a comment in a JPEG.
+        free(context->json);
+        *json = context->json = text;
+    } else {
+        free(text);
+    }
+    json_decref(value);
+    return context_status(context);
+}
+
 ir_status ir_image_create(ir_context *context, int width, int height, ir_image **image) {
     Image linear = {0};
     if (image_create(&linear, width, height, 4, PIXEL_F32, NULL, context_begin(context)))

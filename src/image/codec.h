@@ -46,6 +46,12 @@ typedef bool Decoder(const Decoding *file, Image *image);
 Decoder decode_png, decode_jpeg, decode_webp, decode_qoi, decode_pnm, decode_pfm, decode_exr;
 Decoder decode_hdr, decode_tga_or_bmp;
 
+#define METADATA_KEY "irradia"
+
+// Checks that the file is whole, as cheaply as the library can. After a failure `*text` may be set.
+typedef bool MetadataReader(const Decoding *file, char **text);
+MetadataReader read_png_metadata, read_jpeg_metadata, read_exr_metadata;
+
 // Whether its header says that its colours are inks, such as CMYK.
 bool jpeg_is_for_print(Bytes bytes);
 

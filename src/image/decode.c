@@ -11,15 +11,16 @@ typedef struct {
     const char *format;
     size_t offset;
     const char *magic;
-    Decoder *decode; // NULL for a format that is only known by name.
+    Decoder *decode;               // NULL for a format that is only known by name.
+    MetadataReader *read_metadata; // NULL for a format that holds none.
 } Signature;
 
 static const Signature signatures[] = {
-    {"PNG", 0, "\x89PNG", decode_png},
-    {"JPEG", 0, "\xff\xd8\xff", decode_jpeg},
+    {"PNG", 0, "\x89PNG", decode_png, read_png_metadata},
+    {"JPEG", 0, "\xff\xd8\xff", decode_jpeg, read_jpeg_metadata},
     {"WebP", 8, "WEBP", decode_webp},
     {"QOI", 0, "qoif", decode_qoi},
-    {"EXR", 0, "\x76\x2f\x31\x01", decode_exr},
+    {"EXR", 0, "\x76\x2f\x31\x01", decode_exr, read_exr_metadata},
     {"HDR", 0, "#?R", decode_hdr},
     {"BMP", 0, "BM", decode_tga_or_bmp},
     {"PGM", 0, "P2", decode_pnm},
@@ -60,29 +61,51 @@ static const Signature *identify(Bytes bytes) {
     return looks_like_tga(bytes) ? &tga : NULL;
 }
 
+// NULL after a report.
+static const Signature *find_codec(Bytes bytes, const char *name, Report *report) {
+    Location where = {name, 0};
+    const char *bad_download = bad_download_kind(bytes);
+    const Signature *signature = identify(bytes);
+    if (bytes.size == 0)
+        report_set_error(report, where, "the file is empty");
+    else if (bad_download)
+        report_set_error(report, where, "the file is %s", bad_download);
+    else if (!signature)
+        report_set_error(report, where,
+                         "the file is not a picture in a known format; use PNG, JPEG, WebP, "
+                         "QOI, TGA, BMP, PPM, PGM, EXR, HDR or PFM");
+    else if (!signature->decode)
+        report_set_error(report, where, "%s pictures are not supported; convert it to PNG or EXR",
+                         signature->format);
+    else
+        return signature;
+    return NULL;
+}
+
 bool image_decode(Bytes bytes, const char *name, Image *image, Report *report) {
     *image = (Image){0};
-    Location where = {name, 0};
-    if (bytes.size == 0)
-        return report_error(report, where, "the file is empty");
-    const char *bad_download = bad_download_kind(bytes);
-    if (bad_download)
-        return report_error(report, where, "the file is %s", bad_download);
-    const Signature *signature = identify(bytes);
+    const Signature *signature = find_codec(bytes, name, report);
     if (!signature)
-        return report_error(report, where,
-                            "the file is not a picture in a known format; use PNG, JPEG, WebP, "
-                            "QOI, TGA, BMP, PPM, PGM, EXR, HDR or PFM");
-    if (!signature->decode)
-        return report_error(report, where,
-                            "%s pictures are not supported; convert it to PNG or EXR",
-                            signature->format);
-
+        return false;
     Decoding file = {(const uint8_t *)bytes.data, bytes.size, name, signature->format, report};
     errno = 0;
     if (signature->decode(&file, image))
         return true;
     image_free(image);
+    return false;
+}
+
+bool image_read_metadata(Bytes bytes, const char *name, char **text, Report *report) {
+    *text = NULL;
+    const Signature *signature = find_codec(bytes, name, report);
+    if (!signature || !signature->read_metadata)
+        return signature;
+    Decoding file = {(const uint8_t *)bytes.data, bytes.size, name, signature->format, report};
+    errno = 0;
+    if (signature->read_metadata(&file, text))
+        return true;
+    free(*text);
+    *text = NULL;
     return false;
 }
 

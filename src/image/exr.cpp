@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 #include <set>
 #include <string>
 #include <vector>
@@ -164,8 +165,8 @@ double unpacked_bytes(const Imf::Header &header, double pixels) {
     return bytes;
 }
 
-bool read_picture(MemoryStream &stream, const Decoding *file, Image *image) {
-    const Imf::Header header = peek_header(stream);
+// For reading no more than that many rows.
+bool check_limits(const Imf::Header &header, const Decoding *file, int64_t rows) {
     const Imath::Box2i &window = header.dataWindow();
     int64_t width = int64_t{window.max.x} - window.min.x + 1;
     int64_t height = int64_t{window.max.y} - window.min.y + 1;
@@ -175,16 +176,22 @@ bool read_picture(MemoryStream &stream, const Decoding *file, Image *image) {
         !image_check_size(header.tileDescription().xSize, header.tileDescription().ySize,
                           file->name, file->report))
         return false;
-    if (!decoding_check_growth(file, unpacked_bytes(header, static_cast<double>(width * height))))
+    return decoding_check_growth(
+        file, unpacked_bytes(header, static_cast<double>(width * std::min(rows, height))));
+}
+
+bool read_picture(MemoryStream &stream, const Decoding *file, Image *image) {
+    const Imf::Header header = peek_header(stream);
+    if (!check_limits(header, file, MOST_PIXELS_ON_A_SIDE))
         return false;
     const Names names = choose_channels(header.channels());
     if (names.empty())
         return decoding_failed(file, "it has no channels named R, G and B, or Y");
 
     bool has_chroma = names[0] == "Y" && header.channels().findChannel("RY");
-    if (!image_create(image, static_cast<int>(width), static_cast<int>(height),
-                      static_cast<int>(names.size()) + (has_chroma ? 2 : 0), PIXEL_F32, file->name,
-                      file->report))
+    const Imath::V2i size = header.dataWindow().size() + Imath::V2i(1);
+    if (!image_create(image, size.x, size.y, static_cast<int>(names.size()) + (has_chroma ? 2 : 0),
+                      PIXEL_F32, file->name, file->report))
         return false;
     if (has_chroma)
         read_luminance_and_chroma(stream, *image);
@@ -198,13 +205,46 @@ bool read_picture(MemoryStream &stream, const Decoding *file, Image *image) {
     return true;
 }
 
+bool read_text(MemoryStream &stream, const Decoding *file, char **text) {
+    constexpr int most_rows_in_a_block = 256;
+    const Imf::Header header = peek_header(stream);
+    const auto *attribute = header.findTypedAttribute<Imf::StringAttribute>(METADATA_KEY);
+    if (!check_limits(header, file, most_rows_in_a_block))
+        return false;
+    Imf::InputFile input(stream, no_threads);
+    if (!input.isComplete())
+        return decoding_cut_short(file);
+    // The file ends with its first or last row, and reading that throws if it is not all there.
+    const Imath::Box2i &window = header.dataWindow();
+    const char *block = nullptr;
+    int size = 0;
+    input.rawPixelData(header.lineOrder() == Imf::DECREASING_Y ? window.min.y : window.max.y, block,
+                       size);
+    return !attribute || (*text = strdup(attribute->value().c_str())) ||
+           report_no_memory(file->report);
+}
+
+// Gives `read` a stream of the file, and reports what it throws.
+template <typename Read> bool read_file(const Decoding *file, Read read) try {
+    MemoryStream stream(*file);
+    try {
+        return read(stream);
+    } catch (const Iex::BaseExc &error) {
+        return stream.overran() ? decoding_cut_short(file) : decoding_failed(file, error.what());
+    }
+} catch (const std::bad_alloc &) {
+    return report_no_memory(file->report);
+} catch (const std::exception &error) {
+    return decoding_failed(file, error.what());
+}
+
 // False if it gave up on compressing, for being hurried.
 bool write_picture(FILE *stream, const Encoding &file, Imf::Compression compression) {
     constexpr int rows_at_once = 16;
     Imf::Header header(file.image->width, file.image->height);
     header.compression() = compression;
     if (file.options.metadata)
-        header.insert("irradia", Imf::StringAttribute(file.options.metadata));
+        header.insert(METADATA_KEY, Imf::StringAttribute(file.options.metadata));
     Imf::FrameBuffer buffer;
     for (const Layer *layer = file.layers; layer < file.layers + file.layer_count; layer++) {
         Names names(layer->image->channels, layer->name ? std::string(layer->name) + "." : "");
@@ -232,17 +272,12 @@ bool write_picture(FILE *stream, const Encoding &file, Imf::Compression compress
 
 } // namespace
 
-bool decode_exr(const Decoding *file, Image *image) try {
-    MemoryStream stream(*file);
-    try {
-        return read_picture(stream, file, image);
-    } catch (const Iex::BaseExc &error) {
-        return stream.overran() ? decoding_cut_short(file) : decoding_failed(file, error.what());
-    }
-} catch (const std::bad_alloc &) {
-    return report_no_memory(file->report);
-} catch (const std::exception &error) {
-    return decoding_failed(file, error.what());
+bool decode_exr(const Decoding *file, Image *image) {
+    return read_file(file, [&](MemoryStream &stream) { return read_picture(stream, file, image); });
+}
+
+bool read_exr_metadata(const Decoding *file, char **text) {
+    return read_file(file, [&](MemoryStream &stream) { return read_text(stream, file, text); });
 }
 
 bool encode_exr(FILE *stream, const Encoding *file) try {

@@ -33,6 +33,10 @@ bool image_to_linear(const Image *image, bool srgb, Image *linear, Report *repor
 // Decodes a file's bytes, whatever its name says they are. Safe on several threads at once.
 bool image_decode(Bytes bytes, const char *name, Image *image, Report *report);
 
+// The text that ImageFileOptions gave a PNG, JPEG or EXR, which the caller frees; NULL for none,
+// and for other formats. One of those three that is cut short is an error.
+bool image_read_metadata(Bytes bytes, const char *name, char **text, Report *report);
+
 // Whether the bytes are a texture in a format that is known but not supported, such as TIFF. A
 // warning then says so. `path` is NULL for a picture that is embedded.
 bool image_warn_if_unsupported(Bytes bytes, const char *path, Location where, Report *report);

@@ -11,6 +11,8 @@
 // Huffman coding spends at least one bit on each block of 8 x 8 pixels.
 enum { MOST_PIXELS_PER_BYTE = 64 * 8 };
 
+enum { LONGEST_COMMENT = 65533 };
+
 // From here up, colour keeps its full resolution: halving it smears coloured edges.
 enum { FULL_CHROMA_QUALITY = 90 };
 
@@ -73,23 +75,32 @@ bool jpeg_is_for_print(Bytes bytes) {
     return is_for_print;
 }
 
-static bool read_picture(j_decompress_ptr jpeg, const Decoding *file, Image *image) {
-    Errors *errors = (Errors *)jpeg->err;
-    if (setjmp(errors->exit))
-        return errors->manager.msg_code == JWRN_JPEG_EOF ? decoding_cut_short(file)
-                                                         : decoding_failed(file, errors->message);
+static bool report_failure(j_decompress_ptr jpeg, const Decoding *file) {
+    const Errors *errors = (const Errors *)jpeg->err;
+    return errors->manager.msg_code == JWRN_JPEG_EOF ? decoding_cut_short(file)
+                                                     : decoding_failed(file, errors->message);
+}
+
+// Keeps that much of each comment.
+static bool read_header(j_decompress_ptr jpeg, const Decoding *file, unsigned comment_size) {
     jpeg_create_decompress(jpeg);
+    jpeg->progress = &((Errors *)jpeg->err)->progress;
     jpeg_mem_src(jpeg, file->data, file->size);
+    jpeg_save_markers(jpeg, JPEG_COM, comment_size);
     jpeg_read_header(jpeg, TRUE);
     if (has_inks(jpeg))
         return decoding_failed(file, "its colours are inks, such as CMYK; save it as RGB");
-    if (!decoding_check_size(file, jpeg->image_width, jpeg->image_height,
-                             jpeg->arith_code ? INFINITY : MOST_PIXELS_PER_BYTE) ||
-        !decoding_check_growth(file, (double)jpeg->image_width * jpeg->image_height *
-                                         jpeg->num_components))
-        return false;
+    return decoding_check_size(file, jpeg->image_width, jpeg->image_height,
+                               jpeg->arith_code ? INFINITY : MOST_PIXELS_PER_BYTE) &&
+           decoding_check_growth(file, (double)jpeg->image_width * jpeg->image_height *
+                                           jpeg->num_components);
+}
 
-    jpeg->progress = &errors->progress;
+static bool read_picture(j_decompress_ptr jpeg, const Decoding *file, Image *image) {
+    if (setjmp(((Errors *)jpeg->err)->exit))
+        return report_failure(jpeg, file);
+    if (!read_header(jpeg, file, 0))
+        return false;
     jpeg_start_decompress(jpeg);
     if (!image_create(image, (int)jpeg->output_width, (int)jpeg->output_height,
                       jpeg->output_components, PIXEL_U8, file->name, file->report))
@@ -107,7 +118,33 @@ bool decode_jpeg(const Decoding *file, Image *image) {
     return ok;
 }
 
-enum { LONGEST_COMMENT = 65533 };
+static bool read_comment(j_decompress_ptr jpeg, const Decoding *file, char **text) {
+    if (setjmp(((Errors *)jpeg->err)->exit))
+        return report_failure(jpeg, file);
+    if (!read_header(jpeg, file, LONGEST_COMMENT))
+        return false;
+    // libjpeg finds the end only by reading the pixels, which is quickest small and grey.
+    jpeg->scale_denom = 8;
+    jpeg->out_color_space = JCS_GRAYSCALE;
+    jpeg_start_decompress(jpeg);
+    JSAMPARRAY row =
+        jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, jpeg->output_width, 1);
+    while (jpeg->output_scanline < jpeg->output_height)
+        jpeg_read_scanlines(jpeg, row, 1);
+    jpeg_saved_marker_ptr comment = jpeg->marker_list;
+    if (comment && !(*text = strndup((const char *)comment->data, comment->data_length)))
+        return report_no_memory(file->report);
+    jpeg_finish_decompress(jpeg);
+    return true;
+}
+
+bool read_jpeg_metadata(const Decoding *file, char **text) {
+    Errors errors;
+    struct jpeg_decompress_struct jpeg = {.err = catch_errors(&errors)};
+    bool ok = read_comment(&jpeg, file, text);
+    jpeg_destroy_decompress(&jpeg);
+    return ok;
+}
 
 static bool write_picture(j_compress_ptr jpeg, FILE *stream, const Encoding *file) {
     Errors *errors = (Errors *)jpeg->err;

@@ -33,6 +33,14 @@ static void read_bytes(png_structp png, png_bytep to, size_t count) {
     source->position += count;
 }
 
+// NULL when memory is out, which libpng's other functions pass on.
+static png_structp start_reading(Source *source) {
+    png_structp png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, source, stop_decoding, ignore_warning);
+    png_set_read_fn(png, source, read_bytes);
+    return png;
+}
+
 static bool read_picture(png_structp png, png_infop info, const Decoding *file, Image *image) {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -62,11 +70,41 @@ static bool read_picture(png_structp png, png_infop info, const Decoding *file, 
 
 bool decode_png(const Decoding *file, Image *image) {
     Source source = {file, 0};
-    png_structp png =
-        png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, stop_decoding, ignore_warning);
+    png_structp png = start_reading(&source);
     png_infop info = png_create_info_struct(png);
-    png_set_read_fn(png, &source, read_bytes);
     bool ok = info ? read_picture(png, info, file, image) : report_no_memory(file->report);
+    png_destroy_read_struct(&png, &info, NULL);
+    return ok;
+}
+
+static int pass_over_chunk(png_structp png, png_unknown_chunkp chunk) {
+    (void)png, (void)chunk;
+    return 1;
+}
+
+static bool read_text(png_structp png, png_infop info, const Decoding *file, char **text) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    // Only text is wanted. The pixels' checksums are tested, but they are not unpacked.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, (png_const_bytep) "IDAT", 1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "tEXt", 1);
+    png_set_read_user_chunk_fn(png, NULL, pass_over_chunk);
+    png_set_chunk_malloc_max(png, file->size);
+    png_read_info(png, info);
+    png_read_end(png, info);
+    png_textp texts;
+    for (int i = 0, count = png_get_text(png, info, &texts, NULL); i < count; i++)
+        if (strcmp(texts[i].key, METADATA_KEY) == 0)
+            return (*text = strdup(texts[i].text)) || report_no_memory(file->report);
+    return true;
+}
+
+bool read_png_metadata(const Decoding *file, char **text) {
+    Source source = {file, 0};
+    png_structp png = start_reading(&source);
+    png_infop info = png_create_info_struct(png);
+    bool ok = info ? read_text(png, info, file, text) : report_no_memory(file->report);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }
@@ -86,7 +124,7 @@ static bool write_picture(png_structp png, png_infop info, const Encoding *file)
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     if (file->options.metadata)
         png_set_text(png, info,
-                     &(png_text){PNG_TEXT_COMPRESSION_NONE, (char[]){"irradia"},
+                     &(png_text){PNG_TEXT_COMPRESSION_NONE, (char[]){METADATA_KEY},
                                  (char *)file->options.metadata},
                      1);
     // Dither and noise leave few long matches, so deflate's search for them is wasted time.

@@ -160,6 +160,34 @@ TEST(a_failed_save_leaves_the_old_file) {
     assert_int_equal(glob(".irradia*", 0, NULL, &(glob_t){0}), GLOB_NOMATCH);
 }
 
+static void metadata_comes_back_only_from_a_file_that_is_whole(void **state) {
+    (void)state;
+    for (const char *const *path = (const char *[]){"a.png", "a.jpg", "a.exr", NULL}; *path;
+         path++) {
+        Image image = make_picture(*path, 3, 2, 9);
+        Bytes file = saved(&image, *path, (ImageFileOptions){50, .metadata = "{\"a\": 1}"});
+        Bytes plain = saved(&image, *path, (ImageFileOptions){50});
+        Report report;
+        report_init(&report);
+        char *text;
+        assert_true(image_read_metadata(plain, *path, &text, &report));
+        assert_null(text);
+        assert_true(image_read_metadata(file, *path, &text, &report));
+        assert_string_equal(text, "{\"a\": 1}");
+        free(text);
+        for (size_t size = 0; size < file.size; size++) {
+            report_clear(&report);
+            assert_false(image_read_metadata((Bytes){file.data, size}, *path, &text, &report));
+            assert_null(text);
+            assert_contains(report.message, *path);
+        }
+        report_free(&report);
+        free(file.data);
+        free(plain.data);
+        image_free(&image);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_save_that_is_hurried_midway_keeps_every_pixel),
@@ -169,6 +197,7 @@ int main(void) {
         cmocka_unit_test(hdr_rounds_to_nearest_and_holds_any_value),
         cmocka_unit_test(ppm_is_spelled_as_specified_and_png_is_marked_srgb),
         cmocka_unit_test(what_a_format_cannot_hold_is_refused),
+        cmocka_unit_test(metadata_comes_back_only_from_a_file_that_is_whole),
         cmocka_unit_test(a_failed_save_leaves_the_old_file),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
