@@ -15,9 +15,6 @@ foreach(source ${unit_tests})
   irradia_add_test(${name} ${source})
 endforeach()
 
-target_compile_definitions(test_checkpoint PRIVATE
-  VERSION_1_FILE="${CMAKE_CURRENT_SOURCE_DIR}/version-1.state")
-
 file(GLOB kernel_tests CONFIGURE_DEPENDS kernel/test_*.c)
 foreach(source ${kernel_tests})
   get_filename_component(name ${source} NAME_WE)

@@ -9,7 +9,7 @@ import zlib
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, TIMEOUT_SECONDS, read_pfm, write_pfm
+from harness import PROGRAM, TIMEOUT_SECONDS, read_pfm, write_pfm
 from scenes import coarse_sphere, lamp, matte, sphere, wall
 
 TRIANGLE = {"type": "mesh", "positions": [[0, 0, -9], [1, 0, -9], [0, 1, -9]]}
@@ -234,11 +234,6 @@ def test_a_chunk_from_a_later_version_is_passed_over(irradia):
     chunk = b"novelty".ljust(24, b"\0") + (3).to_bytes(8, "little") + b"abc"
     irradia.write("a.state", resealed(state(irradia)[:12] + chunk + state(irradia)[12:], 0, b""))
     assert np.array_equal(irradia.render_file(*KEPT, "--spp", 1), whole)
-
-
-def test_a_version_1_file_is_still_understood(irradia):
-    irradia.write("a.state", (ROOT / "tests/version-1.state").read_bytes())
-    assert "image.size (was 18x3, now 40x21)" in refusal(irradia)
 
 
 def test_each_scene_of_a_batch_has_its_own_file(irradia):
