@@ -1,5 +1,5 @@
 // mpirun -n N irradia-mpi SCENE... [options]
-#include "alike.h"
+#include "consistency.h"
 #include "job/interrupt.h"
 #include "ranks.h"
 #include "scenes.h"
@@ -28,7 +28,7 @@ static Outcome run(const Arguments *arguments, Outcome parsing) {
         (outcome = check_command(arguments)) == DONE)
         outcome = arguments_prepare(arguments, context);
     outcome = ranks_agree(outcome);
-    rank_holds_its_tongue(!rank_leads());
+    rank_mute(!rank_is_root());
     if (outcome == DONE)
         outcome = check_same_options(arguments);
     if (outcome == DONE)
@@ -40,7 +40,7 @@ static Outcome run(const Arguments *arguments, Outcome parsing) {
 
 int main(int count, char **words) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); // Whole lines, since the ranks share one log.
-    rank_holds_its_tongue(true);
+    rank_mute(true);
     Arguments arguments;
     Outcome outcome = arguments_parse(count, words, &arguments);
     if (outcome == DONE && arguments_have(&arguments, "--help"))

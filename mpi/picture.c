@@ -3,14 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "alike.h"
+#include "consistency.h"
 #include "job/interrupt.h"
 
 enum { TILE_SIDE = 16 };
 
 typedef struct {
     Checkpointer *checkpointer;
-    Dealer dealer;
+    Scheduler scheduler;
     long tiles, parts;
     double time_limit, turn_seconds;
 
@@ -46,20 +46,20 @@ static ir_status choose_part(const Sharing *sharing, long number) {
                               (uint32_t)sharing->parts);
 }
 
-static ir_status pack(ir_render *render, Parcel *state) {
+static ir_status pack(ir_render *render, Blob *state) {
     const void *bytes;
     size_t size;
     ir_status status = ir_render_get_state(render, &bytes, &size);
     if (status == IR_OK)
-        *state = parcel_of(bytes, size);
+        *state = blob_of(bytes, size);
     return status;
 }
 
 // Frees the state.
-static ir_status unpack(ir_render *render, Parcel *state) {
+static ir_status unpack(ir_render *render, Blob *state) {
     ir_status status = ir_render_put_state(render, state->bytes, state->size);
     free(state->bytes);
-    *state = (Parcel){0};
+    *state = (Blob){0};
     return status;
 }
 
@@ -83,17 +83,17 @@ static Outcome take_turn(Sharing *sharing, Task *task) {
     if (status == IR_OK && (status = unpacking) == IR_OK)
         status = ir_render_run(render);
     task->progress = (double)sharing->samples / (double)(tiles * TILE_SIDE * TILE_SIDE);
-    task->verdict = status == IR_OK ? TASK_FINISHED : TASK_UNFINISHED;
+    task->status = status == IR_OK ? TASK_FINISHED : TASK_UNFINISHED;
     if (status == IR_OK || status == IR_CANCELLED)
         status = pack(render, &task->state);
     if (status != IR_OK || interrupt_came())
-        task->verdict = TASK_STOPS_ALL;
+        task->status = TASK_STOPS_ALL;
     return outcome_of(sharing->checkpointer->context, status);
 }
 
 // On rank 0.
 
-static Outcome cut_up(const Sharing *sharing, Parcel *states) {
+static Outcome split_into_parts(const Sharing *sharing, Blob *states) {
     ir_status status = IR_OK;
     for (long i = 0; i < sharing->parts && status == IR_OK; i++)
         if ((status = choose_part(sharing, i)) == IR_OK)
@@ -106,7 +106,7 @@ static Outcome gather(Sharing *sharing) {
     Checkpointer *checkpointer = sharing->checkpointer;
     ir_status status = choose_part(sharing, 0); // Then only that part is counted again each time.
     for (long i = 0; i < sharing->parts && status == IR_OK; i++) {
-        Parcel state = dealer_collect(&sharing->dealer, i);
+        Blob state = scheduler_collect(&sharing->scheduler, i);
         status = state.bytes ? unpack(checkpointer->render, &state) : IR_OK;
     }
     if (status == IR_OK && (status = ir_render_set_part(checkpointer->render, 0, 1)) == IR_OK)
@@ -123,10 +123,11 @@ static bool is_due(const Checkpointer *checkpointer) {
 static Outcome await_the_others(Sharing *sharing) {
     Outcome outcome = DONE;
     bool knows_of_signal = false;
-    for (double began = clock_seconds(); sharing->dealer.others_at_work > 0; nap(began)) {
+    for (double began = clock_seconds(); sharing->scheduler.others_at_work > 0;
+         sleep_between_polls(began)) {
         bool is_news = interrupt_came() && !knows_of_signal;
         if (is_news)
-            sharing->dealer.is_stopped = knows_of_signal = true;
+            sharing->scheduler.is_stopped = knows_of_signal = true;
         if (outcome == DONE && (is_news || is_due(sharing->checkpointer)))
             outcome = gather(sharing);
     }
@@ -135,20 +136,20 @@ static Outcome await_the_others(Sharing *sharing) {
 
 // All together.
 
-static Outcome deal(Sharing *sharing, Parcel *states, double deadline) {
+static Outcome distribute_parts(Sharing *sharing, Blob *states, double deadline) {
     Outcome outcome = DONE;
-    dealer_start(&sharing->dealer, sharing->parts, states, deadline);
+    scheduler_start(&sharing->scheduler, sharing->parts, states, deadline);
     ir_render_on_progress(sharing->checkpointer->render, watch, sharing);
-    for (Task task = {NO_TASK}; dealer_swap(&sharing->dealer, &task);) {
+    for (Task task = {NO_TASK}; scheduler_exchange(&sharing->scheduler, &task);) {
         if (outcome == DONE && is_due(sharing->checkpointer) && (outcome = gather(sharing)) != DONE)
-            sharing->dealer.is_stopped = true;
+            sharing->scheduler.is_stopped = true;
         if (take_turn(sharing, &task) != DONE)
             outcome = FAILED;
     }
     ir_render_on_progress(sharing->checkpointer->render, NULL, NULL);
-    if (rank_leads() && await_the_others(sharing) != DONE)
+    if (rank_is_root() && await_the_others(sharing) != DONE)
         outcome = FAILED;
-    dealer_finish(&sharing->dealer);
+    scheduler_finish(&sharing->scheduler);
     return ranks_agree(outcome);
 }
 
@@ -160,15 +161,15 @@ Outcome picture_share(Checkpointer *checkpointer, Cost *cost) {
     plan(&sharing);
     double began = clock_seconds();
     checkpointer->due = began + checkpointer->interval;
-    Parcel *states = required(calloc((size_t)sharing.parts, sizeof *states));
-    if ((outcome = ranks_agree(rank_leads() ? cut_up(&sharing, states) : DONE)) == DONE)
-        outcome = deal(&sharing, states, began + sharing.time_limit);
+    Blob *states = required(calloc((size_t)sharing.parts, sizeof *states));
+    if ((outcome = ranks_agree(rank_is_root() ? split_into_parts(&sharing, states) : DONE)) == DONE)
+        outcome = distribute_parts(&sharing, states, began + sharing.time_limit);
     for (long i = 0; i < sharing.parts; i++)
         free(states[i].bytes);
     free(states);
     cost->seconds += clock_seconds() - began;
-    cost->traffic.messages += sharing.dealer.traffic.messages;
-    cost->traffic.bytes += sharing.dealer.traffic.bytes;
-    cost->traffic.seconds += sharing.dealer.traffic.seconds;
-    return outcome == DONE && sharing.dealer.is_stopped ? INTERRUPTED : outcome;
+    cost->traffic.messages += sharing.scheduler.traffic.messages;
+    cost->traffic.bytes += sharing.scheduler.traffic.bytes;
+    cost->traffic.seconds += sharing.scheduler.traffic.seconds;
+    return outcome == DONE && sharing.scheduler.is_stopped ? INTERRUPTED : outcome;
 }

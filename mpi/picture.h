@@ -1,8 +1,8 @@
-// All the ranks render one picture. Its tiles are dealt out in parts, and gathered on rank 0.
+// All the ranks render one picture. Its tiles are handed out in parts, and gathered on rank 0.
 #pragma once
 
-#include "dealer.h"
 #include "job/checkpoint.h"
+#include "scheduler.h"
 
 // What sharing took, as rank 0 saw it.
 typedef struct {

@@ -10,31 +10,31 @@
 #include "job/progress.h"
 
 static int count, number;
-static char host[MPI_MAX_PROCESSOR_NAME], held_words[4096];
+static char host[MPI_MAX_PROCESSOR_NAME], held_message[4096];
 
-Parcel parcel_of(const void *bytes, size_t size) {
-    Parcel parcel = {required(calloc(size + 1, 1)), size};
+Blob blob_of(const void *bytes, size_t size) {
+    Blob blob = {required(calloc(size + 1, 1)), size};
     if (bytes)
-        memcpy(parcel.bytes, bytes, size);
-    return parcel;
+        memcpy(blob.bytes, bytes, size);
+    return blob;
 }
 
 static void hold(const char *text) {
-    snprintf(held_words, sizeof held_words, "%s", text);
+    snprintf(held_message, sizeof held_message, "%s", text);
 }
 
-void rank_holds_its_tongue(bool holds) {
-    say_through(holds ? hold : NULL);
+void rank_mute(bool is_muted) {
+    say_through(is_muted ? hold : NULL);
 }
 
-static void say_held_words(void) {
-    if (!held_words[0])
+static void say_held_message(void) {
+    if (!held_message[0])
         return;
     say_through(NULL);
-    if (rank_leads())
-        say("%s", held_words);
+    if (rank_is_root())
+        say("%s", held_message);
     else
-        say("rank %d on %s: %s", number, host, held_words);
+        say("rank %d on %s: %s", number, host, held_message);
     say_through(hold);
 }
 
@@ -44,14 +44,15 @@ Outcome ranks_start(void) {
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     MPI_Comm_rank(MPI_COMM_WORLD, &number);
     MPI_Get_processor_name(host, &(int){0});
-    atexit(say_held_words); // For a rank that runs out of memory.
+    atexit(say_held_message); // For a rank that runs out of memory.
     return threading >= MPI_THREAD_SERIALIZED
                ? DONE
-               : stop(FAILED, "this MPI was built without threads; use one that has them");
+               : stop(FAILED, "this MPI library lacks MPI_THREAD_SERIALIZED; use one that was "
+                              "built with threads");
 }
 
 void ranks_end(void) {
-    held_words[0] = '\0';
+    held_message[0] = '\0';
     MPI_Finalize();
 }
 
@@ -64,7 +65,7 @@ int rank_number(void) {
 }
 
 // An answer is thus seen at most an eighth late, and a long wait costs 500 wakings a second.
-void nap(double began) {
+void sleep_between_polls(double began) {
     const double shortest = 20e-6, longest = 2e-3;
     double seconds = fmin(fmax((clock_seconds() - began) / 8, shortest), longest);
     nanosleep(&(struct timespec){0, (long)(1e9 * seconds)}, NULL);
@@ -74,7 +75,7 @@ void nap(double began) {
 static void sleep_until_done(MPI_Request request) {
     double began = clock_seconds();
     for (int is_done; MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE), !is_done;)
-        nap(began);
+        sleep_between_polls(began);
 }
 
 static long reduce(long mine, MPI_Op operation) {
@@ -104,8 +105,8 @@ Outcome ranks_agree(Outcome mine) {
     ranks_are_interrupted();
     Outcome worst = (Outcome)ranks_largest(mine);
     if (worst != DONE && -ranks_largest(mine == worst ? -number : -count) == number)
-        say_held_words();
-    held_words[0] = '\0';
+        say_held_message();
+    held_message[0] = '\0';
     return worst;
 }
 
@@ -116,11 +117,11 @@ static void broadcast(int from, void *bytes, size_t size) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-Parcel ranks_broadcast(int from, const void *bytes, size_t size) {
+Blob ranks_broadcast(int from, const void *bytes, size_t size) {
     broadcast(from, &size, sizeof size);
-    Parcel parcel = parcel_of(from == number ? bytes : NULL, size);
-    broadcast(from, parcel.bytes, size);
-    return parcel;
+    Blob blob = blob_of(from == number ? bytes : NULL, size);
+    broadcast(from, blob.bytes, size);
+    return blob;
 }
 
 void rank_send(int to, const void *bytes, size_t size) {

@@ -1,4 +1,4 @@
-// The processes of the job, and all that passes between them. Rank 0 leads.
+// The processes of the job, and all that passes between them. Rank 0 is the root.
 //
 // MPI's own waits spin, and would take a core from the render. These sleep. A failure inside MPI
 // ends the whole job, as is its default.
@@ -10,9 +10,9 @@
 typedef struct {
     char *bytes;
     size_t size;
-} Parcel;
+} Blob;
 
-Parcel parcel_of(const void *bytes, size_t size);
+Blob blob_of(const void *bytes, size_t size);
 
 Outcome ranks_start(void);
 void ranks_end(void);
@@ -20,16 +20,16 @@ void ranks_end(void);
 int rank_count(void);
 int rank_number(void);
 
-static inline bool rank_leads(void) {
+static inline bool rank_is_root(void) {
     return rank_number() == 0;
 }
 
-// While ranks do the same thing they have the same to say, so all but one hold it back. A failure
+// While ranks do the same thing they have the same to say, so all but one are muted. A failure
 // is still told, by ranks_agree.
-void rank_holds_its_tongue(bool holds);
+void rank_mute(bool is_muted);
 
 // Sleeps for a small share of the time that has gone by since a wait began.
-void nap(double began);
+void sleep_between_polls(double began);
 
 // ---- Every rank calls these, in the same order ----
 
@@ -43,7 +43,7 @@ long ranks_sum(long mine);
 long ranks_largest(long mine);
 
 // A copy of that rank's bytes. The others' arguments are ignored.
-Parcel ranks_broadcast(int from, const void *bytes, size_t size);
+Blob ranks_broadcast(int from, const void *bytes, size_t size);
 
 // ---- Between two. Only one thread at a time may call these, or those above ----
 

@@ -25,7 +25,7 @@ static void drag(Viewer *viewer, const SDL_MouseMotionEvent *motion) {
 static void change_exposure(Viewer *viewer, double stops) {
     const double most_stops = 64;
     if (!viewer->has_exposure) {
-        json_t *facts = description_of(viewer->subject.render);
+        json_t *facts = description_of(viewer->viewed.render);
         viewer->exposure = json_number_value(json_object_get(facts, "exposure"));
         json_decref(facts);
     }
@@ -52,7 +52,7 @@ static void press(Viewer *viewer, SDL_Keysym key) {
         viewer->pass = passes[key.scancode - SDL_SCANCODE_1];
         viewer->wants_picture = true;
     } else if (key.sym == SDLK_h || key.sym == SDLK_HOME) {
-        viewer->orbit = viewer->subject.home;
+        viewer->orbit = viewer->viewed.home;
         note_move(viewer);
     } else if (key.sym == SDLK_c) {
         print_options(viewer);

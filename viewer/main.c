@@ -7,9 +7,9 @@
 #include "output/outputs.h"
 #include "viewer.h"
 
-#define SKETCH_SECONDS 0.03 // What a picture may take while the camera moves.
-#define REST_SECONDS 0.1    // After which the camera counts as still.
-#define SLICE_SECONDS 0.3   // Between pictures, and between looks at the files.
+#define PREVIEW_SECONDS 0.03 // What a picture may take while the camera moves.
+#define REST_SECONDS 0.1     // After which the camera counts as still.
+#define SLICE_SECONDS 0.3    // Between pictures, and between looks at the files.
 
 static void on_progress(void *user, double fraction, __attribute__((unused)) uint64_t samples) {
     Viewer *viewer = user;
@@ -18,18 +18,18 @@ static void on_progress(void *user, double fraction, __attribute__((unused)) uin
     if (viewer->stage == STAGE_REFINING)
         viewer->fraction = fraction;
     if (input_is_waiting() || clock_seconds() - viewer->slice_began > SLICE_SECONDS)
-        ir_render_cancel(viewer->subject.render);
+        ir_render_cancel(viewer->viewed.render);
 }
 
 // Gives the render what the user has chosen, at a share of its full size.
 static bool update(const Viewer *viewer, double scale) {
-    const Subject *subject = &viewer->subject;
-    double size[] = {ceil(subject->size[0] * scale), ceil(subject->size[1] * scale)};
-    return set_numbers(subject->scene, "image", "size", size, 2) &&
-           (!viewer->has_moved || orbit_apply(&viewer->orbit, subject->scene)) &&
+    const ViewedScene *viewed = &viewer->viewed;
+    double size[] = {ceil(viewed->size[0] * scale), ceil(viewed->size[1] * scale)};
+    return set_numbers(viewed->scene, "image", "size", size, 2) &&
+           (!viewer->has_moved || orbit_apply(&viewer->orbit, viewed->scene)) &&
            (!viewer->has_exposure ||
-            set_numbers(subject->scene, "image", "exposure", &viewer->exposure, 1)) &&
-           ir_render_update(subject->render, subject->scene) == IR_OK;
+            set_numbers(viewed->scene, "image", "exposure", &viewer->exposure, 1)) &&
+           ir_render_update(viewed->render, viewed->scene) == IR_OK;
 }
 
 static void enter(Viewer *viewer, Stage stage) {
@@ -38,32 +38,32 @@ static void enter(Viewer *viewer, Stage stage) {
     viewer->wants_picture = true;
 }
 
-static ir_status sketch(Viewer *viewer) {
+static ir_status render_preview(Viewer *viewer) {
     const double smallest_scale = 1.0 / 16;
-    ir_status status = update(viewer, viewer->sketch_scale)
-                           ? ir_render_advance(viewer->subject.render, 1)
+    ir_status status = update(viewer, viewer->preview_scale)
+                           ? ir_render_advance(viewer->viewed.render, 1)
                            : IR_ERROR;
     double seconds = clock_seconds() - viewer->slice_began;
-    if (seconds > 2 * SKETCH_SECONDS && viewer->sketch_scale > smallest_scale)
-        viewer->sketch_scale /= 2;
-    else if (seconds < SKETCH_SECONDS / 3 && viewer->sketch_scale < 0.5)
-        viewer->sketch_scale *= 2;
+    if (seconds > 2 * PREVIEW_SECONDS && viewer->preview_scale > smallest_scale)
+        viewer->preview_scale /= 2;
+    else if (seconds < PREVIEW_SECONDS / 3 && viewer->preview_scale < 0.5)
+        viewer->preview_scale *= 2;
     viewer->fraction = 0;
-    enter(viewer, STAGE_SKETCHED);
+    enter(viewer, STAGE_PREVIEWED);
     return status;
 }
 
-static Outcome render_a_while(Viewer *viewer) {
-    ir_render *render = viewer->subject.render;
+static Outcome render_slice(Viewer *viewer) {
+    ir_render *render = viewer->viewed.render;
     ir_render_on_progress(render, on_progress, viewer);
     viewer->slice_began = clock_seconds();
     ir_status status = IR_OK;
     if (viewer->stage == STAGE_STALE) {
-        status = sketch(viewer);
+        status = render_preview(viewer);
     } else if (!update(viewer, 1)) {
         status = IR_ERROR;
-    } else if (viewer->stage == STAGE_SKETCHED) {
-        viewer->wants_picture = false; // The sketch stays until every pixel has a sample.
+    } else if (viewer->stage == STAGE_PREVIEWED) {
+        viewer->wants_picture = false; // The preview stays until every pixel has a sample.
         if ((status = ir_render_advance(render, 1)) == IR_OK)
             enter(viewer, STAGE_REFINING);
     } else if (viewer->stage == STAGE_REFINING) {
@@ -76,7 +76,7 @@ static Outcome render_a_while(Viewer *viewer) {
 static Outcome show(Viewer *viewer) {
     bool is_finished = viewer->stage == STAGE_FINISHED;
     const char *pass = !is_finished && strcmp(viewer->pass, "color") == 0 ? "noisy" : viewer->pass;
-    ir_render *render = viewer->subject.render;
+    ir_render *render = viewer->viewed.render;
     // Where only denoising fails, the window stays, and the noisy picture can be saved.
     if (viewer->wants_picture &&
         window_take(&viewer->window, viewer->context, render, pass) != DONE &&
@@ -99,12 +99,12 @@ static Outcome show(Viewer *viewer) {
 
 // A scene that cannot be read leaves the last good one on show.
 static void reload(Viewer *viewer) {
-    Subject fresh;
+    ViewedScene fresh;
     free(viewer->error);
     viewer->error = NULL;
     viewer->wants_reload = false;
-    if (subject_load(&fresh, &viewer->subject, viewer->arguments, viewer->series, viewer->variant,
-                     viewer->context) != DONE) {
+    if (viewed_scene_load(&fresh, &viewer->viewed, viewer->arguments, viewer->series,
+                          viewer->variant, viewer->context) != DONE) {
         viewer->error = formatted("%s", ir_error(viewer->context));
         return;
     }
@@ -113,9 +113,9 @@ static void reload(Viewer *viewer) {
         viewer->orbit = fresh.home;
         viewer->has_moved = false;
     }
-    subject_take_over_watch(&fresh, &viewer->subject);
-    subject_free(&viewer->subject);
-    viewer->subject = fresh;
+    viewed_scene_take_over_watch(&fresh, &viewer->viewed);
+    viewed_scene_free(&viewer->viewed);
+    viewer->viewed = fresh;
     viewer->stage = STAGE_STALE;
 }
 
@@ -137,9 +137,10 @@ static void show_next_variant(Viewer *viewer) {
     viewer->variants = offered;
     viewer->variant = &offered.items[next < offered.count ? next : 0];
     free(viewer->error);
-    viewer->error = subject_show_variant(&viewer->subject, viewer->variant, viewer->context) == DONE
-                        ? NULL
-                        : formatted("%s", ir_error(viewer->context));
+    viewer->error =
+        viewed_scene_show_variant(&viewer->viewed, viewer->variant, viewer->context) == DONE
+            ? NULL
+            : formatted("%s", ir_error(viewer->context));
     viewer->stage = STAGE_STALE;
 }
 
@@ -155,7 +156,7 @@ static void save(Viewer *viewer) {
         outputs = outputs_of(viewer->arguments, &numbered, viewer->variant, number);
     }
     for (size_t i = 0; i < outputs.picture_count; i++) {
-        ir_status status = ir_render_save(viewer->subject.render, outputs.pictures[i]);
+        ir_status status = ir_render_save(viewer->viewed.render, outputs.pictures[i]);
         if (outcome_of(viewer->context, status) == DONE)
             say("saved %s", outputs.pictures[i]);
     }
@@ -167,19 +168,19 @@ static Outcome run(Viewer *viewer) {
     while (!viewer->wants_to_quit) {
         if (clock_seconds() - viewer->files_checked > SLICE_SECONDS) {
             viewer->files_checked = clock_seconds();
-            viewer->wants_reload |= subject_has_changed(&viewer->subject);
+            viewer->wants_reload |= viewed_scene_has_changed(&viewer->viewed);
         }
         if (viewer->wants_reload)
             reload(viewer);
         if (viewer->wants_next_variant)
             show_next_variant(viewer);
-        bool may_move_on =
-            viewer->stage != STAGE_SKETCHED || clock_seconds() - viewer->stage_began > REST_SECONDS;
-        if ((may_move_on && render_a_while(viewer) != DONE) || show(viewer) != DONE)
+        bool may_move_on = viewer->stage != STAGE_PREVIEWED ||
+                           clock_seconds() - viewer->stage_began > REST_SECONDS;
+        if ((may_move_on && render_slice(viewer) != DONE) || show(viewer) != DONE)
             return FAILED;
         if (viewer->wants_save && viewer->stage >= STAGE_REFINING)
             save(viewer);
-        bool has_just_moved = viewer->stage == STAGE_SKETCHED &&
+        bool has_just_moved = viewer->stage == STAGE_PREVIEWED &&
                               clock_seconds() - viewer->stage_began <= REST_SECONDS;
         viewer_take_input(viewer, viewer->stage == STAGE_FINISHED ? SLICE_SECONDS
                                   : has_just_moved                ? REST_SECONDS
@@ -190,22 +191,23 @@ static Outcome run(Viewer *viewer) {
 
 static Outcome view(const Arguments *arguments, ir_context *context) {
     Series series;
-    Viewer viewer = {arguments, &series, context, .pass = "color", .sketch_scale = 0.25};
+    Viewer viewer = {arguments, &series, context, .pass = "color", .preview_scale = 0.25};
     viewer.variants = variants_to_render(arguments, context, arguments->files[0]);
     viewer.variant = viewer.variants.items;
     Outcome outcome = series_plan(arguments, &series);
     series.view_count = 1; // Of a camera file, the first.
     if (outcome == DONE)
-        outcome = subject_load(&viewer.subject, NULL, arguments, &series, viewer.variant, context);
+        outcome =
+            viewed_scene_load(&viewer.viewed, NULL, arguments, &series, viewer.variant, context);
     if (outcome == DONE && (outcome = window_connect()) == DONE)
-        outcome = window_open(&viewer.window, viewer.subject.size[0], viewer.subject.size[1]);
+        outcome = window_open(&viewer.window, viewer.viewed.size[0], viewer.viewed.size[1]);
     if (outcome == DONE) {
         if (isatty(STDERR_FILENO) && !arguments_have(arguments, "--quiet"))
             fputs(viewer_keys, stderr);
-        viewer.orbit = viewer.subject.home;
+        viewer.orbit = viewer.viewed.home;
         outcome = run(&viewer);
     }
-    subject_free(&viewer.subject);
+    viewed_scene_free(&viewer.viewed);
     scene_variants_free(&viewer.variants);
     series_free(&series);
     free(viewer.error);

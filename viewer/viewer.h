@@ -1,13 +1,13 @@
 // The viewer's state. input.c changes it, and main.c renders and shows it.
 #pragma once
 
-#include "subject.h"
+#include "viewed_scene.h"
 #include "window.h"
 
 // How far the picture has come since the camera or scene last changed.
 typedef enum {
-    STAGE_STALE,    // Next: one sample, at a size that keeps up with the mouse.
-    STAGE_SKETCHED, // Next, once the camera rests: one sample at full size.
+    STAGE_STALE,     // Next: one sample, at a size that keeps up with the mouse.
+    STAGE_PREVIEWED, // Next, once the camera rests: one sample at full size.
     STAGE_REFINING,
     STAGE_FINISHED
 } Stage;
@@ -16,7 +16,7 @@ typedef struct {
     const Arguments *arguments;
     const Series *series;
     ir_context *context;
-    Subject subject;
+    ViewedScene viewed;
     Window window;
 
     // What the user has chosen. It outlasts a reload.
@@ -28,8 +28,8 @@ typedef struct {
     const SceneVariant *variant;
 
     Stage stage;
-    double fraction;     // Of the work done.
-    double sketch_scale; // Of the full size.
+    double fraction;      // Of the work done.
+    double preview_scale; // Of the full size.
     double stage_began, slice_began, files_checked;
     char *error; // Why the files' latest state is not on show, or NULL.
     bool wants_picture, wants_reload, wants_next_variant, wants_save, wants_to_quit;

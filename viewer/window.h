@@ -12,7 +12,7 @@ typedef struct {
     int width, height;    // Of the texture.
 } Window;
 
-// Finds the display. SDL_Quit is due whatever the outcome.
+// Finds the display.
 Outcome window_connect(void);
 
 // As large as the picture, if the screen has room.

@@ -20,7 +20,7 @@ typedef struct {
     double due;
     uint64_t earlier_samples; // A resumed render's, which are no part of its rate.
     bool has_started;
-    bool has_failed; // The last save did. That has been said, and the render went on.
+    bool has_failed; // The last save failed. The user has been told, and the render went on.
 } Checkpointer;
 
 Outcome checkpoint_check_options(const Arguments *arguments);

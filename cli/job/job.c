@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "job/interrupt.h"
-#include "output/batch.h"
 #include "output/clashes.h"
 #include "output/finished.h"
+#include "output/inputs.h"
+#include "output/json_file.h"
 #include "output/metadata.h"
 #include "output/save_cameras.h"
 
@@ -17,7 +18,7 @@ Outcome jobs_check(const Arguments *arguments, const Series *series, ir_context 
         checkpoint_check_options(arguments) != DONE ||
         (!arguments_have(arguments, "--part") && outputs_check_passes(arguments) != DONE))
         return WRONG_USAGE;
-    return batch_check_inputs(arguments, series, context);
+    return inputs_check_none_replaced(arguments, series, context);
 }
 
 Outcome jobs_outcome(const Arguments *arguments, size_t failures, Outcome last) {
@@ -76,13 +77,13 @@ bool job_choose(Job *job, long position) {
     while (job->part.count > 0 && job->outputs.picture_count > 0) // A part makes none.
         free(job->outputs.pictures[--job->outputs.picture_count]);
     const char *checkpoint = job->outputs.checkpoint;
-    job->choosing = DONE;
+    job->choice_outcome = DONE;
     if (journal_has(&job->journal, job->shot, checkpoint))
-        job->choosing = finished_drop_listed(job->arguments, &job->outputs);
+        job->choice_outcome = finished_drop_listed(job->arguments, &job->outputs);
     else if (job->skips_existing)
-        job->choosing = finished_drop(&job->rig, job->shot,
-                                      checkpoint && access(checkpoint, F_OK) == 0, &job->outputs);
-    return job->choosing == DONE && job->outputs.picture_count > 0;
+        job->choice_outcome = finished_drop(
+            &job->rig, job->shot, checkpoint && access(checkpoint, F_OK) == 0, &job->outputs);
+    return job->choice_outcome == DONE && job->outputs.picture_count > 0;
 }
 
 static Outcome prepare(Job *job) {
@@ -150,7 +151,7 @@ static Outcome save_picture(const Job *job, const char *path, bool is_finished) 
 
 // One file that cannot be written does not cost the user the others.
 static Outcome trace_and_save(Job *job, Checkpointer *checkpointer) {
-    journal_remove_spent(&job->journal);
+    journal_remove_finished_checkpoint(&job->journal);
     Outcome tracing = trace(job, checkpointer);
     if (tracing != DONE && tracing != INTERRUPTED)
         return tracing;
@@ -198,8 +199,8 @@ Outcome job_start(Job *job) {
 
 Outcome job_take(Job *job) {
     bool has_work = job->outputs.picture_count > 0 || job->part.count > 0;
-    if (job->choosing != DONE)
-        return job->choosing;
+    if (job->choice_outcome != DONE)
+        return job->choice_outcome;
     bool lacks_cameras = job->outputs.cameras && access(job->outputs.cameras, F_OK) != 0;
     Outcome outcome = !job->has_started && (has_work || lacks_cameras) ? job_start(job) : DONE;
     if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE)

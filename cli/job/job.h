@@ -14,17 +14,17 @@ typedef struct {
     ir_context *context;
     const char *path;
     SceneVariants variants;
-    Rig rig; // It has the variant in hand.
+    Rig rig; // It has the current variant.
     Totals totals;
     Journal journal;
-    json_t *warnings; // That were printed.
+    json_t *warnings; // Those already printed, so that a series prints each once.
     Part part;
     bool skips_existing, shows_progress;
     bool has_started; // What is done once for the variant's whole series has been.
 
-    Shot shot;        // In hand,
-    Outputs outputs;  // and its files, without the pictures that are left alone.
-    Outcome choosing; // Of finding those. job_take gives a failure.
+    Shot shot;              // The current one.
+    Outputs outputs;        // Its files, without the pictures that are left alone.
+    Outcome choice_outcome; // Of job_choose. job_take returns a failure.
 
     Tracer *tracer; // May be NULL.
     void *user;
@@ -47,13 +47,13 @@ void job_close(Job *job);
 void job_begin_variant(Job *job, size_t position);
 Outcome job_end_variant(Job *job, Outcome so_far);
 
-// Takes in hand the shot at that position of the series. Returns whether it has pictures to make.
+// Makes the shot at that position the current one. Returns whether it has pictures to make.
 bool job_choose(Job *job, long position);
 
 // Checks and saves what the whole series shares. Otherwise job_take does so when it first has to.
 Outcome job_start(Job *job);
 
-// Renders and saves the shot in hand. An interruption that was handled well is DONE.
+// Renders and saves the current shot. An interruption that was handled well is DONE.
 Outcome job_take(Job *job);
 
 // Opens a job, takes each shot of each variant until one fails, and closes it.

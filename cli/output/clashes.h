@@ -1,3 +1,4 @@
+// Finds outputs of one command that would overwrite each other.
 #pragma once
 
 #include "output/outputs.h"

@@ -17,8 +17,8 @@ typedef struct {
     const Arguments *arguments;
     Rules rules;
     const char *passes;     // May be NULL.
-    const json_t *metadata; // That it would save. NULL where the scene is not read.
-    double most_spp;        // That it would take. 0 where the scene is not read.
+    const json_t *metadata; // What a new picture would record. NULL where the scene is not read.
+    double most_spp;        // The most samples that it would take. 0 where the scene is not read.
 } Request;
 
 static const json_t *settings_of(const json_t *metadata, const char *group) {
@@ -69,7 +69,7 @@ static bool lacks_samples(const json_t *picture, const Request *request) {
            had.time < wanted.time;
 }
 
-// Whether it shows the same.
+// Comparing a picture's record with the request.
 
 static double largest_in(const json_t *value) {
     double largest = fabs(json_number_value(value));

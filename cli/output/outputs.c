@@ -28,20 +28,21 @@ static size_t stem_length(const char *name) {
     return dot && dot != name ? (size_t)(dot - name) : strlen(name);
 }
 
-// Whoever names a scene's file must not steer the output. So the library finds no mark in
-// "{pass}.yaml",
+// A scene's file name must not be able to steer the output to another place.
+
+// Defuses a "{pass}" in the name, which the library would fill in.
 static void put_name(const char *name, size_t length, FILE *stream) {
     for (size_t i = 0; i < length; i++)
         fputc(strncmp(name + i, PASS_MARK, strlen(PASS_MARK)) == 0 ? '_' : name[i], stream);
 }
 
-// "...yaml" has no stem of "..",
+// A stem of only dots, as in "...yaml", would climb, so the whole name is used.
 static void put_stem(const char *name, FILE *stream) {
     size_t length = stem_length(name);
     put_name(name, strspn(name, ".") >= length ? strlen(name) : length, stream);
 }
 
-// and a path neither starts at the root nor climbs.
+// Leaves out a leading "/", and each "." or "..".
 static void put_path(const char *path, FILE *stream) {
     for (const char *slash; (slash = strchr(path, '/')); path = slash + 1)
         if (path + strspn(path, ".") < slash)

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "output/json_file.h"
 #include "output/outputs.h"
-#include "output/stats.h"
 
 // The way to `path` from the folder of the file `beside`.
 static char *relative_path(const char *path, const char *beside) {
@@ -63,10 +63,15 @@ static Outcome add_frame(Rig *rig, Shot shot, const char *path, json_t *top, jso
     json_array_append_new(frames, frame);
     json_object_set(top, "normalization", json_object_get(facts, "normalization"));
     json_decref(facts);
-    return picture ? DONE : stop(FAILED, "%s: JSON can only hold names that are UTF-8", path);
+    return picture
+               ? DONE
+               : stop(
+                     FAILED,
+                     "%s: a picture's name is not UTF-8, so JSON cannot hold it; choose another -o",
+                     path);
 }
 
-static bool see_alike(const json_t *a, const json_t *b) {
+static bool are_same_camera(const json_t *a, const json_t *b) {
     for (const char *const *key =
              (const char *[]){"transform_matrix", "w", "h", "K", "size", "time", NULL};
          *key; key++)
@@ -91,7 +96,7 @@ static Outcome check_kept_pictures(const char *path, const json_t *frames) {
     for (i = 0; outcome == DONE && (frame = json_array_get(frames, i)); i++) {
         const char *name = json_string_value(json_object_get(frame, "file_path"));
         char *picture = formatted("%s/%s", folder, name);
-        if (!see_alike(json_object_get(by_picture, name), frame) && picture_exists(picture))
+        if (!are_same_camera(json_object_get(by_picture, name), frame) && picture_exists(picture))
             outcome = stop(FAILED,
                            "%s: %s was taken with another camera than these options give; repeat "
                            "the earlier ones, start afresh, or use other names",

@@ -45,7 +45,7 @@ static Outcome read_cameras(const Arguments *arguments, const char *path, json_t
     const json_t *frames = json_is_array(top) ? top : json_object_get(top, "frames");
     file->count = frames ? json_array_size(frames) : 1;
     if (file->count == 0)
-        return stop(FAILED, "%s: there is no camera in it; 'frames' must list some", path);
+        return stop(FAILED, "%s: the file has no camera; list some under 'frames'", path);
     file->cameras = required(calloc(file->count, sizeof *file->cameras));
     json_t *shared = json_is_object(top) ? required(json_copy(top)) : NULL;
     json_object_del(shared, "frames");

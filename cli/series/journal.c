@@ -84,13 +84,13 @@ static bool have_same_options(const char *line, const char *other_line) {
 
 Journal journal_open(const Arguments *arguments, const Series *series, const SceneVariant *scene) {
     Journal journal = {journal_path(arguments, series, scene)};
-    journal.shown = display_options(arguments);
+    journal.options = display_options(arguments);
     FILE *stream = journal.path ? open_journal(journal.path) : NULL;
     if (!stream)
         return journal;
     size_t size = 0;
     if (has_any_checkpoint(arguments, series, scene) &&
-        getline(&journal.earlier_shown, &size, stream) > 0) {
+        getline(&journal.earlier_options, &size, stream) > 0) {
         journal.saved = required(json_object());
         for (char line[LINE_SIZE]; fgets(line, sizeof line, stream);)
             json_object_set_new_nocheck(journal.saved, line, json_true());
@@ -103,9 +103,9 @@ void journal_free(Journal *journal) {
     if (journal->holder)
         ir_checkpoint_unlock(journal->holder, journal->path);
     free(journal->path);
-    free(journal->shown);
-    free(journal->earlier_shown);
-    free(journal->spent);
+    free(journal->options);
+    free(journal->earlier_options);
+    free(journal->finished_checkpoint);
     json_decref(journal->saved);
 }
 
@@ -135,12 +135,12 @@ Outcome journal_begin(Journal *journal, ir_context *context) {
         return FAILED;
     journal->holder = context;
     bool resumes = json_object_size(journal->saved) > 0;
-    if (resumes && !have_same_options(journal->shown, journal->earlier_shown))
+    if (resumes && !have_same_options(journal->options, journal->earlier_options))
         return stop(FAILED,
                     "%s: its pictures were saved with other display options (%.*s); repeat those, "
                     "or delete this file to make them all again",
-                    journal->path, (int)strcspn(journal->earlier_shown, "\n"),
-                    journal->earlier_shown);
+                    journal->path, (int)strcspn(journal->earlier_options, "\n"),
+                    journal->earlier_options);
     if (resumes)
         return DONE;
     FILE *stream = open_journal(journal->path);
@@ -149,23 +149,23 @@ Outcome journal_begin(Journal *journal, ir_context *context) {
     else if (access(journal->path, F_OK) == 0)
         return stop(FAILED, "%s: this is not the checkpoint of a series; name another file",
                     journal->path);
-    char *text = formatted("%s%s", heading, journal->shown);
+    char *text = formatted("%s%s", heading, journal->options);
     Outcome outcome = write_text(journal->path, "w", text);
     free(text);
     return outcome;
 }
 
-void journal_remove_spent(Journal *journal) {
-    if (journal->spent)
-        unlink(journal->spent);
-    free(journal->spent);
-    journal->spent = NULL;
+void journal_remove_finished_checkpoint(Journal *journal) {
+    if (journal->finished_checkpoint)
+        unlink(journal->finished_checkpoint);
+    free(journal->finished_checkpoint);
+    journal->finished_checkpoint = NULL;
 }
 
 Outcome journal_add(Journal *journal, Shot shot, const char *checkpoint) {
     if (!journal->path)
         return DONE;
-    journal->spent = formatted("%s", checkpoint);
+    journal->finished_checkpoint = formatted("%s", checkpoint);
     char *line = line_of(shot);
     Outcome outcome = write_text(journal->path, "a", line);
     free(line);

@@ -9,10 +9,10 @@
 // A zeroed Journal is that of a series that keeps none.
 typedef struct {
     char *path;
-    ir_context *holder;          // Of its lock, or NULL.
-    char *shown, *earlier_shown; // The lines of options.
-    json_t *saved;               // A set, as the keys of an object: what earlier runs listed.
-    char *spent;                 // The checkpoint of the last picture that this run saved.
+    ir_context *holder;              // Of its lock, or NULL.
+    char *options, *earlier_options; // The lines of options.
+    json_t *saved;                   // A set, as the keys of an object: what earlier runs listed.
+    char *finished_checkpoint;       // The checkpoint of the last picture that this run saved.
 } Journal;
 
 // Only reads. With no checkpoint left to tell which scene the list is of, it counts for nothing.
@@ -27,5 +27,5 @@ bool journal_has(const Journal *journal, Shot shot, const char *checkpoint);
 Outcome journal_begin(Journal *journal, ir_context *context);
 
 // For each shot: after its checkpoint is opened, and once its pictures are saved.
-void journal_remove_spent(Journal *journal);
+void journal_remove_finished_checkpoint(Journal *journal);
 Outcome journal_add(Journal *journal, Shot shot, const char *checkpoint);

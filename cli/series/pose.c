@@ -41,18 +41,6 @@ Vector stage_up(ir_scene *scene) {
     return (Vector){0, !is_z, is_z};
 }
 
-json_t *description_of(ir_render *render) {
-    const char *json;
-    return ir_render_describe(render, &json) == IR_OK ? required(json_loads(json, 0, NULL)) : NULL;
-}
-
-bool set_numbers(ir_scene *scene, const char *object, const char *name, const double *values,
-                 size_t count) {
-    ir_object *found;
-    return ir_scene_find(scene, object, &found) == IR_OK &&
-           ir_set_numbers(found, name, values, count) == IR_OK;
-}
-
 bool set_vector(ir_scene *scene, const char *object, const char *name, Vector value) {
     return set_numbers(scene, object, name, (double[]){value.x, value.y, value.z}, 3);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "messages.h"
+#include "scene_access.h"
 
 #define DEGREE (M_PI / 180)
 
@@ -53,11 +53,5 @@ Pose pose_of(const json_t *camera);
 Vector vector_of(const json_t *three_numbers);
 Vector stage_up(ir_scene *scene);
 
-// ir_render_describe, parsed. NULL where it fails, and the context says why.
-json_t *description_of(ir_render *render);
-
-// These set a parameter of "camera", "image" or the like. They are false where the context has an
-// error to tell.
-bool set_numbers(ir_scene *scene, const char *object, const char *name, const double *values,
-                 size_t count);
+// As set_numbers.
 bool set_vector(ir_scene *scene, const char *object, const char *name, Vector value);

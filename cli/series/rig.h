@@ -19,10 +19,10 @@ typedef struct {
     ir_scene *scene; // NULL where no shot will change it.
     ir_render *render;
     const SceneVariant *built_variant;
-    char *passes; // That the scene and the options ask for.
+    char *passes; // The list that the scene and the options ask for.
     long frame, builds;
 
-    double seconds;   // That the animation lasts.
+    double seconds;   // The length of the animation.
     Vector low, high; // Around all the frames.
     Vector middle;    // Of the scene, in the camera's coordinates.
     Pose pose;        // The scene's own.

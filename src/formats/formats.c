@@ -74,13 +74,14 @@ static bool run_reader(Import *import, const FileFormat *format) {
     if (!format->is_raw && !import_check_text(import, import->path, &import->bytes))
         return false;
     if (import->bytes.size == 0)
-        return report_error(report, where, "the file is empty");
+        return report_error(report, where, "the file is empty; copy or export it again");
     if (!format->has_choices)
         warn_of_unused_choices(import);
     if (!format->read(import) || !report_ok(report))
         return false;
     return format->is_scene || import->shapes.count > 0 ||
-           report_error(report, where, "the file holds nothing to render");
+           report_error(report, where,
+                        "the file holds nothing to render; export it with its meshes");
 }
 
 // The caller frees the import, whatever the result. NULL after a report.
@@ -203,7 +204,9 @@ static void warn_of_unused_replacement(Scene *scene, const char *path, const cha
         report_warning(scene->report, scene->at, "%s has no material '%s' to replace; %s", path,
                        name, spelling_advice(&spelling));
     else
-        report_warning(scene->report, scene->at, "%s has no named material to replace", path);
+        report_warning(scene->report, scene->at,
+                       "%s has no named material to replace; use 'material' to replace them all",
+                       path);
 }
 
 static void warn_of_unused_replacements(Scene *scene, const Object *shape, size_t first) {
@@ -259,7 +262,7 @@ static Reading *read_contents(Placer *placer, const Object *shape, const Host *o
     }
     import_free(&import);
     host.z_is_up = import.z_is_up;
-    return reading && reading_stand(reading, outer->z_is_up) &&
+    return reading && reading_turn_upright(reading, outer->z_is_up) &&
                    place_files(placer, first_file, &host)
                ? reading
                : NULL;

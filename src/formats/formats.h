@@ -22,7 +22,7 @@ bool formats_load(Loader *loader, const char *path, Pool *pool);
 bool formats_list_variants(Scene *scene, const char *path, TextList *names);
 
 // Catches up with what has been set since: frees the files that nothing shows, reads the `file`
-// shapes that are new or have changed, stands them on the stage, poses all that is animated, and
+// shapes that are new or have changed, turns them to the up axis, poses all that is animated, and
 // shows the variants that are chosen.
 bool formats_refresh(Loader *loader, Pool *pool);
 

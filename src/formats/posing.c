@@ -63,7 +63,7 @@ double readings_seconds(const Loader *loader) {
     return seconds;
 }
 
-bool reading_stand(const Reading *reading, bool host_z_is_up) {
+bool reading_turn_upright(const Reading *reading, bool host_z_is_up) {
     if (!reading->contents || reading->z_is_up == host_z_is_up)
         return object_unset(reading->contents, "transform");
     double turn = host_z_is_up ? 1 : -1;
@@ -110,7 +110,7 @@ bool readings_pose_placed(Loader *loader, bool z_is_up) {
         if (reading && !reading->is_shown) {
             reading->is_shown = true;
             ok = pose(scene, reading, reading_time_for(shape)) &&
-                 (!reading->is_on_stage || reading_stand(reading, z_is_up));
+                 (!reading->is_on_stage || reading_turn_upright(reading, z_is_up));
         } else if (reading && !is_at(reading, reading_time_for(shape))) {
             shape->contents = NULL;
         }

@@ -69,9 +69,9 @@ double reading_time_for(const Object *options);
 double readings_seconds(const Loader *loader);
 
 // Turns a placed file's contents upright for a host with that axis up.
-bool reading_stand(const Reading *reading, bool host_z_is_up);
+bool reading_turn_upright(const Reading *reading, bool host_z_is_up);
 
-// Poses and stands the files that have been placed. A shape that shared its contents with another,
+// Poses the placed files, and turns them upright. A shape that shared its contents with another,
 // and now has a different time, loses them.
 bool readings_pose_placed(Loader *loader, bool z_is_up);
 

@@ -67,7 +67,7 @@ static const Signature *find_codec(Bytes bytes, const char *name, Report *report
     const char *bad_download = bad_download_kind(bytes);
     const Signature *signature = identify(bytes);
     if (bytes.size == 0)
-        report_set_error(report, where, "the file is empty");
+        report_set_error(report, where, "the file is empty; copy or download it again");
     else if (bad_download)
         report_set_error(report, where, "the file is %s", bad_download);
     else if (!signature)

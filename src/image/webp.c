@@ -17,7 +17,8 @@ static bool check_status(const Decoding *file, VP8StatusCode status) {
 bool decode_webp(const Decoding *file, Image *image) {
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
-        return decoding_failed(file, "the installed libwebp does not match this build");
+        return decoding_failed(
+            file, "the installed libwebp does not match this build; build Irradia again");
     if (!check_status(file, WebPGetFeatures(file->data, file->size, &config.input)))
         return false;
     if (config.input.has_animation)
@@ -32,7 +33,7 @@ bool decode_webp(const Decoding *file, Image *image) {
     return check_status(file, WebPDecode(file->data, file->size, &config));
 }
 
-static int goes_on(__attribute__((unused)) int percent, const WebPPicture *picture) {
+static int should_continue(__attribute__((unused)) int percent, const WebPPicture *picture) {
     return !image_is_hurried(picture->user_data);
 }
 
@@ -56,7 +57,7 @@ static bool compress(const Encoding *file, bool is_quick, WebPMemoryWriter *writ
     picture.height = image->height;
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = writer;
-    picture.progress_hook = is_quick ? NULL : goes_on;
+    picture.progress_hook = is_quick ? NULL : should_continue;
     picture.user_data = (void *)&file->options;
     bool ok = (image->channels == 4 ? WebPPictureImportRGBA : WebPPictureImportRGB)(
                   &picture, image->pixels, (int)image_row_bytes(image)) &&

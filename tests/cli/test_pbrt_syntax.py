@@ -156,11 +156,14 @@ MISTAKES = [
     (f'Material "diffuse" "rgb reflectance" [1 1] {BALL}', "three rgb values"),
     (f'Material "diffuse" "spectrum reflectance" [500 1 400 1] {BALL}', "rising wavelength"),
     (f'Material "diffuse" "texture reflectance" "t" {BALL}', 'no texture named "t"'),
-    (f'Texture "t" "float" "scale" "texture tex" "t" {BALL} "texture alpha" "t"', "from itself"),
+    (
+        f'Texture "t" "float" "scale" "texture tex" "t" {BALL} "texture alpha" "t"',
+        "refers to itself",
+    ),
     (
         f'MakeNamedMaterial "m" "string type" "mix" "string materials" ["m" "m"] '
         f'NamedMaterial "m" {BALL}',
-        "from itself",
+        "refers to itself",
     ),
     ('LightSource "spot" "point3 to" [0 0 0]', "no direction"),
     ('Include "gone.pbrt"', "gone.pbrt"),

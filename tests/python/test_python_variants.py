@@ -167,3 +167,13 @@ def test_shapes_in_different_variants_follow_the_animation():
     for time, colors in [(0, [RED, GREY, BLUE, GREY]), (1, [(0, 0, 0), GREY] * 2)]:
         scene["import.time"] = time
         assert shows(scene, colors)
+
+
+def test_a_shape_with_an_unknown_variant_can_be_removed():
+    scene = placed(chair(), "Navy", None)
+    scene.render(**PICTURE)
+    scene["objects.1.variant"] = "Teal"
+    with pytest.raises(irradia.Error, match="no variant 'Teal'"):
+        scene.render(**PICTURE)
+    del scene["objects.1"]
+    assert shows(scene, [BLUE, GREY, (0, 0, 0), (0, 0, 0)])

@@ -68,7 +68,8 @@ static Object *build_shape(AssimpModel *model, const struct aiMesh *from, MeshBu
         ok = builder_add_face(builder, from->mFaces[i].mIndices, from->mFaces[i].mNumIndices);
     }
     if (has_lines)
-        report_warning(scene->report, scene->at, "lines are left out");
+        report_warning(scene->report, scene->at,
+                       "line primitives are left out, as they have no thickness");
     if (!(ok || no_memory(model)) || !builder_take_positions(builder, points, scene))
         return NULL;
     if (builder->indices.count == 0)

@@ -176,7 +176,7 @@ static bool read_accessor(Gltf *gltf, const json_t *json, Accessor *accessor) {
 const Accessor *gltf_accessor(Gltf *gltf, const json_t *owner, const char *key, int least_width,
                               int most_width) {
     const json_t *json = gltf_link(gltf, owner, key, "accessors");
-    Accessor *accessor = gltf_note(gltf, json, sizeof *accessor);
+    Accessor *accessor = gltf_memo(gltf, json, sizeof *accessor);
     if (!accessor || (!accessor->json && !read_accessor(gltf, json, accessor)))
         return NULL;
     if (accessor->width >= least_width && accessor->width <= most_width)

@@ -107,9 +107,10 @@ static bool set_weights(Gltf *gltf, const json_t *channel, const Moment *moment,
     if (targets == 0) // Exporters that drop a mesh's targets may leave its channel.
         return gltf_ok(gltf);
     if (moment->targets != targets)
-        return gltf_error(gltf, channel,
-                          "it has %zu weights to a key, but the mesh has %zu targets",
-                          moment->targets, targets);
+        return gltf_error(
+            gltf, channel,
+            "the animation has %zu weights for each key, but the mesh has %zu targets",
+            moment->targets, targets);
     node->weight_count = targets;
     node->weights = gltf_scratch(gltf, targets, sizeof *node->weights);
     for (size_t i = 0; node->weights && i < targets; i++)

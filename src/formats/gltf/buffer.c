@@ -94,7 +94,7 @@ static bool read_buffer_file(Gltf *gltf, const json_t *buffer, const char *name,
 
 // Read when first used, so that the uncompressed twin of a compressed buffer need not exist.
 static const Bytes *buffer_bytes(Gltf *gltf, const json_t *buffer) {
-    Bytes *known = gltf_note(gltf, buffer, sizeof *known);
+    Bytes *known = gltf_memo(gltf, buffer, sizeof *known);
     if (!known || known->data)
         return known;
     Resource resource = {gltf->binary};
@@ -125,7 +125,7 @@ bool gltf_buffer_range(Gltf *gltf, const json_t *owner, Bytes *bytes) {
 
 bool gltf_view_bytes(Gltf *gltf, const json_t *owner, Bytes *bytes) {
     json_t *view = gltf_required_link(gltf, owner, "bufferView", "bufferViews");
-    Bytes *known = gltf_note(gltf, view, sizeof *known);
+    Bytes *known = gltf_memo(gltf, view, sizeof *known);
     if (!known)
         return false;
     json_t *compression = gltf_extension(gltf, view, "EXT_meshopt_compression");

@@ -37,7 +37,7 @@ static const char *const lists[] = {"accessors", "animations", "bufferViews", "b
                                     "images",    "materials",  "meshes",      "nodes",   "samplers",
                                     "scenes",    "skins",      "textures"};
 
-#define OLD_VERSION "only glTF 2 is read, so convert it or export it again"
+#define OLD_VERSION "only glTF 2 is read, so convert the file or export it again"
 
 typedef struct {
     char magic[4];

@@ -38,8 +38,8 @@ void gltf_set_error(Gltf *gltf, const json_t *where, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
-    report_set_error(gltf->scene->report, gltf->scene->at, "%s%s%s", path, *path ? ": " : "",
-                     words);
+    report_set_error(gltf->scene->report, gltf->scene->at, "%s%s%s%s", path, *path ? ": " : "",
+                     words, strchr(words, ';') ? "" : "; export the model again");
 }
 
 static void *checked(Gltf *gltf, void *memory) {
@@ -61,18 +61,18 @@ bool gltf_drive(Gltf *gltf, Object *object, const char *name, const double *valu
     return is_the_users || placement_drive(object, name, values, count);
 }
 
-void *gltf_note(Gltf *gltf, const json_t *item, size_t size) {
+void *gltf_memo(Gltf *gltf, const json_t *item, size_t size) {
     if (!item)
         return NULL;
     uintptr_t key = (uintptr_t)item;
-    MapValue *note = map_insert(&gltf->notes, &key, sizeof key);
-    if (!note) {
+    MapValue *memo = map_insert(&gltf->memos, &key, sizeof key);
+    if (!memo) {
         report_set_no_memory(gltf->scene->report);
         return NULL;
     }
-    if (!note->pointer)
-        note->pointer = gltf_alloc(gltf, 1, size);
-    return note->pointer;
+    if (!memo->pointer)
+        memo->pointer = gltf_alloc(gltf, 1, size);
+    return memo->pointer;
 }
 
 json_t *gltf_get(const json_t *owner, const char *key) {

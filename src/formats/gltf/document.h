@@ -20,21 +20,21 @@ typedef struct Gltf {
     Bytes binary;       // The second chunk of a .glb.
     size_t bytes_held;  // Read or unpacked so far. A count with no data of its own may not pass it.
     Variants *variants; // The import's. NULL once the file has been read.
-    json_t *stage;      // The item of "scenes" that is shown, or NULL.
-    Box bounds;         // Around the meshes that have been placed.
+    json_t *shown_scene; // The item of "scenes" that is shown, or NULL.
+    Box bounds;          // Around the meshes that have been placed.
 
     Arena arena;                   // For what the scene does not keep.
-    Map notes;                     // See gltf_note.
+    Map memos;                     // See gltf_memo.
     Map parts;                     // Primitives that have been read, by their accessors.
     LIST(uint32_t) vertex_numbers; // All zero between primitives.
     Wire *wires;                   // Points and lines that wait for their thickness.
 
-    json_t *animation;   // The one that a time would play, or NULL.
-    bool plays_unbidden; // It was asked for by name, so it plays even with no time.
-    double seconds;      // Of its last key, or 0 at rest.
-    Arena scratch;       // See gltf_scratch.
-    bool is_posed;       // False before the first pose, and after one that failed.
-    bool has_moved;      // In this pose: anything but a camera.
+    json_t *animation;       // The one that a time would play, or NULL.
+    bool is_animation_named; // It was asked for by name, so it plays even with no time.
+    double seconds;          // Of its last key, or 0 at rest.
+    Arena scratch;           // See gltf_scratch.
+    bool is_posed;           // False before the first pose, and after one that failed.
+    bool has_moved;          // In this pose: anything but a camera.
 } Gltf;
 
 // Splits a .glb into its chunks, parses the JSON, and checks the version and required extensions.
@@ -45,7 +45,8 @@ static inline bool gltf_ok(const Gltf *gltf) {
     return report_ok(gltf->scene->report);
 }
 
-// An error that starts with the path to `where`, such as "meshes[2].primitives[0]".
+// An error that starts with the path to `where`, such as "meshes[2].primitives[0]". Unless it
+// gives advice after a semicolon, it says to export the model again.
 void gltf_set_error(Gltf *gltf, const json_t *where, const char *format, ...) PRINTF_LIKE(3);
 #define gltf_error(...) (gltf_set_error(__VA_ARGS__), report_false())
 #define gltf_warning(gltf, ...)                                                                    \
@@ -61,7 +62,7 @@ bool gltf_drive(Gltf *gltf, Object *object, const char *name, const double *valu
 
 // What has been worked out about an item of the document: zeroed at first, and the same memory from
 // then on. NULL for a NULL item, and when memory is out.
-void *gltf_note(Gltf *gltf, const json_t *item, size_t size);
+void *gltf_memo(Gltf *gltf, const json_t *item, size_t size);
 
 // NULL where the property is absent or null.
 json_t *gltf_get(const json_t *owner, const char *key);

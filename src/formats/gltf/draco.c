@@ -6,10 +6,10 @@
 #include "formats/gltf/draco_adapter.h"
 
 // Gives the accessor that `owner` names room for its elements, and returns that room.
-static void *give_elements(Gltf *gltf, const json_t *owner, const char *key, size_t count,
-                           DracoLayout layout) {
+static void *set_elements(Gltf *gltf, const json_t *owner, const char *key, size_t count,
+                          DracoLayout layout) {
     const json_t *json = gltf_required_link(gltf, owner, key, "accessors");
-    Accessor *accessor = gltf_note(gltf, json, sizeof *accessor);
+    Accessor *accessor = gltf_memo(gltf, json, sizeof *accessor);
     char *data = accessor ? gltf_alloc(gltf, count, layout.element_size) : NULL;
     if (!data)
         return NULL;
@@ -33,13 +33,13 @@ static bool fill_accessors(Gltf *gltf, const json_t *primitive, json_t *ids,
             return gltf_error(gltf, ids, "the Draco data has no attribute %u for %.100s", id,
                               semantic);
         char *data =
-            give_elements(gltf, attributes, semantic, draco_mesh_vertex_count(mesh), layout);
+            set_elements(gltf, attributes, semantic, draco_mesh_vertex_count(mesh), layout);
         if (!data)
             return false;
         draco_mesh_copy_attribute(mesh, id, data);
     }
-    uint32_t *indices = give_elements(gltf, primitive, "indices", draco_mesh_index_count(mesh),
-                                      (DracoLayout){COMPONENT_UINT32, 1, sizeof(uint32_t)});
+    uint32_t *indices = set_elements(gltf, primitive, "indices", draco_mesh_index_count(mesh),
+                                     (DracoLayout){COMPONENT_UINT32, 1, sizeof(uint32_t)});
     if (indices)
         draco_mesh_copy_indices(mesh, indices);
     return gltf_ok(gltf);
@@ -60,7 +60,7 @@ static bool check_counts(Gltf *gltf, const json_t *compression, Bytes packed) {
 
 bool gltf_unpack_draco(Gltf *gltf, const json_t *primitive) {
     const json_t *compression = gltf_extension(gltf, primitive, "KHR_draco_mesh_compression");
-    bool *is_unpacked = gltf_note(gltf, compression, sizeof *is_unpacked);
+    bool *is_unpacked = gltf_memo(gltf, compression, sizeof *is_unpacked);
     if (!is_unpacked || *is_unpacked)
         return gltf_ok(gltf);
     Bytes packed;

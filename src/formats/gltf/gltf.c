@@ -21,23 +21,24 @@ static bool read_variants(Gltf *gltf) {
 static bool choose_animation_and_scene(Gltf *gltf) {
     const json_t *animations = gltf_get(gltf->root, "animations");
     gltf->animation = choose(gltf, animations, "animation");
-    gltf->plays_unbidden = gltf->animation;
+    gltf->is_animation_named = gltf->animation;
     if (!gltf->animation)
         gltf->animation = json_array_get(animations, 0);
 
     const json_t *scenes = gltf_get(gltf->root, "scenes");
-    if (!(gltf->stage = choose(gltf, scenes, "scene")))
-        gltf->stage = gltf_get(gltf->root, "scene") ? gltf_link(gltf, gltf->root, "scene", "scenes")
-                                                    : json_array_get(scenes, 0);
+    if (!(gltf->shown_scene = choose(gltf, scenes, "scene")))
+        gltf->shown_scene = gltf_get(gltf->root, "scene")
+                                ? gltf_link(gltf, gltf->root, "scene", "scenes")
+                                : json_array_get(scenes, 0);
     return gltf_ok(gltf) &&
            gltf_list_names(gltf->scene, animations, &gltf->import->animation_names);
 }
 
 static bool pose_nodes(Gltf *gltf, double time) {
-    const json_t *animation = !isnan(time) || gltf->plays_unbidden ? gltf->animation : NULL;
+    const json_t *animation = !isnan(time) || gltf->is_animation_named ? gltf->animation : NULL;
     gltf->bounds = box_empty();
-    return gltf_rest_nodes(gltf) && gltf_animate(gltf, animation, isnan(time) ? 0 : time) &&
-           gltf_settle_nodes(gltf, gltf->stage);
+    return gltf_reset_poses(gltf) && gltf_animate(gltf, animation, isnan(time) ? 0 : time) &&
+           gltf_compute_world_transforms(gltf, gltf->shown_scene);
 }
 
 static bool place_meshes_and_lights(Gltf *gltf) {
@@ -100,7 +101,7 @@ void gltf_free(Gltf *gltf) {
     json_decref(gltf->root);
     arena_free(&gltf->arena);
     arena_free(&gltf->scratch);
-    map_free(&gltf->notes);
+    map_free(&gltf->memos);
     map_free(&gltf->parts);
     free(gltf);
 }
@@ -111,7 +112,7 @@ static bool pose_what_was_placed(Gltf *gltf) {
     const json_t *nodes = gltf_get(gltf->root, "nodes");
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         const Node *node = gltf_node(gltf, json_array_get(nodes, i));
-        if ((node->figure && !gltf_pose_mesh(gltf, node)) ||
+        if ((node->node_mesh && !gltf_pose_mesh(gltf, node)) ||
             (node->light && !gltf_pose_light(gltf, node)))
             return false;
     }

@@ -16,7 +16,7 @@ bool gltf_read_own_materials(Gltf *gltf) {
             continue;
         const json_t *primitives =
             gltf_objects(gltf, gltf_link(gltf, node->json, "mesh", "meshes"), "primitives");
-        bool *is_read = gltf_note(gltf, primitives, sizeof *is_read);
+        bool *is_read = gltf_memo(gltf, primitives, sizeof *is_read);
         if (!is_read || *is_read)
             continue;
         *is_read = true;
@@ -62,7 +62,7 @@ static bool read_mappings(Gltf *gltf, const json_t *primitive, PrimitiveMaterial
 }
 
 const PrimitiveMaterials *gltf_primitive_materials(Gltf *gltf, const json_t *primitive) {
-    PrimitiveMaterials *materials = gltf_note(gltf, primitive, sizeof *materials);
+    PrimitiveMaterials *materials = gltf_memo(gltf, primitive, sizeof *materials);
     return materials && (materials->uv_sets || read_mappings(gltf, primitive, materials))
                ? materials
                : NULL;

@@ -312,7 +312,7 @@ bool gltf_material(Gltf *gltf, const json_t *primitive, const json_t *owner, Mat
         *material = (Material){import_default_material(gltf->import, has_colors)};
         return gltf_ok(gltf);
     }
-    Builder *builder = gltf_note(gltf, json, sizeof *builder);
+    Builder *builder = gltf_memo(gltf, json, sizeof *builder);
     if (!builder || (!builder->own && !read_material(gltf, json, builder)))
         return false;
     if (has_colors && !builder->has_vertex_colors) {

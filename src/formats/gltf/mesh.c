@@ -12,29 +12,29 @@ typedef struct {
 } Part;
 
 // A primitive whose vertices change with the pose.
-typedef struct Limb {
-    struct Limb *next;
+typedef struct PosedPrimitive {
+    struct PosedPrimitive *next;
     const json_t *primitive;
     UvSets uv_sets;
     Geometry geometry;
-} Limb;
+} PosedPrimitive;
 
 // A mesh as one node has it.
-struct Figure {
+struct NodeMesh {
     Deformation deformation;
     Transform frame;
-    bool is_pliable; // It has a skin or animated weights, and so vertices of its own.
-    Limb *limbs;
+    bool is_deformable; // It has a skin or animated weights, and so vertices of its own.
+    PosedPrimitive *deformable;
     Object **copies; // From EXT_mesh_gpu_instancing.
     size_t copy_count;
     Box bounds; // In its frame, around all the copies.
     Object *instance;
 };
 
-static bool bend(Gltf *gltf, Limb *limb, const Deformation *deformation, Box *bounds) {
-    Geometry *geometry = &limb->geometry;
-    if (!gltf_read_vertices(gltf, limb->primitive, limb->uv_sets, deformation, geometry) ||
-        (deformation->joints && !gltf_skin_vertices(gltf, limb->primitive, deformation, geometry)))
+static bool deform(Gltf *gltf, PosedPrimitive *posed, const Deformation *deformation, Box *bounds) {
+    Geometry *geometry = &posed->geometry;
+    if (!gltf_read_vertices(gltf, posed->primitive, posed->uv_sets, deformation, geometry) ||
+        (deformation->joints && !gltf_skin_vertices(gltf, posed->primitive, deformation, geometry)))
         return false;
     for (size_t i = 0; i < geometry->vertex_count; i++)
         *bounds = box_grow(*bounds, vec3_load(geometry->arrays[VERTEX_POSITION] + 3 * i));
@@ -42,22 +42,22 @@ static bool bend(Gltf *gltf, Limb *limb, const Deformation *deformation, Box *bo
 }
 
 static bool read_primitive(Gltf *gltf, const json_t *primitive, UvSets uv_sets, Mappings materials,
-                           Figure *figure, Part *part) {
+                           NodeMesh *node_mesh, Part *part) {
     *part = (Part){.bounds = box_empty(), .materials = materials, .is_read = true};
-    Limb *limb = gltf_alloc(gltf, 1, sizeof *limb);
-    if (!limb)
+    PosedPrimitive *posed = gltf_alloc(gltf, 1, sizeof *posed);
+    if (!posed)
         return false;
-    *limb = (Limb){figure->limbs, primitive, uv_sets};
-    const Geometry *geometry = &limb->geometry;
-    if (!gltf_read_faces(gltf, primitive, &limb->geometry) || geometry->face_count == 0 ||
-        !bend(gltf, limb, &figure->deformation, &part->bounds))
+    *posed = (PosedPrimitive){node_mesh->deformable, primitive, uv_sets};
+    const Geometry *geometry = &posed->geometry;
+    if (!gltf_read_faces(gltf, primitive, &posed->geometry) || geometry->face_count == 0 ||
+        !deform(gltf, posed, &node_mesh->deformation, &part->bounds))
         return gltf_ok(gltf);
-    if (figure->is_pliable)
-        figure->limbs = limb;
+    if (node_mesh->is_deformable)
+        node_mesh->deformable = posed;
     if (geometry->corners == 3)
         geometry_share(geometry, part->shape = object_create(gltf->scene, KIND_SHAPE, "mesh"));
     else
-        part->shape = gltf_wire(gltf, geometry, &figure->frame);
+        part->shape = gltf_wire(gltf, geometry, &node_mesh->frame);
     return variants_link(gltf->variants, (VariantLinks){part->shape, materials}) && gltf_ok(gltf);
 }
 
@@ -87,13 +87,13 @@ static Object *instance_of(Gltf *gltf, Object *shape) {
 }
 
 static bool get_part(Gltf *gltf, const json_t *primitive, UvSets uv_sets, Mappings materials,
-                     Figure *figure, Part *part) {
-    if (figure->is_pliable || figure->deformation.weights ||
+                     NodeMesh *node_mesh, Part *part) {
+    if (node_mesh->is_deformable || node_mesh->deformation.weights ||
         gltf_extension(gltf, primitive, "KHR_draco_mesh_compression"))
-        return read_primitive(gltf, primitive, uv_sets, materials, figure, part);
+        return read_primitive(gltf, primitive, uv_sets, materials, node_mesh, part);
     Part *shared = shared_part(gltf, primitive, uv_sets);
-    if (!shared ||
-        (!shared->is_read && !read_primitive(gltf, primitive, uv_sets, materials, figure, shared)))
+    if (!shared || (!shared->is_read &&
+                    !read_primitive(gltf, primitive, uv_sets, materials, node_mesh, shared)))
         return false;
     *part = *shared;
     if (!part->shape || mappings_equal(part->materials, materials))
@@ -131,7 +131,7 @@ static size_t find_uv_layout(Gltf *gltf, UvLayouts *layouts, UvSets wanted) {
 }
 
 // Nearly always, one mesh serves all variants. Otherwise an instance switches between several.
-static bool get_primitive(Gltf *gltf, const json_t *primitive, Figure *figure, Part *part) {
+static bool get_primitive(Gltf *gltf, const json_t *primitive, NodeMesh *node_mesh, Part *part) {
     const PrimitiveMaterials *read = gltf_primitive_materials(gltf, primitive);
     if (!read)
         return false;
@@ -140,11 +140,11 @@ static bool get_primitive(Gltf *gltf, const json_t *primitive, Figure *figure, P
     for (size_t i = 0; i < materials.count; i++)
         find_uv_layout(gltf, &layouts, read->uv_sets[i]);
     if (layouts.count == 1)
-        return get_part(gltf, primitive, layouts.items[0], materials, figure, part);
+        return get_part(gltf, primitive, layouts.items[0], materials, node_mesh, part);
 
     Object *meshes[MOST_UV_LAYOUTS] = {0};
     for (size_t i = 0; i < layouts.count; i++) {
-        if (!get_part(gltf, primitive, layouts.items[i], (Mappings){materials.items, 1}, figure,
+        if (!get_part(gltf, primitive, layouts.items[i], (Mappings){materials.items, 1}, node_mesh,
                       part) ||
             !(meshes[i] = part->shape))
             return gltf_ok(gltf);
@@ -160,7 +160,7 @@ static bool get_primitive(Gltf *gltf, const json_t *primitive, Figure *figure, P
                          (VariantLinks){part->shape, materials, {of, materials.count}});
 }
 
-static bool read_mesh(Gltf *gltf, const json_t *json, Figure *figure, Part *mesh) {
+static bool read_mesh(Gltf *gltf, const json_t *json, NodeMesh *node_mesh, Part *mesh) {
     *mesh = (Part){.bounds = box_empty(), .is_read = true};
     const json_t *primitives = gltf_objects(gltf, json, "primitives");
     Object **shapes = gltf_alloc(gltf, json_array_size(primitives), sizeof(Object *));
@@ -169,7 +169,7 @@ static bool read_mesh(Gltf *gltf, const json_t *json, Figure *figure, Part *mesh
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(primitives); i++) {
         Part part = {0};
-        if (!get_primitive(gltf, json_array_get(primitives, i), figure, &part))
+        if (!get_primitive(gltf, json_array_get(primitives, i), node_mesh, &part))
             return false;
         if (part.shape)
             shapes[count++] = part.shape;
@@ -197,39 +197,43 @@ static const json_t *skin_of(Gltf *gltf, const Node *node, const json_t *mesh) {
     return skin && has_joints(mesh) ? skin : NULL;
 }
 
-static bool find_deformation(Gltf *gltf, const Node *node, const json_t *mesh, Figure *figure) {
-    Deformation *deformation = &figure->deformation;
+static bool find_deformation(Gltf *gltf, const Node *node, const json_t *mesh,
+                             NodeMesh *node_mesh) {
+    Deformation *deformation = &node_mesh->deformation;
     *deformation = (Deformation){node->weights, node->weight_count};
     if (!node->weights)
         gltf_read_weights(gltf, mesh, &deformation->weights, &deformation->weight_count);
     const json_t *skin = skin_of(gltf, node, mesh);
     if (skin)
         gltf_pose_skin(gltf, skin, transform_determinant(&node->world) < 0, deformation,
-                       &figure->frame);
+                       &node_mesh->frame);
     return gltf_ok(gltf);
 }
 
 // A mesh is shared by the nodes that leave it in its default shape.
-static bool get_mesh(Gltf *gltf, const Node *node, const json_t *json, Figure *figure, Part *mesh) {
-    figure->is_pliable = skin_of(gltf, node, json) || node->morphs;
+static bool get_mesh(Gltf *gltf, const Node *node, const json_t *json, NodeMesh *node_mesh,
+                     Part *mesh) {
+    node_mesh->is_deformable = skin_of(gltf, node, json) || node->morphs;
     Part *shared =
-        figure->is_pliable || node->weights ? mesh : gltf_note(gltf, json, sizeof *shared);
-    if (!shared || (!shared->is_read && !(find_deformation(gltf, node, json, figure) &&
-                                          read_mesh(gltf, json, figure, shared))))
+        node_mesh->is_deformable || node->weights ? mesh : gltf_memo(gltf, json, sizeof *shared);
+    if (!shared || (!shared->is_read && !(find_deformation(gltf, node, json, node_mesh) &&
+                                          read_mesh(gltf, json, node_mesh, shared))))
         return false;
     *mesh = *shared;
     return true;
 }
 
 // EXT_mesh_gpu_instancing: replaces the mesh by a group of its copies.
-static bool multiply(Gltf *gltf, const json_t *attributes, Figure *figure, Object **shape) {
+static bool make_gpu_instances(Gltf *gltf, const json_t *attributes, NodeMesh *node_mesh,
+                               Object **shape) {
     const Accessor *accessors[] = {gltf_accessor(gltf, attributes, "TRANSLATION", 3, 3),
                                    gltf_accessor(gltf, attributes, "ROTATION", 4, 4),
                                    gltf_accessor(gltf, attributes, "SCALE", 3, 3)};
     const Accessor *last = NULL;
     for (size_t i = 0; i < COUNT_OF(accessors); i++) {
         if (last && accessors[i] && accessors[i]->count != last->count)
-            return gltf_error(gltf, attributes, "they must all have the same count");
+            return gltf_error(gltf, attributes,
+                              "TRANSLATION, ROTATION and SCALE must have the same count");
         last = accessors[i] ? accessors[i] : last;
     }
     Object **copies = last ? gltf_alloc(gltf, last->count, sizeof(Object *)) : NULL;
@@ -247,44 +251,45 @@ static bool multiply(Gltf *gltf, const json_t *attributes, Figure *figure, Objec
             !object_set_transform(copies[copy], "transform", transform))
             return false;
     }
-    figure->copies = copies;
-    figure->copy_count = last->count;
+    node_mesh->copies = copies;
+    node_mesh->copy_count = last->count;
     *shape = object_create(gltf->scene, KIND_SHAPE, "group");
     return object_set_objects(*shape, "objects", copies, last->count) && gltf_ok(gltf);
 }
 
-static void set_bounds(Figure *figure, Box of_mesh) {
-    figure->bounds = figure->copies ? box_empty() : of_mesh;
-    for (size_t i = 0; figure->copies && i < figure->copy_count; i++) {
-        Transform transform = object_transform(figure->copies[i], "transform");
-        figure->bounds = box_union(figure->bounds, transform_box(&transform, of_mesh));
+static void set_bounds(NodeMesh *node_mesh, Box of_mesh) {
+    node_mesh->bounds = node_mesh->copies ? box_empty() : of_mesh;
+    for (size_t i = 0; node_mesh->copies && i < node_mesh->copy_count; i++) {
+        Transform transform = object_transform(node_mesh->copies[i], "transform");
+        node_mesh->bounds = box_union(node_mesh->bounds, transform_box(&transform, of_mesh));
     }
 }
 
-static bool stand(Gltf *gltf, const Figure *figure) {
+static bool place_instance(Gltf *gltf, const NodeMesh *node_mesh) {
     double numbers[12];
-    memcpy(numbers, figure->frame.m, sizeof numbers);
-    gltf->bounds = box_union(gltf->bounds, transform_box(&figure->frame, figure->bounds));
-    return gltf_drive(gltf, figure->instance, "transform", numbers, COUNT_OF(numbers));
+    memcpy(numbers, node_mesh->frame.m, sizeof numbers);
+    gltf->bounds = box_union(gltf->bounds, transform_box(&node_mesh->frame, node_mesh->bounds));
+    return gltf_drive(gltf, node_mesh->instance, "transform", numbers, COUNT_OF(numbers));
 }
 
 bool gltf_place_mesh(Gltf *gltf, Node *node) {
     const json_t *json = gltf_link(gltf, node->json, "mesh", "meshes");
     const json_t *instancing = gltf_extension(gltf, node->json, "EXT_mesh_gpu_instancing");
-    Figure *figure = json ? gltf_alloc(gltf, 1, sizeof *figure) : NULL;
-    if (!figure)
+    NodeMesh *node_mesh = json ? gltf_alloc(gltf, 1, sizeof *node_mesh) : NULL;
+    if (!node_mesh)
         return gltf_ok(gltf);
-    figure->frame = node->world;
+    node_mesh->frame = node->world;
     Part mesh = {0};
-    if (!get_mesh(gltf, node, json, figure, &mesh) || !mesh.shape ||
-        !multiply(gltf, gltf_object(gltf, instancing, "attributes"), figure, &mesh.shape))
+    if (!get_mesh(gltf, node, json, node_mesh, &mesh) || !mesh.shape ||
+        !make_gpu_instances(gltf, gltf_object(gltf, instancing, "attributes"), node_mesh,
+                            &mesh.shape))
         return gltf_ok(gltf);
-    set_bounds(figure, mesh.bounds);
-    figure->instance = instance_of(gltf, mesh.shape);
-    node->figure = figure;
+    set_bounds(node_mesh, mesh.bounds);
+    node_mesh->instance = instance_of(gltf, mesh.shape);
+    node->node_mesh = node_mesh;
     const char *name = gltf_text(gltf, node->json, "name", gltf_text(gltf, json, "name", NULL));
-    return import_shape(gltf->import, figure->instance, name) && stand(gltf, figure) &&
-           gltf_ok(gltf);
+    return import_shape(gltf->import, node_mesh->instance, name) &&
+           place_instance(gltf, node_mesh) && gltf_ok(gltf);
 }
 
 // Another pose.
@@ -298,27 +303,27 @@ static bool same_deformation(const Deformation *a, const Deformation *b) {
     return is_same;
 }
 
-static bool bend_limbs(Gltf *gltf, const Node *node, Figure *figure) {
-    Deformation before = figure->deformation;
-    if (!find_deformation(gltf, node, gltf_link(gltf, node->json, "mesh", "meshes"), figure))
+static bool deform_primitives(Gltf *gltf, const Node *node, NodeMesh *node_mesh) {
+    Deformation before = node_mesh->deformation;
+    if (!find_deformation(gltf, node, gltf_link(gltf, node->json, "mesh", "meshes"), node_mesh))
         return false;
-    if (gltf->is_posed && same_deformation(&before, &figure->deformation))
+    if (gltf->is_posed && same_deformation(&before, &node_mesh->deformation))
         return true;
     Box bounds = box_empty();
-    for (Limb *limb = figure->limbs; limb; limb = limb->next)
-        if (!bend(gltf, limb, &figure->deformation, &bounds))
+    for (PosedPrimitive *posed = node_mesh->deformable; posed; posed = posed->next)
+        if (!deform(gltf, posed, &node_mesh->deformation, &bounds))
             return false;
-    set_bounds(figure, bounds);
+    set_bounds(node_mesh, bounds);
     gltf->has_moved = true;
     return true;
 }
 
 bool gltf_pose_mesh(Gltf *gltf, const Node *node) {
-    Figure *figure = node->figure;
-    Transform before = figure->frame;
-    figure->frame = node->world;
-    if (figure->is_pliable && !bend_limbs(gltf, node, figure))
+    NodeMesh *node_mesh = node->node_mesh;
+    Transform before = node_mesh->frame;
+    node_mesh->frame = node->world;
+    if (node_mesh->is_deformable && !deform_primitives(gltf, node, node_mesh))
         return false;
-    gltf->has_moved |= !same_transform(&before, &figure->frame);
-    return stand(gltf, figure);
+    gltf->has_moved |= !same_transform(&before, &node_mesh->frame);
+    return place_instance(gltf, node_mesh);
 }

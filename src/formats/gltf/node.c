@@ -39,7 +39,7 @@ Node *gltf_listed_node(Gltf *gltf, const json_t *owner, const char *key, size_t 
                                      gltf_get(gltf->root, "nodes")));
 }
 
-static bool adopt_children(Gltf *gltf, Node *node) {
+static bool link_children(Gltf *gltf, Node *node) {
     size_t count = json_array_size(gltf_array(gltf, node->json, "children"));
     for (size_t i = 0; i < count; i++) {
         Node *child = gltf_listed_node(gltf, node->json, "children", i);
@@ -60,13 +60,13 @@ bool gltf_link_nodes(Gltf *gltf) {
         if (!node)
             return false;
         node->json = json_array_get(nodes, i);
-        if (!adopt_children(gltf, node))
+        if (!link_children(gltf, node))
             return false;
     }
     return true;
 }
 
-bool gltf_rest_nodes(Gltf *gltf) {
+bool gltf_reset_poses(Gltf *gltf) {
     const json_t *nodes = gltf_get(gltf->root, "nodes");
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         Node *node = gltf_node(gltf, json_array_get(nodes, i));
@@ -89,8 +89,8 @@ bool gltf_check_transform(Gltf *gltf, const json_t *owner, const Transform *tran
     return fits || gltf_error(gltf, owner, "its transform is not finite");
 }
 
-// The node's parent must be settled.
-static bool settle(Gltf *gltf, Node *node) {
+// The node's parent must have its own.
+static bool compute_world_transform(Gltf *gltf, Node *node) {
     Transform before = node->world;
     double matrix[16];
     bool has_matrix = gltf_numbers(gltf, node->json, "matrix", matrix, 16) && !node->is_animated;
@@ -111,17 +111,17 @@ static bool report_cycle(Gltf *gltf, const json_t *nodes) {
     size_t count = json_array_size(nodes);
     for (size_t i = 0; i < count; i++) {
         Node *node = gltf_node(gltf, json_array_get(nodes, i));
-        if (node->is_settled)
+        if (node->has_world_transform)
             continue;
         for (size_t step = 0; step < count; step++)
             node = node->parent;
-        return gltf_error(gltf, node->json, "it is its own ancestor; nodes must form trees");
+        return gltf_error(gltf, node->json, "the node is its own ancestor; nodes must form trees");
     }
     return false;
 }
 
 // Breadth first, from a queue, so that no depth can overflow the stack.
-bool gltf_settle_nodes(Gltf *gltf, const json_t *scene) {
+bool gltf_compute_world_transforms(Gltf *gltf, const json_t *scene) {
     for (size_t i = 0; i < json_array_size(gltf_array(gltf, scene, "nodes")); i++) {
         Node *node = gltf_listed_node(gltf, scene, "nodes", i);
         if (!node)
@@ -141,9 +141,9 @@ bool gltf_settle_nodes(Gltf *gltf, const json_t *scene) {
     }
     for (size_t next = 0; next < queued; next++) {
         Node *node = queue[next];
-        if (!settle(gltf, node))
+        if (!compute_world_transform(gltf, node))
             return false;
-        node->is_settled = true;
+        node->has_world_transform = true;
         for (size_t i = 0; i < json_array_size(gltf_get(node->json, "children")); i++)
             queue[queued++] = gltf_listed_node(gltf, node->json, "children", i);
     }

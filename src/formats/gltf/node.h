@@ -10,7 +10,7 @@ typedef struct {
 
 #define POSE_AT_REST ((Pose){{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}})
 
-typedef struct Figure Figure;
+typedef struct NodeMesh NodeMesh;
 
 typedef struct Node {
     const json_t *json;
@@ -18,7 +18,7 @@ typedef struct Node {
     Pose pose;
     double *weights; // Of morph targets. NULL where the mesh's own apply.
     size_t weight_count;
-    bool is_animated, is_settled;
+    bool is_animated, has_world_transform;
     bool morphs; // The animation drives its weights.
 
     // Once settled:
@@ -27,7 +27,7 @@ typedef struct Node {
     bool has_moved; // Since the last pose.
 
     // What it has become in the scene. Each may be NULL.
-    Figure *figure;
+    NodeMesh *node_mesh;
     Object *light, *camera;
     int light_type;
     Vec3 light_color;
@@ -36,7 +36,7 @@ typedef struct Node {
 
 // The node for an item of "nodes". NULL for a NULL item.
 static inline Node *gltf_node(Gltf *gltf, const json_t *json) {
-    return gltf_note(gltf, json, sizeof(Node));
+    return gltf_memo(gltf, json, sizeof(Node));
 }
 
 // The node that item `i` of the owner's array `key` refers to.
@@ -57,9 +57,9 @@ bool gltf_link_nodes(Gltf *gltf);
 void gltf_find_morphing_nodes(Gltf *gltf);
 
 // The three steps to a pose. With a NULL scene, all nodes are in it.
-bool gltf_rest_nodes(Gltf *gltf);
+bool gltf_reset_poses(Gltf *gltf);
 bool gltf_animate(Gltf *gltf, const json_t *animation, double time);
-bool gltf_settle_nodes(Gltf *gltf, const json_t *scene);
+bool gltf_compute_world_transforms(Gltf *gltf, const json_t *scene);
 
 // What settled nodes hold. Cameras come last, as they look at the meshes' bounds.
 bool gltf_place_mesh(Gltf *gltf, Node *node);

@@ -12,8 +12,8 @@ bool gltf_pose_skin(Gltf *gltf, const json_t *skin, bool is_mirrored, Deformatio
     if (count == 0)
         return gltf_error(gltf, skin, "a skin needs joints");
     if (binds && binds->count < count)
-        return gltf_error(gltf, skin, "it has %zu joints, but %zu inverse bind matrices", count,
-                          binds->count);
+        return gltf_error(gltf, skin, "the skin has %zu joints, but %zu inverse bind matrices",
+                          count, binds->count);
     deformation->joints = gltf_scratch(gltf, count, sizeof(Transform));
     deformation->joint_count = count;
     for (size_t i = 0; deformation->joints && i < count; i++) {
@@ -105,7 +105,8 @@ bool gltf_skin_vertices(Gltf *gltf, const json_t *primitive, const Deformation *
         float *position = geometry->arrays[VERTEX_POSITION] + 3 * vertex;
         Vec3 moved = transform_point(&blend, vec3_load(position));
         if (!(vec3_length(moved) <= FLT_MAX))
-            return gltf_error(gltf, primitive, "its skin takes a vertex to no finite place");
+            return gltf_error(gltf, primitive,
+                              "skinning gives a vertex a position that is not finite");
         vec3_store(position, moved);
         if (normals) {
             Transform for_normals = transform_for_normals(&blend);

@@ -27,7 +27,7 @@ static const Resource *find_image(Gltf *gltf, const json_t *texture) {
     const json_t *webp = gltf_extension(gltf, texture, "EXT_texture_webp");
     const json_t *image =
         gltf_link(gltf, gltf_get(webp, "source") ? webp : texture, "source", "images");
-    ImageSource *source = gltf_note(gltf, image, sizeof *source);
+    ImageSource *source = gltf_memo(gltf, image, sizeof *source);
     if (!source) {
         if (gltf_ok(gltf))
             gltf_warning(gltf, "textures with no PNG, JPEG or WebP image are left out");

@@ -124,7 +124,10 @@ bool gltf_read_vertices(Gltf *gltf, const json_t *primitive, UvSets uv_sets,
             snprintf(semantic, sizeof semantic, "TEXCOORD_%zu", uv_sets.numbers[set]);
             layout.semantic = semantic;
             if (set < uv_sets.count && !gltf_get(gltf_get(primitive, "attributes"), semantic))
-                gltf_warning(gltf, "a texture needs %s, which a mesh lacks", semantic);
+                gltf_warning(gltf,
+                             "a texture needs %s, which a mesh lacks; export the mesh with its "
+                             "texture coordinates",
+                             semantic);
         }
         if (!collect_terms(gltf, primitive, layout, deformation, geometry, &sum) ||
             (is_wanted(array, &sum, geometry) && !fill_array(gltf, &sum, array, geometry)))

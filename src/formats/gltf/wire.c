@@ -49,7 +49,7 @@ static bool make_spheres(Gltf *gltf, const Wire *wire, double model_size) {
 static bool allocate_tubes(Gltf *gltf, const Geometry *lines, Geometry *tubes) {
     *tubes = (Geometry){3, lines->face_count * TUBE_TRIANGLES, lines->face_count * TUBE_VERTICES};
     if (tubes->vertex_count > INT32_MAX)
-        return gltf_error(gltf, NULL, "%zu lines are too many for one primitive",
+        return gltf_error(gltf, NULL, "%zu lines are too many for one primitive; split it",
                           lines->face_count);
     tubes->indices = array_alloc_shared(gltf->scene, tubes->face_count, 3 * sizeof(uint32_t));
     for (int i = 0; i < VERTEX_ARRAY_COUNT; i++)

@@ -352,7 +352,7 @@ static Object *make_material(Import *import, const Definition *definition, bool 
 }
 
 // It keeps the name, so that the user can still set or replace it.
-static Object *stand_in(MtlLibrary *library, const char *name, bool vertex_colors) {
+static Object *fallback_material(MtlLibrary *library, const char *name, bool vertex_colors) {
     Scene *scene = library->import->scene;
     if (!library->is_incomplete)
         report_warning(scene->report, scene->at,
@@ -373,7 +373,7 @@ Object *mtl_material(MtlLibrary *library, const char *name, const Object *mesh, 
     bool vertex_colors = object_has(mesh, "colors");
     const MapValue *entry = map_find(&library->definitions, name, strlen(name));
     if (!entry)
-        return stand_in(library, name, vertex_colors);
+        return fallback_material(library, name, vertex_colors);
     Definition *definition = entry->pointer;
     if (!definition->own) {
         definition->own =

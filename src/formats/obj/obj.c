@@ -329,7 +329,7 @@ static bool assemble(Obj *obj) {
            no_memory(obj);
 }
 
-static bool dress(Obj *obj, Object *mesh, Part part) {
+static bool assign_materials(Obj *obj, Object *mesh, Part part) {
     Name name = obj->materials.list.items[part.material];
     obj->import->scene->at = (Location){obj->import->path, name.line};
     return object_set_name(mesh, name.text) &&
@@ -347,7 +347,7 @@ static bool add_objects(Obj *obj) {
     bool ok =
         (members || no_memory(obj)) && meshes && builder_make_parts(&obj->builder, scene, meshes);
     for (size_t i = 0; ok && i < obj->parts.count; i++)
-        ok = dress(obj, meshes[i], obj->parts.items[i]) &&
+        ok = assign_materials(obj, meshes[i], obj->parts.items[i]) &&
              (list_push(&members[obj->parts.items[i].object], meshes[i]) || no_memory(obj));
     for (size_t i = 0; members && i < object_count; i++) {
         Name name = obj->objects.list.items[i];

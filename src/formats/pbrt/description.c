@@ -34,7 +34,7 @@ bool pbrt_enter(const Statement *user, Definition *definition, const char *what)
         return statement_error(user, "there is no %s named \"%.100s\"; define it or mend the name",
                                what, definition->name);
     if (definition->is_being_built)
-        return statement_error(user, "the %s \"%.100s\" is made from itself", what,
+        return statement_error(user, "the %s \"%.100s\" refers to itself; break the cycle", what,
                                definition->name);
     if (user->pbrt->nesting == DEEPEST_DEFINITION)
         return statement_error(user, "definitions are nested more than %d deep here",

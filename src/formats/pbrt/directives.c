@@ -26,7 +26,8 @@ static bool camera(Parser *parser) {
         return false;
     for (int i = 0; i < 2; i++) {
         if (!isnormal(transform_determinant(&statement->motion.at[i])))
-            return statement_error(statement, "the camera's transform flattens space");
+            return statement_error(
+                statement, "the camera's transform cannot be inverted; check for a scale of 0");
         statement->motion.at[i] = transform_inverse(&statement->motion.at[i]);
     }
     parser->pbrt->camera = statement;

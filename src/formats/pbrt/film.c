@@ -41,7 +41,7 @@ static Vec3 read_gain(const Statement *film) {
     if (gain <= 0)
         statement_error(film, "the film's \"iso\" or \"scale\" must be above 0");
     if (strcmp(statement_text(film, "sensor", "cie1931"), "cie1931") != 0)
-        statement_warning(film, "\"sensor\" is ignored: the film sees as the eye does");
+        statement_warning(film, "\"sensor\" is ignored: the film has the CIE 1931 response");
     double kelvin = statement_number(film, "whitebalance", 0);
     if (kelvin <= 0)
         return vec3(gain, gain, gain);

@@ -50,7 +50,8 @@ static void set_ingredient(const Statement *statement, PbrtMaterial *mix, const 
     if (!part)
         return;
     if (!part->object)
-        statement_error(statement, "\"%.100s\" is no surface, so it cannot be mixed", name);
+        statement_error(statement,
+                        "\"%.100s\" does not scatter at a surface, so it cannot be mixed", name);
     object_set_object(mix->object, slot, part->object);
     mix->uses_uvs |= part->uses_uvs;
     mix->is_sided |= part->is_sided;

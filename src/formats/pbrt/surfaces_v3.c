@@ -40,7 +40,8 @@ void pbrt_glass(const Statement *statement, Object *material) {
     input_set(material, "ior", read_index(statement));
     input_set(material, "color", pbrt_color_input(statement, "Kt", 1));
     if (!input_is(pbrt_color_input(statement, "Kr", 1), 1))
-        statement_warning(statement, "\"Kr\" is ignored: glass reflects as its index says");
+        statement_warning(statement,
+                          "\"Kr\" is ignored: the reflectance of glass follows from its index");
     // The curve would give even a roughness of 0 some alpha.
     if (!input_is(pbrt_float_input(statement, "uroughness", 0), 0) ||
         !input_is(pbrt_float_input(statement, "vroughness", 0), 0))

@@ -14,7 +14,8 @@ static Input read_input(const Statement *statement, const char *name, TextureCla
 static bool world_to_texture(const Statement *statement, Transform *inverse) {
     const Transform *placed = &statement->motion.at[0];
     if (!isnormal(transform_determinant(placed)))
-        return statement_error(statement, "the texture's transform flattens space");
+        return statement_error(
+            statement, "the texture's transform cannot be inverted; check for a scale of 0");
     *inverse = transform_inverse(placed);
     return true;
 }

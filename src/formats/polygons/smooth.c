@@ -119,7 +119,7 @@ static void add_faces(const Smoother *smoother, float *normals) {
 
 // Small faces that are all within half their crease angle of a vertex's normal cannot have a crease
 // between them.
-static void mark_bends(const Smoother *smoother, const float *normals, bool *is_creased) {
+static void mark_creases(const Smoother *smoother, const float *normals, bool *is_creased) {
     const float *positions = smoother->builder->arrays[VERTEX_POSITION].items;
     const IndexList *indices = &smoother->builder->indices;
     float unit = (float)smoother->unit, half_cosine_squared = (float)(1 + small_crease) / 2;
@@ -149,7 +149,7 @@ static bool smooth_plainly(const Smoother *smoother, bool *is_creased) {
     memset(normals->items, 0, count * sizeof(float));
     normals->count = count;
     add_faces(smoother, normals->items);
-    mark_bends(smoother, normals->items, is_creased);
+    mark_creases(smoother, normals->items, is_creased);
     return true;
 }
 

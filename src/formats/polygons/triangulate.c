@@ -20,8 +20,8 @@ static Vec3 fan_normal(const MeshBuilder *builder, const uint32_t *triangle) {
 }
 
 // Drops the axis that the polygon faces most. That is exact, so points in line stay in line.
-static void lay_flat(const MeshBuilder *builder, const uint32_t *fan, uint32_t count,
-                     Point2 *outline) {
+static void project_to_plane(const MeshBuilder *builder, const uint32_t *fan, uint32_t count,
+                             Point2 *outline) {
     Vec3 normal = {0};
     for (size_t i = 0; i + 2 < count; i++)
         normal = vec3_add(normal, fan_normal(builder, &fan[3 * i]));
@@ -49,7 +49,7 @@ static bool cut_polygon(Triangulator *work, const MeshBuilder *builder, const ui
     if (!list_reserve(&work->outline, count) || !list_reserve(&work->corners, count) ||
         !list_reserve(&work->triangles, 3 * (size_t)count))
         return false;
-    lay_flat(builder, fan, count, work->outline.items);
+    project_to_plane(builder, fan, count, work->outline.items);
     return ears_triangulate(&work->ears, work->outline.items, count, work->triangles.items);
 }
 

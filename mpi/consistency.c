@@ -1,4 +1,4 @@
-#include "alike.h"
+#include "consistency.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 
 // Returns the first place where rank 0 has another number, or `count`.
 static size_t first_difference(const uint32_t *mine, size_t count) {
-    Parcel theirs = ranks_broadcast(0, mine, count * sizeof *mine);
+    Blob theirs = ranks_broadcast(0, mine, count * sizeof *mine);
     size_t i = 0;
     while (i < count && i * sizeof *mine < theirs.size &&
            memcmp(&mine[i], theirs.bytes + i * sizeof *mine, sizeof *mine) == 0)
@@ -31,8 +31,9 @@ Outcome check_same_options(const Arguments *arguments) {
             sum = add_text(add_text(sum, given->option->name), given->value ? given->value : "");
     return ranks_agree(first_difference(&sum, 1) == 1
                            ? DONE
-                           : stop(WRONG_USAGE, "its options differ from rank 0's; give every rank "
-                                               "the same command line"));
+                           : stop(WRONG_USAGE,
+                                  "this rank's options differ from rank 0's; give every rank "
+                                  "the same command line"));
 }
 
 json_t *stats_of(ir_render *render) {
@@ -50,7 +51,7 @@ static bool has_same_stat(ir_render *render, const char *key) {
 }
 
 // The state of a part with no tiles is little more than the render's identity. Taking it also
-// gives a rank the leader's default stopping rules.
+// gives this rank the default stopping rules of rank 0.
 Outcome check_same_render(ir_context *context, ir_render *render, bool ranks_save) {
     // From here, a rank that left early would have mpirun kill others with work to save.
     interrupt_install(false);
@@ -62,21 +63,23 @@ Outcome check_same_render(ir_context *context, ir_render *render, bool ranks_sav
     Outcome outcome = ranks_agree(ok ? DONE : stop(FAILED, "%s", ir_error(context)));
     if (outcome != DONE)
         return outcome;
-    Parcel state = ranks_broadcast(0, bytes, size);
+    Blob state = ranks_broadcast(0, bytes, size);
     // Rank 0 hears of another build from the tiles that come back, but whole pictures do not.
-    rank_holds_its_tongue(!rank_leads() && !ranks_save);
+    rank_mute(!rank_is_root() && !ranks_save);
     ir_status status = ir_render_put_state(render, state.bytes, state.size);
-    rank_holds_its_tongue(!rank_leads());
+    rank_mute(!rank_is_root());
     if (status != IR_OK)
         outcome = stop(FAILED, "cannot share rank 0's work: %s; give every rank the same files",
                        ir_error(context));
     free(state.bytes);
     if (ranks_save && !has_same_stat(render, "denoised") && outcome == DONE)
-        outcome = stop(FAILED, "it differs from rank 0 in having the denoiser; install that on "
-                               "every machine, or add --no-denoise");
+        outcome =
+            stop(FAILED, "this rank differs from rank 0 in having the denoiser; install that on "
+                         "every machine, or add --no-denoise");
     if (!has_same_stat(render, "stop") && outcome == DONE)
-        outcome = stop(FAILED, "its scene differs from rank 0's in the stopping rules; give every "
-                               "rank the same files");
+        outcome = stop(FAILED,
+                       "this rank's scene differs from rank 0's in the stopping rules; give every "
+                       "rank the same files");
     return ranks_agree(outcome);
 }
 
@@ -99,7 +102,8 @@ Outcome check_same_series(const Arguments *arguments, const Series *series) {
     return ranks_agree(
         first_difference(sums, 2) == 2
             ? DONE
-            : stop(FAILED, "its cameras differ from rank 0's; give every rank the same files"));
+            : stop(FAILED,
+                   "this rank's cameras differ from rank 0's; give every rank the same files"));
 }
 
 Outcome check_same_variants(const char *path, const SceneVariants *variants) {
@@ -123,7 +127,8 @@ static Outcome check_same_files(const Arguments *arguments) {
                             arguments->files[odd]));
 }
 
-static Outcome make_trial(const Arguments *arguments, ir_context *context, ir_render **render) {
+static Outcome make_test_render(const Arguments *arguments, ir_context *context,
+                                ir_render **render) {
     static const char *const names[] = {"--unbiased", "--denoise", "--no-denoise"};
     ir_scene *scene = NULL;
     ir_object *ball;
@@ -144,7 +149,7 @@ Outcome check_same_batch(const Arguments *arguments, ir_context *context) {
     ir_render *render = NULL;
     Outcome outcome = check_same_files(arguments);
     if (outcome == DONE)
-        outcome = ranks_agree(make_trial(arguments, context, &render));
+        outcome = ranks_agree(make_test_render(arguments, context, &render));
     if (outcome == DONE)
         outcome = check_same_render(context, render, true);
     ir_render_destroy(render);

@@ -1,4 +1,4 @@
-#include "output/batch.h"
+#include "output/inputs.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -102,7 +102,8 @@ static Outcome check_scenes(const Arguments *arguments, ir_context *context,
     return outcome;
 }
 
-Outcome batch_check_inputs(const Arguments *arguments, const Series *series, ir_context *context) {
+Outcome inputs_check_none_replaced(const Arguments *arguments, const Series *series,
+                                   ir_context *context) {
     const char *camera = arguments_value(arguments, "--camera");
     bool is_batch = arguments->file_count > 1;
     if (!is_batch && !is_camera_file(camera))
