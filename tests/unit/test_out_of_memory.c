@@ -157,6 +157,11 @@ static ir_status load_image(Work *work) {
     return status;
 }
 
+static ir_status read_metadata(Work *work) {
+    const char *json;
+    return ir_image_metadata(work->context, work->path, &json);
+}
+
 static const char ply[] = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\n"
                           "property float y\nproperty float z\nproperty uchar red\n"
                           "property uchar green\nproperty uchar blue\nelement face 1\n"
@@ -179,11 +184,16 @@ static const char *const files[][2] = {
      "the data URI at its "
      "end\",\"version\":\"2.0\"},\"nodes\":[{\"mesh\":0,\"children\":[1]},{\"mesh\":0,"
      "\"translation\":[1,0,0]}],\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},"
-     "\"material\":0}]}],\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorTexture\":{"
-     "\"index\":0}}}],\"textures\":[{\"source\":0}],\"images\":[{\"uri\":\"wood.png\"}],"
+     "\"material\":0,\"extensions\":{\"KHR_materials_variants\":{\"mappings\":[{\"material\":1,"
+     "\"variants\":[0]}]}}}]}],\"extensions\":{\"KHR_materials_variants\":{\"variants\":[{}]}},"
+     "\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorTexture\":{"
+     "\"index\":0}}},{\"emissiveFactor\":[1,0,0]}],\"textures\":[{\"source\":0}],\"images\":[{"
+     "\"uri\":\"wood.png\"}],"
      "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
      "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"buffers\":[{\"byteLength\":36,\"uri\":"
      "\"data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA\"}]}"},
+    {"pair.yaml",
+     "objects: [{type: file, path: a.gltf}, {type: file, path: a.gltf, transform: {scale: -1}}]"},
     {"a.off", "OFF\n4 1 0\n0 0 0\n1 0 0\n1 1 0\n0 1 1\n4 0 1 2 3 1 0 0\n"},
     {"a.csv", "nm,value\n380,0.2\n780,0.9\n"},
     {"fog.yaml",
@@ -406,6 +416,16 @@ TEST(merging) {
     fail_each_allocation("a.part", STEPS(start), merge_part, STEPS(read_color));
 }
 
+static ir_status choose_variant(Work *work) {
+    return ir_scene_set(work->scene, "objects.0.variant", "0");
+}
+
+// Only one of the two shapes changes, so both get copies.
+TEST(switching_a_variant) {
+    fail_each_allocation("pair.yaml", STEPS(start, load_scene, make_small, choose_variant), draw,
+                         STEPS(read_color));
+}
+
 TEST(describing) {
     fail_each_on_a_render(describe, NO_STEPS);
 }
@@ -413,6 +433,7 @@ TEST(describing) {
 static void save_and_load_image(void **path) {
     fail_each_allocation(*path, STEPS(start), save_image, STEPS(load_image));
     fail_each_allocation(*path, STEPS(start), load_image, NO_STEPS);
+    fail_each_allocation(*path, STEPS(start), read_metadata, NO_STEPS);
 }
 
 // OpenEXR's constructors leak when an allocation inside them fails.
@@ -443,6 +464,7 @@ int main(void) {
         cmocka_unit_test(compiling_and_rendering),
         cmocka_unit_test(compiling_an_edited_scene),
         cmocka_unit_test(reading_and_saving_a_render),
+        cmocka_unit_test(switching_a_variant),
         cmocka_unit_test(merging),
         cmocka_unit_test(describing),
         IMAGE_TEST("a.png"),
