@@ -61,6 +61,8 @@ class Irradia:
         result = subprocess.run(
             [PROGRAM, *map(str, arguments)],
             cwd=self.folder,
+            # The package's tests preload the sanitizer, and the program has a copy of its own.
+            env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},
             capture_output=True,
             encoding="utf-8",
             errors="replace",
