@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gltf_builder import SQUARE, encode_image
+from gltf_builder import SQUARE, Gltf, encode_image
 from harness import ROOT
 
 import irradia
@@ -218,6 +218,18 @@ def test_frames_of_one_load_have_the_bits_of_separate_loads(chair):
     assert np.array_equal(scene.render(**settings).color, expected)
     assert not np.array_equal(first, expected)
     assert scene.info()["bounds"]["high"][1] == pytest.approx(4)
+
+
+def test_still_lines_thicken_as_an_animation_spreads_the_model():
+    gltf = Gltf()
+    gltf.place({"attributes": {"POSITION": gltf.accessor([[0, 0, -5], [0, 0, 5]])}, "mode": 1})
+    gltf.animate(gltf.place(gltf.square()), "translation", [0, 1], [[0, 0, 0], [99, 0, 0]])
+    path = gltf.save(Path("lines.glb"))
+    scene = irradia.Scene.load(path, time=0)
+    thin = scene.info()["bounds"]
+    scene["import.time"] = 1
+    assert scene.info()["bounds"] == irradia.Scene.load(path, time=1).info()["bounds"]
+    assert scene.info()["bounds"]["high"][2] > thin["high"][2] + 0.1
 
 
 def test_errors_carry_the_librarys_words(ball):

@@ -97,6 +97,9 @@ static bool make_tubes(Gltf *gltf, Wire *wire, double model_size) {
         return false;
     for (size_t line = 0; line < wire->geometry.face_count; line++)
         make_tube(&wire->geometry, line, model_size * line_radius, &wire->tubes);
+    for (int i = 0; i < VERTEX_ARRAY_COUNT; i++)
+        if (wire->tubes.arrays[i])
+            array_note_rewrite(gltf->scene, wire->tubes.arrays[i]);
     return true;
 }
 
