@@ -299,3 +299,42 @@ Link salvage_whole(Salvage *salvage, Link root) {
 void salvage_parts(Salvage *salvage, Link root) {
     walk_tree(salvage, root, false);
 }
+
+// Opening the largest grafts.
+
+static float area_to_open(const Graft *graft) {
+    bool can_open = graft->tree == 0 && (graft->link & LINK_KIND_MASK) == LINK_NODE;
+    return can_open ? bounds_half_area(graft->contents.bounds) : 0;
+}
+
+// The last child takes the graft's place. False when memory is out.
+static bool open_graft(Salvage *salvage, size_t position) {
+    GraftList *grafts = &salvage->grafts;
+    if (!list_reserve(grafts, BVH_WIDTH))
+        return false;
+    const Node *node = target_of(salvage, grafts->items[position].link);
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        if (node->children[i] == LINK_DONE)
+            continue;
+        Outcome child = {.graft.link = node->children[i]};
+        find_contents(salvage, node, i, &child);
+        grafts->items[grafts->count++] = child.graft;
+    }
+    grafts->items[position] = grafts->items[--grafts->count];
+    return true;
+}
+
+bool salvage_open_largest(Salvage *salvage, size_t more) {
+    const GraftList *grafts = &salvage->grafts;
+    for (size_t wanted = grafts->count + more; grafts->count < wanted;) {
+        float largest = 0;
+        for (size_t i = 0; i < grafts->count; i++)
+            largest = fmaxf(largest, area_to_open(&grafts->items[i]));
+        if (largest == 0)
+            break;
+        for (size_t i = 0; i < grafts->count && grafts->count < wanted; i++)
+            if (area_to_open(&grafts->items[i]) >= 0.75f * largest && !open_graft(salvage, i))
+                return false;
+    }
+    return true;
+}

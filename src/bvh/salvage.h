@@ -36,3 +36,7 @@ Link salvage_whole(Salvage *salvage, Link root);
 // Takes a tree apart into grafts and loose items. The trees that stay whole must have been
 // salvaged.
 void salvage_parts(Salvage *salvage, Link root);
+
+// Replaces the world's largest grafts by their children, until there are about `more` more. False
+// when memory is out.
+bool salvage_open_largest(Salvage *salvage, size_t more);

@@ -127,10 +127,23 @@ static int compare_grafts(const void *a, const void *b) {
                               : (x->link > y->link) - (x->link < y->link);
 }
 
+// The builder can put a newcomer only beside a graft, and never inside one, so the tops of earlier
+// updates would overlap ever more. Opening them costs in step with the change, up to a limit.
+static size_t grafts_to_add(const Salvage *salvage) {
+    enum { FOR_EACH_GRAFT = 12, ITEMS_FOR_ONE = 64 };
+    const Geometry *geometry = salvage->geometry;
+    const Prototype *world = &geometry->prototypes.items[0];
+    size_t items = geometry->instances.count + world->triangle_count + world->sphere_count;
+    size_t wanted = FOR_EACH_GRAFT * salvage->grafts.count, most = items / ITEMS_FOR_ONE;
+    return wanted < most ? wanted : most;
+}
+
 static bool graft_salvage(Salvage *salvage, Bvh *bvh) {
+    const Geometry *geometry = salvage->geometry;
+    if (!salvage_open_largest(salvage, grafts_to_add(salvage)))
+        return false;
     if (salvage->grafts.count > 0)
         qsort(salvage->grafts.items, salvage->grafts.count, sizeof(Graft), compare_grafts);
-    const Geometry *geometry = salvage->geometry;
     Remains remains = {salvage->trees, (const uint64_t *)salvage->is_loose, salvage->grafts,
                        tallest_graft(&salvage->grafts)};
     if (remains.graft_height > TALLEST_GRAFT) {

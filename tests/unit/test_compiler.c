@@ -330,6 +330,64 @@ TEST(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed) {
     close_studio(&studio);
 }
 
+// The area of the boxes below a node, which is in step with the work of a ray.
+static double area_below(const Bvh *bvh, Link link) {
+    if ((link & LINK_KIND_MASK) != LINK_NODE)
+        return 0;
+    const Node *node = link_target(bvh->lines.items, link, LINK_NODE);
+    double area = 0;
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        double size[3];
+        for (int axis = 0; axis < 3; axis++)
+            size[axis] = node->planes[axis][1][i] - node->planes[axis][0][i];
+        if (node->children[i] != LINK_DONE)
+            area += size[0] * size[1] + size[1] * size[2] + size[2] * size[0] +
+                    area_below(bvh, node->children[i]);
+    }
+    return area;
+}
+
+static void assert_tree_is_as_good_as_new(Studio *studio, double most) {
+    const Bvh *bvh = &compiler_of(studio)->world.bvh;
+    ir_render_destroy(make_render(studio));
+    double edited = area_below(bvh, bvh->root);
+    compiler_free(compiler_of(studio));
+    *compiler_of(studio) = (Compiler){0};
+    ir_render_destroy(make_render(studio));
+    if (edited > most * area_below(bvh, bvh->root))
+        fail_msg("the tree has %.2f times the area of a new one",
+                 edited / area_below(bvh, bvh->root));
+}
+
+TEST(many_moves_leave_a_good_tree) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "stage.ground", "none");
+    for (; studio.object_count < 200; studio.object_count++) {
+        set(&studio, "objects.+", "{type: torus, radius: 0.1, tube_radius: 0.03, segments: 20}");
+        place(&studio, "objects.-1.transform");
+    }
+    for (int i = 0; i < 200; i++) {
+        ir_render_destroy(make_render(&studio));
+        place(&studio, any_object(&studio, ".transform"));
+    }
+    assert_tree_is_as_good_as_new(&studio, 1.2);
+    close_studio(&studio);
+}
+
+TEST(a_shape_that_grows_from_a_line_gets_a_good_tree) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "stage.ground", "none");
+    set(&studio, "objects.+", "{type: torus, segments: 64}");
+    for (int i = 1; i <= 20; i++) {
+        set(&studio, "objects.0.transform", "[{scale: [%g, 1, %g]}]", i * i / 400.0, i * i / 400.0);
+        ir_render_destroy(make_render(&studio));
+    }
+    assert_tree_is_as_good_as_new(&studio, 1.2);
+    close_studio(&studio);
+}
+
 static double mean_difference(const float *a, const float *b) {
     double sum = 0;
     for (int i = 0; i < PICTURE_FLOATS; i++)
@@ -455,6 +513,8 @@ int main(void) {
         cmocka_unit_test(any_series_of_edits_gives_the_world_and_picture_of_a_new_compiler),
         cmocka_unit_test(an_edit_touches_only_the_buffers_that_it_must),
         cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
+        cmocka_unit_test(many_moves_leave_a_good_tree),
+        cmocka_unit_test(a_shape_that_grows_from_a_line_gets_a_good_tree),
         cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
         cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),
         cmocka_unit_test(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes),

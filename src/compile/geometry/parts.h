@@ -9,6 +9,7 @@ typedef struct {
     Digest topology, contents; // As ShapeData has them.
     Digest placing;            // Of its transform into its prototype.
     uint32_t first_vertex, prototype;
+    int32_t flatness; // Of that transform, in coarse steps. A tree suits only the same flatness.
     bool is_mirrored, has_tangents_from_uv2;
 } PartSource;
 

@@ -3,13 +3,23 @@
 Box piece_bounds(const Piece *piece) {
     Spheres lone = piece->data ? (Spheres){0} : shape_spheres(piece->shape);
     Box box = piece->data ? piece->data->bounds : spheres_bounds(&lone);
-    return transform_box(piece->transform,
-                         (Box){vec3_add(box.low, piece->offset), vec3_add(box.high, piece->offset)});
+    return transform_box(piece->transform, (Box){vec3_add(box.low, piece->offset),
+                                                 vec3_add(box.high, piece->offset)});
 }
 
 static Transform placing(const Piece *piece, Vec3 origin) {
-    return transform_compose(transform_translate(vec3_scale(origin, -1)),
-                             transform_compose(*piece->transform, transform_translate(piece->offset)));
+    return transform_compose(
+        transform_translate(vec3_scale(origin, -1)),
+        transform_compose(*piece->transform, transform_translate(piece->offset)));
+}
+
+// 0 for a turn or an even scale, and one more each time that the volume falls to a quarter of that.
+static int32_t flatness_of(const Transform *transform) {
+    double squares = 0;
+    for (int i = 0; i < 3; i++)
+        squares += vec3_dot(transform_column(transform, i), transform_column(transform, i));
+    double fullness = fabs(transform_determinant(transform)) / (squares / 3 * sqrt(squares / 3));
+    return fullness > 0.5 ? 0 : fullness > 0 ? (1 - ilogb(fullness)) / 2 : INT32_MAX;
 }
 
 void piece_describe(const Piece *piece, Vec3 origin, PartSource *source) {
@@ -18,6 +28,7 @@ void piece_describe(const Piece *piece, Vec3 origin, PartSource *source) {
     source->topology = piece->data ? piece->data->topology : 0;
     source->contents = piece->data ? piece->data->contents : spheres_digest(&lone);
     source->placing = digest_of(0, transform);
+    source->flatness = flatness_of(&transform);
     source->is_mirrored = transform_determinant(&transform) < 0;
 }
 
@@ -61,8 +72,10 @@ static void write_vertices(const PieceSlice *slice, const Transform *transform, 
     for (size_t to = slice->first, end = end_within(slice, mesh.vertex_count); to < end; to++) {
         // A vertex that no triangle uses must not widen the bounds, so it copies one that is used.
         size_t i = !is_used || is_used[to] ? to : mesh_index(&mesh, 0, 0);
-        Vertex vertex = {.u = mesh.uvs ? mesh.uvs[2 * i] : 0, .v = mesh.uvs ? mesh.uvs[2 * i + 1] : 0};
-        vec3_store(vertex.position, transform_point(&for_points, vec3_load(&mesh.positions[3 * i])));
+        Vertex vertex = {.u = mesh.uvs ? mesh.uvs[2 * i] : 0,
+                         .v = mesh.uvs ? mesh.uvs[2 * i + 1] : 0};
+        vec3_store(vertex.position,
+                   transform_point(&for_points, vec3_load(&mesh.positions[3 * i])));
         if (mesh.normals)
             vec3_store(vertex.normal, vec3_normalize(transform_vector(
                                           &for_normals, vec3_load(&mesh.normals[3 * i]))));
@@ -83,7 +96,8 @@ static void write_topology(const PieceSlice *slice, World *world) {
         Triangle *triangle = &world->geometry.triangles.items[part->first_primitive + i];
         triangle->part = slice->part;
         for (int corner = 0; corner < 3; corner++)
-            triangle->vertex[corner_after(slice, corner)] = first_vertex + mesh_index(mesh, i, corner);
+            triangle->vertex[corner_after(slice, corner)] =
+                first_vertex + mesh_index(mesh, i, corner);
     }
     size_t extras = part->flags & PART_HAS_EXTRAS ? mesh->vertex_count : 0;
     for (uint32_t i = slice->first; i < end_within(slice, extras); i++)

@@ -60,7 +60,8 @@ static uint32_t find_old_part(const Matching *m, const Map *index, const bool *i
                                  look_up(index, source->contents)};
     for (size_t k = 0; k < COUNT_OF(candidates); k++) {
         size_t i = candidates[k];
-        if (i < old->count && !is_taken[i] && old->items[i].contents == source->contents)
+        if (i < old->count && !is_taken[i] && old->items[i].contents == source->contents &&
+            old->items[i].flatness == source->flatness)
             return (uint32_t)i;
     }
     return NO_PART;
