@@ -388,6 +388,16 @@ TEST(a_shape_that_grows_from_a_line_gets_a_good_tree) {
     close_studio(&studio);
 }
 
+TEST(a_town_in_one_piece_keeps_its_precision_at_survey_coordinates) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "objects.+", "{type: box, size: [8000, 50, 8000], center: [500000, 0, -4000000]}");
+    ir_render_destroy(make_render(&studio));
+    Box bounds = compiler_of(&studio)->world.bounds;
+    assert_true(vec3_length(box_center(bounds)) < 8000);
+    close_studio(&studio);
+}
+
 static double mean_difference(const float *a, const float *b) {
     double sum = 0;
     for (int i = 0; i < PICTURE_FLOATS; i++)
@@ -515,6 +525,7 @@ int main(void) {
         cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
         cmocka_unit_test(many_moves_leave_a_good_tree),
         cmocka_unit_test(a_shape_that_grows_from_a_line_gets_a_good_tree),
+        cmocka_unit_test(a_town_in_one_piece_keeps_its_precision_at_survey_coordinates),
         cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
         cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),
         cmocka_unit_test(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes),

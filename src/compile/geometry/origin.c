@@ -45,6 +45,7 @@ static double ranked(double *numbers, size_t count, size_t rank) {
 // little precision beside the things' own sizes and their distances from each other.
 static Vec3 winner(Election *election) {
     const double near_zero = 64, least_step = 4; // In those lengths.
+    const double longest = 256; // A whole town may be one mesh, with details of a centimetre.
     size_t count = election->count;
     double distances[MOST_VOTES] = {0};
     Vec3 median;
@@ -57,6 +58,7 @@ static Vec3 winner(Election *election) {
     }
     double length = fmax(ranked(election->sizes, count, (count - 1) / 2),
                          ranked(distances, count, (count - 1) / 4));
+    length = fmin(length, longest);
     if (!isnormal(length))
         return median;
     double step = exp2(ceil(log2(least_step * length)));
