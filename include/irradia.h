@@ -78,6 +78,9 @@ IR_API void ir_on_warning(ir_context *context, ir_warning_function *function, vo
  * Like all JSON from the library, it belongs to the context and is valid until the next call. */
 IR_API ir_status ir_describe_types(ir_context *context, const char **json);
 
+/* Only the list of the types of settings, such as "image" and "render", which is much shorter. */
+IR_API ir_status ir_describe_settings(ir_context *context, const char **json);
+
 /* The names of a file's material variants, as a JSON list, without loading it. The list is empty
  * for all but glTF. */
 IR_API ir_status ir_describe_variants(ir_context *context, const char *path, const char **json);

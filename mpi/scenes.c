@@ -80,7 +80,7 @@ static Outcome share_tiles(Job *job) {
 static void add_totals(Job *job, json_t *theirs) {
     const char *key;
     json_t *value;
-    json_object_foreach(job->totals.sums, key, value) {
+    json_object_foreach (job->totals.sums, key, value) {
         json_t *other = json_object_get(theirs, key);
         if (strstr(key, "_seconds"))
             json_real_set(other, json_real_value(other) + json_real_value(value));

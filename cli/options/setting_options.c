@@ -14,7 +14,7 @@ static const char *text_at(const json_t *owner, const char *key) {
 static json_t *item_named(const json_t *list, const char *name) {
     size_t i;
     json_t *item;
-    json_array_foreach(list, i, item) {
+    json_array_foreach (list, i, item) {
         if (strcmp(text_at(item, "name"), name) == 0)
             return item;
     }
@@ -27,11 +27,8 @@ static const json_t *setting_groups(void) {
     if (!groups) {
         ir_context *context = required(ir_context_create());
         const char *text;
-        json_t *tables =
-            required(ir_describe_types(context, &text) == IR_OK ? json_loads(text, 0, NULL) : NULL);
-        const json_t *kind = item_named(json_object_get(tables, "kinds"), "settings");
-        groups = json_incref(json_object_get(kind, "types"));
-        json_decref(tables);
+        groups = required(ir_describe_settings(context, &text) == IR_OK ? json_loads(text, 0, NULL)
+                                                                        : NULL);
         ir_context_destroy(context);
     }
     return groups;
@@ -75,14 +72,12 @@ const Option *setting_options(size_t *count) {
     static size_t all_count;
     const json_t *groups = all ? NULL : setting_groups(), *group, *setting, *declared;
     size_t i, j, k;
-    json_array_foreach(groups, i,
-                       group){json_array_foreach(json_object_get(group, "parameters"), j, setting){
-        json_array_foreach(json_object_get(setting, "options"), k,
-                           declared){all = required(reallocarray(all, all_count + 1, sizeof *all));
-    all[all_count++] = option_of(text_at(group, "name"), setting, declared);
-}
-}
-}
-*count = all_count;
-return all;
+    json_array_foreach (groups, i, group)
+        json_array_foreach (json_object_get(group, "parameters"), j, setting)
+            json_array_foreach (json_object_get(setting, "options"), k, declared) {
+                all = required(reallocarray(all, all_count + 1, sizeof *all));
+                all[all_count++] = option_of(text_at(group, "name"), setting, declared);
+            }
+    *count = all_count;
+    return all;
 }

@@ -1,4 +1,4 @@
-// The options that the library's settings declare in their own rows, as ir_describe_types gives
+// The options that the library's settings declare in their own rows, as ir_describe_settings gives
 // them.
 #pragma once
 

@@ -138,7 +138,7 @@ static bool has_image_settings_of(const json_t *a, const json_t *b, const char *
     const double metering_slack = 0.005; // In stops. A series' exposure is measured.
     const json_t *image = settings_of(a, "image"), *value;
     const char *name;
-    json_object_foreach((json_t *)settings_of(b, "image"), name, value) {
+    json_object_foreach ((json_t *)settings_of(b, "image"), name, value) {
         double slack = strcmp(name, "exposure") == 0 ? metering_slack : 0;
         if (applies_to(name, path) && !are_near(json_object_get(image, name), value, slack))
             return false;

@@ -89,7 +89,7 @@ static Outcome check_kept_pictures(const char *path, const json_t *frames) {
         stat(path, &status) == 0 && S_ISREG(status.st_mode) ? json_load_file(path, 0, NULL) : NULL;
     json_t *by_picture = required(json_object()), *frame;
     size_t i;
-    json_array_foreach(json_object_get(earlier, "frames"), i, frame)
+    json_array_foreach (json_object_get(earlier, "frames"), i, frame)
         json_object_set(by_picture, json_string_value(json_object_get(frame, "file_path")), frame);
     Outcome outcome = DONE;
     char *folder = folder_of(path);

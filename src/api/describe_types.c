@@ -78,15 +78,24 @@ static json_t *describe_type(const ObjectType *type, Kind kind) {
                      "parameters", params);
 }
 
+static json_t *describe_types_of(Kind kind) {
+    const KindTable *table = kind_table(kind);
+    json_t *types = json_array();
+    for (size_t i = 0; i < table->type_count; i++)
+        types = json_with_item(types, describe_type(&table->types[i], kind));
+    return types;
+}
+
 ir_status ir_describe_types(ir_context *context, const char **json) {
     context_begin(context);
     json_t *kinds = json_array();
-    for (Kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++) {
-        const KindTable *table = kind_table(kind);
-        json_t *types = json_array();
-        for (size_t i = 0; i < table->type_count; i++)
-            types = json_with_item(types, describe_type(&table->types[i], kind));
-        kinds = json_with_item(kinds, json_pack("{ss so}", "name", table->name, "types", types));
-    }
+    for (Kind kind = KIND_NONE + 1; kind < KIND_COUNT; kind++)
+        kinds = json_with_item(kinds, json_pack("{ss so}", "name", kind_table(kind)->name, "types",
+                                                describe_types_of(kind)));
     return context_give_json(context, json_pack("{so}", "kinds", kinds), json);
+}
+
+ir_status ir_describe_settings(ir_context *context, const char **json) {
+    context_begin(context);
+    return context_give_json(context, describe_types_of(KIND_SETTINGS), json);
 }

@@ -48,7 +48,7 @@ static double number_of(const json_t *value) {
 static void apply_settings(Object *object, json_t *settings) {
     const char *name;
     json_t *value;
-    json_object_foreach(settings, name, value) {
+    json_object_foreach (settings, name, value) {
         double numbers[3] = {number_of(value)};
         size_t count = json_array_size(value) < 3 ? json_array_size(value) : 3;
         for (size_t i = 0; i < count; i++)
@@ -65,7 +65,7 @@ static bool apply_changes(Scene *scene, const Scene *changes, Slot slot) {
     json_t *settings = describe_settings(changes->slots[slot]), *value;
     if (!settings)
         return report_no_memory(scene->report);
-    json_object_foreach(settings, name, value) {
+    json_object_foreach (settings, name, value) {
         if (!type_find_param(changes->slots[slot]->type, name)->merge_may_change)
             report_set_error(scene->report, NOWHERE,
                              "%s.%s cannot change in a merge; render the parts again", object,

@@ -142,14 +142,14 @@ bool import_can_show(Import *import, const char *path, Bytes embedded) {
     if (!cached)
         return report_no_memory(scene->report);
     Bytes file = {0};
-    if (!cached->survey.is_supported && scene_read_file(scene, path, &file))
-        cached->survey.is_supported =
+    if (!cached->facts.is_supported && scene_read_file(scene, path, &file))
+        cached->facts.is_supported =
             !image_warn_if_unsupported(file, path, scene->at, scene->report);
-    if (file.data && cached->survey.is_supported && !cached->image.pixels)
+    if (file.data && cached->facts.is_supported && !cached->image.pixels)
         cached->file = file;
     else
         free(file.data);
-    return cached->survey.is_supported;
+    return cached->facts.is_supported;
 }
 
 const char *import_find_texture(Import *import, const char *beside, const char *name) {

@@ -7,7 +7,7 @@ static double channel_at(const Image *image, size_t pixel, int channel) {
                                       : ((const float *)image->pixels)[at];
 }
 
-static void survey_image(const Image *image, Survey *survey) {
+static void survey_image(const Image *image, ImageFacts *survey) {
     const double normal_blueness = 0.2; // Flat normals have 0.5, and heights, being grey, 0.
     size_t count = (size_t)image->width * (size_t)image->height;
     double blueness = 0;
@@ -20,20 +20,20 @@ static void survey_image(const Image *image, Survey *survey) {
     survey->holds_normals = blueness > normal_blueness * (double)count;
 }
 
-Survey survey_texture(const Object *texture) {
+ImageFacts survey_texture(const Object *texture) {
     Scene *scene = texture->scene;
     Array data = object_array(texture, "data");
     const char *path = object_text(texture, "path");
     if (!path && data.count == 0)
-        return (Survey){0};
+        return (ImageFacts){0};
     CachedImage *cached =
         image_cache_find(&scene->image_cache, scene->confinement, path, data.data);
     if (!cached) {
         report_set_no_memory(scene->report);
-        return (Survey){0};
+        return (ImageFacts){0};
     }
-    if (cached->survey.is_surveyed)
-        return cached->survey;
+    if (cached->facts.is_surveyed)
+        return cached->facts;
 
     Report quiet;
     report_init(&quiet);
@@ -41,12 +41,12 @@ Survey survey_texture(const Object *texture) {
     Image image = {0};
     if ((!path || file_read_confined(scene->confinement, path, NOWHERE, &file, &quiet)) &&
         image_decode(path ? file : (Bytes){(char *)data.data, data.count}, "", &image, &quiet))
-        survey_image(&image, &cached->survey);
+        survey_image(&image, &cached->facts);
     image_free(&image);
     free(file.data);
-    cached->survey.is_surveyed = quiet.failure != FAILURE_MEMORY;
-    if (!cached->survey.is_surveyed)
+    cached->facts.is_surveyed = quiet.failure != FAILURE_MEMORY;
+    if (!cached->facts.is_surveyed)
         report_set_no_memory(scene->report);
     report_free(&quiet);
-    return cached->survey;
+    return cached->facts;
 }

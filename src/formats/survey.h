@@ -4,4 +4,4 @@
 #include "scene/scene.h"
 
 // Of an `image` texture. A file that cannot be read is left for the renderer to report.
-Survey survey_texture(const Object *texture);
+ImageFacts survey_texture(const Object *texture);

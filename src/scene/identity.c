@@ -38,16 +38,16 @@ static const char *copy(Identity *identity, const char *text) {
     return arena_text(&identity->arena, text, strlen(text));
 }
 
-static void add(const Builder *builder, Marks *marks, Mark mark) {
+static void add(const Builder *builder, IdentityEntries *entries, IdentityEntry entry) {
     Identity *identity = builder->identity;
-    mark =
-        (Mark){copy(identity, mark.name), copy(identity, mark.value), copy(identity, mark.source)};
-    if (!mark.name || !mark.value || !mark.source || !list_push(marks, mark))
+    entry = (IdentityEntry){copy(identity, entry.name), copy(identity, entry.value),
+                            copy(identity, entry.source)};
+    if (!entry.name || !entry.value || !entry.source || !list_push(entries, entry))
         report_set_no_memory(builder->scene->report);
 }
 
 static void add_given(const Builder *builder, const char *name, Text value) {
-    add(builder, &builder->identity->marks, (Mark){name, value.text, ""});
+    add(builder, &builder->identity->entries, (IdentityEntry){name, value.text, ""});
 }
 
 static void add_digest(const Builder *builder, const char *name, Digest digest) {
@@ -55,10 +55,10 @@ static void add_digest(const Builder *builder, const char *name, Digest digest) 
         add_given(builder, name, text_of_digest(digest));
 }
 
-const Mark *marks_find(const Marks *marks, const char *name) {
-    for (size_t i = 0; i < marks->count; i++)
-        if (strcmp(marks->items[i].name, name) == 0)
-            return &marks->items[i];
+const IdentityEntry *identity_find(const IdentityEntries *entries, const char *name) {
+    for (size_t i = 0; i < entries->count; i++)
+        if (strcmp(entries->items[i].name, name) == 0)
+            return &entries->items[i];
     return NULL;
 }
 
@@ -119,7 +119,7 @@ static void add_parameter(const Builder *builder, Slot slot, const char *name, T
     bool is_of_view = view && origin == ORIGIN_USER && (slot == SLOT_CAMERA || slot == SLOT_STAGE);
     Text path, source = is_of_view ? text_of_digest(view) : TEXT(sources[origin]);
     snprintf(path.text, sizeof path.text, "%s.%s", slot_headings[slot].name, name);
-    add(builder, &builder->identity->marks, (Mark){path.text, value.text, source.text});
+    add(builder, &builder->identity->entries, (IdentityEntry){path.text, value.text, source.text});
 }
 
 // Which object stands in the slot, since its parameters count only where the user set them.
@@ -169,7 +169,7 @@ static void add_files(const Builder *builder) {
             continue;
         path += slash && strncmp(path, first, folder) == 0 ? folder : 0;
         Text value = text_of_digest(contents);
-        add(builder, &builder->identity->files, (Mark){path, value.text, ""});
+        add(builder, &builder->identity->files, (IdentityEntry){path, value.text, ""});
     }
     if (first && !(builder->identity->first_file = copy(builder->identity, first)))
         report_set_no_memory(scene->report);
@@ -199,7 +199,7 @@ bool identity_take(const Scene *scene, Identity *identity) {
 }
 
 void identity_free(Identity *identity) {
-    list_free(&identity->marks);
+    list_free(&identity->entries);
     list_free(&identity->files);
     arena_free(&identity->arena);
 }
@@ -211,8 +211,9 @@ static bool is_replaced_by_update(const char *name) {
            strcmp(name, CAMERA) == 0 || strcmp(name, CAMERAS_SCENE) == 0;
 }
 
-static Digest digest_origin(const Marks *marks) {
-    const Mark *file = marks_find(marks, SCENE_FILE), *time = marks_find(marks, "import.time");
+static Digest digest_origin(const IdentityEntries *entries) {
+    const IdentityEntry *file = identity_find(entries, SCENE_FILE),
+                        *time = identity_find(entries, "import.time");
     return digest_text(digest_text(0, file ? file->value : ""), time ? time->value : "");
 }
 
@@ -221,16 +222,16 @@ bool identity_update(const Identity *old, const Scene *scene, Identity *identity
     Builder builder = {scene, identity};
     add_digest(&builder, SCENE_FILE, scene->provenance.loaded);
     add_slot(&builder, SLOT_IMPORT);
-    Digest origin = digest_origin(&identity->marks);
-    identity->marks.count = 0;
+    Digest origin = digest_origin(&identity->entries);
+    identity->entries.count = 0;
 
-    if (origin != digest_origin(&old->marks))
+    if (origin != digest_origin(&old->entries))
         add_digest(&builder, CAMERAS_SCENE, origin);
     add_slot(&builder, SLOT_CAMERA);
     add_slot(&builder, SLOT_IMAGE);
-    for (size_t i = 0; i < old->marks.count; i++)
-        if (!is_replaced_by_update(old->marks.items[i].name))
-            add(&builder, &identity->marks, old->marks.items[i]);
+    for (size_t i = 0; i < old->entries.count; i++)
+        if (!is_replaced_by_update(old->entries.items[i].name))
+            add(&builder, &identity->entries, old->entries.items[i]);
     for (size_t i = 0; i < old->files.count; i++)
         add(&builder, &identity->files, old->files.items[i]);
     if (old->first_file && !(identity->first_file = copy(identity, old->first_file)))
@@ -240,12 +241,13 @@ bool identity_update(const Identity *old, const Scene *scene, Identity *identity
 
 Digest identity_digest(const Identity *identity) {
     Digest digest = identity->before_views;
-    for (size_t i = 0; i < identity->marks.count; i++) {
-        const Mark *mark = &identity->marks.items[i];
-        bool is_in_view = identity->before_views &&
-                          (starts_with(mark->name, "camera.") || starts_with(mark->name, "stage."));
-        if (!is_in_view && (!mark->source[0] || strcmp(mark->source, FROM_UNSET) == 0))
-            digest += digest_text(digest_text(0, mark->name), mark->source[0] ? "" : mark->value);
+    for (size_t i = 0; i < identity->entries.count; i++) {
+        const IdentityEntry *entry = &identity->entries.items[i];
+        bool is_in_view = identity->before_views && (starts_with(entry->name, "camera.") ||
+                                                     starts_with(entry->name, "stage."));
+        if (!is_in_view && (!entry->source[0] || strcmp(entry->source, FROM_UNSET) == 0))
+            digest +=
+                digest_text(digest_text(0, entry->name), entry->source[0] ? "" : entry->value);
     }
     for (size_t i = 0; i < identity->files.count; i++)
         digest = digest_text(digest, identity->files.items[i].value);

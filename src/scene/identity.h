@@ -12,20 +12,21 @@
 #define FROM_FILE "file"
 #define FROM_UNSET "unset" // The user took the file's value away.
 
-// Marks match where their values do, or their sources. fingerprint.h has the rules.
+// Entries match where their values do, or their sources. fingerprint.h has the rules.
 typedef struct {
     const char *name;   // As a message gives it: "render.seed", "the materials", or a file's.
     const char *value;  // A digest starts with '#'.
     const char *source; // Empty where the user gave the value.
-} Mark;
+} IdentityEntry;
 
-typedef LIST(Mark) Marks;
+typedef LIST(IdentityEntry) IdentityEntries;
 
 // A zeroed Identity is an empty one.
 typedef struct {
     Arena arena;
-    Marks marks;
-    Marks files;         // Those that other files named, as seen from `first_file` if they can be.
+    IdentityEntries entries;
+    IdentityEntries
+        files;           // Those that other files named, as seen from `first_file` if they can be.
     Digest before_views; // What the user gave the camera and the stage, before views were named.
     const char *first_file; // NULL where none was loaded, and in a stored identity.
 } Identity;
@@ -46,4 +47,4 @@ void identity_name_view(Scene *scene, const char *name);
 Digest identity_digest(const Identity *identity);
 
 // NULL where there is none.
-const Mark *marks_find(const Marks *marks, const char *name);
+const IdentityEntry *identity_find(const IdentityEntries *entries, const char *name);

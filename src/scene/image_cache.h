@@ -11,15 +11,15 @@
 typedef struct {
     bool is_supported; // False where that is not known yet.
     bool is_surveyed, has_holes, holds_normals;
-} Survey;
+} ImageFacts;
 
 typedef struct {
-    Image image;      // Has no pixels until its first user has decoded it.
-    Bytes file;       // Until then, if a reader has looked at it: the file may not stay.
-    Buffer shared;    // Owns the pixels, once a world has asked for them.
-    Digest stamp; // Tells when its file has been replaced.
+    Image image;   // Has no pixels until its first user has decoded it.
+    Bytes file;    // Until then, if a reader has looked at it: the file may not stay.
+    Buffer shared; // Owns the pixels, once a world has asked for them.
+    Digest stamp;  // Tells when its file has been replaced.
     bool is_in_use;
-    Survey survey;
+    ImageFacts facts;
     MapValue *entry;
 } CachedImage;
 

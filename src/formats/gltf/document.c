@@ -15,12 +15,12 @@ static bool find_path(json_t *from, const json_t *target, char *path) {
     size_t length = strlen(path), position;
     const char *key;
     json_t *child;
-    json_object_foreach(from, key, child) {
+    json_object_foreach (from, key, child) {
         snprintf(path + length, PATH_SIZE - length, "%s%s", length > 0 ? "." : "", key);
         if (find_path(child, target, path))
             return true;
     }
-    json_array_foreach(from, position, child) {
+    json_array_foreach (from, position, child) {
         snprintf(path + length, PATH_SIZE - length, "[%zu]", position);
         if (find_path(child, target, path))
             return true;

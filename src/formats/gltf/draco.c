@@ -24,7 +24,7 @@ static bool fill_accessors(Gltf *gltf, const json_t *primitive, json_t *ids,
     const json_t *attributes = gltf_object(gltf, primitive, "attributes");
     const char *semantic;
     json_t *value;
-    json_object_foreach(ids, semantic, value) {
+    json_object_foreach (ids, semantic, value) {
         uint32_t id = (uint32_t)gltf_size(gltf, ids, semantic, 0);
         DracoLayout layout = draco_mesh_layout(mesh, id);
         if (!gltf_get(attributes, semantic) || semantic[0] == '_')

@@ -13,24 +13,24 @@ static bool equal(const char *a, const char *b) {
 
 // Storing.
 
-static void write_marks(ChunkWriter *writer, const char *name, const Marks *marks) {
+static void write_entries(ChunkWriter *writer, const char *name, const IdentityEntries *entries) {
     size_t size = 0;
-    for (size_t i = 0; i < marks->count; i++) {
-        Mark mark = marks->items[i];
-        size += strlen(mark.name) + strlen(mark.value) + strlen(mark.source) + 3;
+    for (size_t i = 0; i < entries->count; i++) {
+        IdentityEntry entry = entries->items[i];
+        size += strlen(entry.name) + strlen(entry.value) + strlen(entry.source) + 3;
     }
     chunk_heading(writer, name, size);
-    for (size_t i = 0; i < marks->count; i++) {
-        Mark mark = marks->items[i];
-        chunk_piece(writer, mark.name, strlen(mark.name) + 1);
-        chunk_piece(writer, mark.value, strlen(mark.value) + 1);
-        chunk_piece(writer, mark.source, strlen(mark.source) + 1);
+    for (size_t i = 0; i < entries->count; i++) {
+        IdentityEntry entry = entries->items[i];
+        chunk_piece(writer, entry.name, strlen(entry.name) + 1);
+        chunk_piece(writer, entry.value, strlen(entry.value) + 1);
+        chunk_piece(writer, entry.source, strlen(entry.source) + 1);
     }
 }
 
 void fingerprint_write(ChunkWriter *writer, const Fingerprint *print) {
-    write_marks(writer, "identity", &print->identity.marks);
-    write_marks(writer, "files", &print->identity.files);
+    write_entries(writer, "identity", &print->identity.entries);
+    write_entries(writer, "files", &print->identity.files);
     chunk_write(writer, "maker", &print->maker, sizeof print->maker);
 }
 
@@ -43,13 +43,13 @@ static const char *take_text(Span *rest) {
     return text;
 }
 
-static bool read_marks(Span rest, Marks *marks, Report *report) {
+static bool read_entries(Span rest, IdentityEntries *entries, Report *report) {
     while (rest.size > 0) {
-        Mark mark;
-        if (!(mark.name = take_text(&rest)) || !(mark.value = take_text(&rest)) ||
-            !(mark.source = take_text(&rest)))
+        IdentityEntry entry;
+        if (!(entry.name = take_text(&rest)) || !(entry.value = take_text(&rest)) ||
+            !(entry.source = take_text(&rest)))
             return false;
-        if (!list_push(marks, mark))
+        if (!list_push(entries, entry))
             return report_no_memory(report);
     }
     return rest.data;
@@ -61,9 +61,9 @@ bool fingerprint_read(Span all, Fingerprint *print, Report *report) {
     if (!chunk_find(all, "identity").data)
         return format_1_read(all, print, report);
     Maker *maker = &print->maker;
-    return read_marks(chunk_find(all, "identity"), &print->identity.marks, report) &&
-           print->identity.marks.count <= MOST_MARKS &&
-           read_marks(chunk_find(all, "files"), &print->identity.files, report) &&
+    return read_entries(chunk_find(all, "identity"), &print->identity.entries, report) &&
+           print->identity.entries.count <= MOST_MARKS &&
+           read_entries(chunk_find(all, "files"), &print->identity.files, report) &&
            chunk_read(all, "maker", maker, sizeof *maker) &&
            !maker->build[sizeof maker->build - 1] && !maker->isa[sizeof maker->isa - 1];
 }
@@ -80,8 +80,8 @@ void differences_add(Differences *differences, const char *name, const char *was
         snprintf(text + used, room, "%s%s", gap, name);
 }
 
-// A mark that one side lacks is of a parameter that its version, or its type of object, lacks.
-static bool marks_match(const Mark *a, const Mark *b) {
+// An entry that one side lacks is of a parameter that its version, or its type of object, lacks.
+static bool marks_match(const IdentityEntry *a, const IdentityEntry *b) {
     if (a && b && equal(a->value, b->value))
         return true;
     const char *first = a ? a->source : FROM_DEFAULT, *second = b ? b->source : FROM_DEFAULT;
@@ -93,14 +93,15 @@ static bool marks_match(const Mark *a, const Mark *b) {
     return equal(other, FROM_FILE) || equal(other, FROM_UNSET);
 }
 
-static void compare_marks(const Marks *saved, const Marks *now, Differences *differences) {
+static void compare_entries(const IdentityEntries *saved, const IdentityEntries *now,
+                            Differences *differences) {
     for (size_t i = 0; i < now->count; i++) {
-        const Mark *ours = &now->items[i], *theirs = marks_find(saved, ours->name);
+        const IdentityEntry *ours = &now->items[i], *theirs = identity_find(saved, ours->name);
         if (!marks_match(theirs, ours))
             differences_add(differences, ours->name, theirs ? theirs->value : NULL, ours->value);
     }
     for (size_t i = 0; i < saved->count; i++)
-        if (!marks_find(now, saved->items[i].name) && !marks_match(&saved->items[i], NULL))
+        if (!identity_find(now, saved->items[i].name) && !marks_match(&saved->items[i], NULL))
             differences_add(differences, saved->items[i].name, NULL, NULL);
 }
 
@@ -108,9 +109,9 @@ typedef struct {
     Map by_name, by_contents;
 } FileIndex;
 
-static bool index_files(const Marks *files, FileIndex *index) {
+static bool index_files(const IdentityEntries *files, FileIndex *index) {
     for (size_t i = 0; i < files->count; i++) {
-        Mark *file = &files->items[i];
+        IdentityEntry *file = &files->items[i];
         MapValue *named = map_insert(&index->by_name, file->name, strlen(file->name));
         if (!named || !map_insert(&index->by_contents, file->value, strlen(file->value)))
             return false;
@@ -119,18 +120,18 @@ static bool index_files(const Marks *files, FileIndex *index) {
     return true;
 }
 
-static const Mark *find_namesake(const FileIndex *index, const Mark *file) {
+static const IdentityEntry *find_namesake(const FileIndex *index, const IdentityEntry *file) {
     const MapValue *named = map_find(&index->by_name, file->name, strlen(file->name));
     return named ? named->pointer : NULL;
 }
 
 // A file may go by another name, as when it lies outside a folder that has moved.
-static bool is_among(const FileIndex *index, const Mark *file) {
+static bool is_among(const FileIndex *index, const IdentityEntry *file) {
     return find_namesake(index, file) ||
            map_find(&index->by_contents, file->value, strlen(file->value));
 }
 
-static bool is_still_there(const Identity *now, const Mark *file) {
+static bool is_still_there(const Identity *now, const IdentityEntry *file) {
     Arena arena = {0};
     const char *path = path_beside(&arena, now->first_file, file->name);
     bool is_there = path && access(path, F_OK) == 0;
@@ -142,19 +143,19 @@ static bool is_still_there(const Identity *now, const Mark *file) {
 // only one side read was missing for the other.
 static bool compare_files(const Fingerprint *saved, const Fingerprint *now,
                           Differences *differences) {
-    const Marks *theirs = &saved->identity.files, *ours = &now->identity.files;
+    const IdentityEntries *theirs = &saved->identity.files, *ours = &now->identity.files;
     bool is_same_build = equal(saved->maker.build, now->maker.build);
     bool uses_same_files = !differences->text[0];
     FileIndex their_index = {0}, our_index = {0};
     bool ok = index_files(theirs, &their_index) && index_files(ours, &our_index);
     for (size_t i = 0; ok && i < ours->count; i++) {
-        const Mark *file = &ours->items[i], *namesake = find_namesake(&their_index, file);
+        const IdentityEntry *file = &ours->items[i], *namesake = find_namesake(&their_index, file);
         if (namesake ? !equal(namesake->value, file->value)
                      : uses_same_files && is_same_build && !is_among(&their_index, file))
             differences_add(differences, file->name, "missing", namesake ? NULL : "there");
     }
     for (size_t i = 0; ok && uses_same_files && i < theirs->count; i++) {
-        const Mark *file = &theirs->items[i];
+        const IdentityEntry *file = &theirs->items[i];
         if (!is_among(&our_index, file) &&
             (now->identity.first_file ? !is_still_there(&now->identity, file) : is_same_build))
             differences_add(differences, file->name, "there", "missing");
@@ -173,7 +174,7 @@ bool fingerprints_compare(const Fingerprint *saved, const Fingerprint *now,
         format_1_compare(saved, now, differences);
         return true;
     }
-    compare_marks(&saved->identity.marks, &now->identity.marks, differences);
+    compare_entries(&saved->identity.entries, &now->identity.entries, differences);
     return compare_files(saved, now, differences) || report_no_memory(report);
 }
 

@@ -1,6 +1,6 @@
 // Whether two states are of one render, and if not, what differs.
 //
-// Two marks (scene/identity.h) match if their values are equal, or if the user gave neither. So a
+// Two entries (scene/identity.h) match if their values are equal, or if the user gave neither. So a
 // changed default, a new parameter or a better reader does not make another render.
 #pragma once
 
@@ -18,16 +18,16 @@ extern const char build_id[];
 typedef struct {
     Identity identity;
     Maker maker;
-    bool is_format_1; // Its marks are those of format_1.h.
+    bool is_format_1; // Its entries are those of format_1.h.
 } Fingerprint;
 
 // As three chunks:
-//   identity, files  for each mark its name, value and source, each ending in a NUL
+//   identity, files  for each entry its name, value and source, each ending in a NUL
 //   maker            a Maker
 void fingerprint_write(ChunkWriter *writer, const Fingerprint *print);
 
-// False for damage, and after a report where memory is out. The marks point into `all`. The caller
-// frees the identity either way.
+// False for damage, and after a report where memory is out. The entries point into `all`. The
+// caller frees the identity either way.
 bool fingerprint_read(Span all, Fingerprint *print, Report *report);
 
 // A list for a message, such as "render.seed (was 0, now 3), wood.png".

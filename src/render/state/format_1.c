@@ -22,7 +22,7 @@ bool format_1_read(Span all, Fingerprint *print, Report *report) {
         if (strcmp(name, ISA_MARK) == 0)
             memcpy(print->maker.isa, value, FIELD_SIZE);
         else if (strcmp(name, BUILD_MARK) != 0 &&
-                 !list_push(&print->identity.marks, (Mark){name, value, ""}))
+                 !list_push(&print->identity.entries, (IdentityEntry){name, value, ""}))
             return report_no_memory(report);
     }
     return true;
@@ -60,11 +60,11 @@ static const Setting settings[] = {
 // The checksums of each filter's table, at its usual radius.
 static const uLong filter_sums[] = {0x6d7afe35, 0xae635abb, 0xa4d25850, 0xe570fabc, 0xcc6cf0d9, 0};
 
-static const char *value_or(const Marks *marks, const char *name, const char *initial) {
-    const Mark *mark = marks_find(marks, name);
+static const char *value_or(const IdentityEntries *entries, const char *name, const char *initial) {
+    const IdentityEntry *entry = identity_find(entries, name);
     bool is_set =
-        mark && strcmp(mark->source, FROM_DEFAULT) != 0 && strcmp(mark->source, FROM_UNSET) != 0;
-    return is_set ? mark->value : initial;
+        entry && strcmp(entry->source, FROM_DEFAULT) != 0 && strcmp(entry->source, FROM_UNSET) != 0;
+    return is_set ? entry->value : initial;
 }
 
 static uLong position_of(const Setting *setting, const char *word) {
@@ -83,11 +83,11 @@ static uLong sum_floats(const char *text, size_t count) {
     return crc32_z(0, (const Bytef *)floats, count * sizeof *floats);
 }
 
-// What format 1 would have written for these marks. False where that cannot be told.
-static bool encode(const Setting *setting, const Marks *marks, char text[FIELD_SIZE]) {
-    const char *value = value_or(marks, setting->name, setting->initial);
-    bool is_unbiased = strcmp(value_or(marks, "render.unbiased", "false"), "true") == 0 ||
-                       strcmp(value_or(marks, "render.integrator", "path"), "path") != 0;
+// What format 1 would have written for these entries. False where that cannot be told.
+static bool encode(const Setting *setting, const IdentityEntries *entries, char text[FIELD_SIZE]) {
+    const char *value = value_or(entries, setting->name, setting->initial);
+    bool is_unbiased = strcmp(value_or(entries, "render.unbiased", "false"), "true") == 0 ||
+                       strcmp(value_or(entries, "render.integrator", "path"), "path") != 0;
     if (is_unbiased && setting->when_unbiased)
         value = setting->when_unbiased;
     uLong position = position_of(setting, value);
@@ -99,23 +99,23 @@ static bool encode(const Setting *setting, const Marks *marks, char text[FIELD_S
                  : setting->encoding == AS_FILTER
                      ? filter_sums[position]
                      : sum_floats(value, setting->encoding == AS_FLOAT ? 1 : 3));
-    return setting->encoding != AS_FILTER || !value_or(marks, "image.filter_radius", NULL);
+    return setting->encoding != AS_FILTER || !value_or(entries, "image.filter_radius", NULL);
 }
 
 static const char *setting_of(const Fingerprint *print, const Setting *setting,
                               char text[FIELD_SIZE]) {
-    const Marks *marks = &print->identity.marks;
+    const IdentityEntries *entries = &print->identity.entries;
     if (print->is_format_1)
-        return value_or(marks, setting->name, NULL);
-    return encode(setting, marks, text) ? text : NULL;
+        return value_or(entries, setting->name, NULL);
+    return encode(setting, entries, text) ? text : NULL;
 }
 
 void format_1_compare(const Fingerprint *saved, const Fingerprint *now, Differences *differences) {
     // One instruction set compiled a scene to the same data, so all the checksums count.
     if (saved->is_format_1 && now->is_format_1 && strcmp(saved->maker.isa, now->maker.isa) == 0) {
-        for (size_t i = 0; i < now->identity.marks.count; i++) {
-            Mark ours = now->identity.marks.items[i];
-            const char *theirs = value_or(&saved->identity.marks, ours.name, ours.value);
+        for (size_t i = 0; i < now->identity.entries.count; i++) {
+            IdentityEntry ours = now->identity.entries.items[i];
+            const char *theirs = value_or(&saved->identity.entries, ours.name, ours.value);
             if (strcmp(theirs, ours.value) != 0)
                 differences_add(differences, ours.name, theirs, ours.value);
         }
