@@ -105,6 +105,7 @@ Digest confined_stamp(const Confinement *confinement, const char *path) {
     struct stat status;
     if (confined_stat(confinement, path, &status) != 0)
         return 0;
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                             status.st_ctim.tv_nsec};
     return digest_bytes(0, facts, sizeof facts);
 }

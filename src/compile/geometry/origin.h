@@ -4,7 +4,8 @@
 
 #include "compile/geometry/layout.h"
 
-// Fills in one for each prototype. False after a report, for a shape that is too far out for floats.
+// Fills in one for each prototype. False after a report, for a shape that is too far out for
+// floats.
 bool origins_choose(Layout *layout, Report *report, Vec3 *origins);
 
 // What stands for the scene where it has only planes, or nothing at all.

@@ -49,7 +49,8 @@ static Box measure_vertices(const World *world, size_t block) {
 
 static Box measure_spheres(const World *world, size_t block) {
     Box box = box_empty();
-    for (size_t i = block * BLOCK_LENGTH; i < block_end(block, world->geometry.spheres.count); i++) {
+    for (size_t i = block * BLOCK_LENGTH; i < block_end(block, world->geometry.spheres.count);
+         i++) {
         const Sphere *sphere = &world->geometry.spheres.items[i];
         Vec3 center = vec3_load(sphere->center);
         double radius = sphere->radius + SLACK * (sphere->radius + vec3_length(center));
@@ -101,7 +102,8 @@ static double reach_of_block(const Points *points, size_t block, Vec3 direction)
     size_t first = block * BLOCK_LENGTH > points->first ? block * BLOCK_LENGTH : points->first;
     for (size_t i = first; i < block_end(block, points->end); i++) {
         const Sphere *sphere = points->are_spheres ? &points->geometry->spheres.items[i] : NULL;
-        Vec3 point = vec3_load(sphere ? sphere->center : points->geometry->vertices.items[i].position);
+        Vec3 point =
+            vec3_load(sphere ? sphere->center : points->geometry->vertices.items[i].position);
         reach = larger(vec3_dot(direction, point) + (sphere ? sphere->radius * length : 0), reach);
     }
     return reach;
@@ -183,15 +185,18 @@ static double reach_with_instance(const Instances *instances, size_t number, Vec
         const float(*key)[4] = geometry->keys.items[instance->first_key + k].m;
         double along[4];
         for (int column = 0; column < 4; column++)
-            along[column] = vec3_dot(direction, vec3(key[0][column], key[1][column], key[2][column]));
+            along[column] =
+                vec3_dot(direction, vec3(key[0][column], key[1][column], key[2][column]));
         Vec3 inside = vec3(along[0], along[1], along[2]);
-        double bound =
-            instances->boxes ? reach_of_box(&instances->boxes[instance->prototype], inside) : INFINITY;
+        double bound = instances->boxes
+                           ? reach_of_box(&instances->boxes[instance->prototype], inside)
+                           : INFINITY;
         if (by_box)
             reach = larger(bound + along[3], reach);
         else if (bound + along[3] + SLACK * (fabs(bound) + fabs(along[3])) > reach)
-            reach = larger(reach_of_prototype(instances->world, instance->prototype, inside) + along[3],
-                           reach);
+            reach =
+                larger(reach_of_prototype(instances->world, instance->prototype, inside) + along[3],
+                       reach);
     }
     return reach;
 }

@@ -73,8 +73,10 @@ static Digest digest_emitters(const World *world, const PartSource *sources) {
         const Traits *traits = &world->materials.traits.items[material->traits];
         const uint64_t facts[] = {part->first_primitive, sources[i].contents, sources[i].placing,
                                   (uint32_t)material->flags & (EMITS | HAS_ALPHA)};
-        digest = digest_of(digest_of(digest_of(digest, facts), traits->emission), traits->back_emission);
-        is_textured |= traits->emission.texture != NO_TEXTURE || traits->back_emission.texture != NO_TEXTURE;
+        digest =
+            digest_of(digest_of(digest_of(digest, facts), traits->emission), traits->back_emission);
+        is_textured |=
+            traits->emission.texture != NO_TEXTURE || traits->back_emission.texture != NO_TEXTURE;
     }
     return is_textured ? digest_textures(digest, &world->textures) : digest;
 }

@@ -34,9 +34,9 @@ typedef struct {
     const Object *environment; // May be NULL.
     Cache *cache;
     Digest emitter_digest; // Of the emitters, and of their primitives.
-    Transform stage;           // Turns the environment's frame, where y is up, into the world's.
-    bool catches_shadow;       // Whether there is a ground that shows only its shadow.
-    bool choose_by_power;      // In place of the light tree, to measure what the tree gains.
+    Transform stage;       // Turns the environment's frame, where y is up, into the world's.
+    bool catches_shadow;   // Whether there is a ground that shows only its shadow.
+    bool choose_by_power;  // In place of the light tree, to measure what the tree gains.
 } LightSources;
 
 // `lights` keeps no pointer into the sources.

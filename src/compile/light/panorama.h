@@ -24,4 +24,5 @@ double panorama_finish(Panorama *map, Vec3 strength, Pool *pool);
 
 // Makes the `on_ground` table of a finished equirectangular one, and gives the irradiance on that
 // ground. `up` is in the panorama's frame. False when memory is out.
-bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table, float *irradiance);
+bool panorama_weigh_on_ground(const Panorama *map, Vec3 up, Pool *pool, CellTable *table,
+                              float *irradiance);

@@ -48,7 +48,8 @@ static float brick_peak(const float *bordered, const int size[3], const int bric
 }
 
 static bool check_count(const Object *object, size_t count) {
-    return count <= MOST_VOXELS || report_error(object->scene->report, object->location, "the scene has more than %d voxels", MOST_VOXELS);
+    return count <= MOST_VOXELS || report_error(object->scene->report, object->location,
+                                                "the scene has more than %d voxels", MOST_VOXELS);
 }
 
 static bool fill_block(const Object *object, const Voxels *voxels, DensityBlock *block) {
@@ -90,7 +91,8 @@ static Digest block_key(const Object *object) {
     const char *path = object_has(object, "voxels") ? NULL : object_text(object, "path");
     Digest key = digest_number(digest_text(0, "voxels"), (uint64_t)object_word(object, "edge"));
     if (path)
-        return digest_number(digest_text(key, path), confined_stamp(object->scene->confinement, path));
+        return digest_number(digest_text(key, path),
+                             confined_stamp(object->scene->confinement, path));
     Vec3 resolution = object_vec3(object, "resolution");
     return digest_number(digest_of(key, resolution), object_array(object, "voxels").revision);
 }
@@ -131,7 +133,8 @@ static bool are_joined(const Densities *densities) {
     size_t at = 0;
     for (size_t i = 0; i < densities->blocks.count; i++) {
         const DensityBlock *block = densities->blocks.items[i];
-        if (block->values.storage != first->values.storage || block->values.items != first->values.items + at)
+        if (block->values.storage != first->values.storage ||
+            block->values.items != first->values.items + at)
             return false;
         at += block->values.count;
     }

@@ -19,7 +19,8 @@ bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *s
 
 // The number of the object's record, which is made if it is new. A material that FOLLOWS_FILE has
 // one for each pose of the file; otherwise `file_pose` is NULL. False after a report.
-bool materials_add(MaterialBuilder *materials, const Object *object, const Transform *file_pose, uint32_t *number);
+bool materials_add(MaterialBuilder *materials, const Object *object, const Transform *file_pose,
+                   uint32_t *number);
 
 // A plain diffuse material that no object stands behind.
 bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, Report *report,

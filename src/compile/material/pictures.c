@@ -9,7 +9,8 @@ static void release_image(void *image) {
 }
 
 // A world outlives its scene, so it needs a copy.
-static bool copy_pixels(Cache *cache, const Object *texture, Array pixels, int channels, PixelType type, Picture *picture) {
+static bool copy_pixels(Cache *cache, const Object *texture, Array pixels, int channels,
+                        PixelType type, Picture *picture) {
     Report *report = texture->scene->report;
     size_t width = (size_t)object_number(texture, "width"), height = pixels.count / width;
     if (pixels.count % width != 0 || height > INT32_MAX)
