@@ -68,7 +68,8 @@ bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, B
 // Adds that many lines, which are not initialised.
 bool bvh_reserve(Bvh *bvh, size_t lines);
 bool make_items(Builder *builder, Bvh *bvh);
-bool drop_copies(Builder *builder, Run *run); // Of primitives that are still in their own order.
+bool drop_copies(Builder *builder, Run *run,
+                 Bvh *bvh); // Of primitives that are still in their own order.
 bool outline_trees(Builder *builder);
 bool pack_trees(const Builder *builder, char *lines);
 

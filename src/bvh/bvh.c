@@ -108,6 +108,7 @@ bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {
 void bvh_free(Bvh *bvh) {
     buffer_release(&bvh->lines);
     buffer_release(&bvh->trees);
+    buffer_release(&bvh->part_is_in_pile);
     *bvh = (Bvh){0};
 }
 

@@ -85,9 +85,9 @@ typedef struct {
 typedef struct {
     BUFFER(char) lines; // With room after them, for updates.
     BUFFER(TreeRecord) trees;
-    Link root; // Always a node.
+    BUFFER(bool) part_is_in_pile; // Of which copies.c has left only the first. May be empty.
+    Link root;                    // Always a node.
     bool has_spheres, has_instances, has_filters;
-    bool has_dropped_copies; // See copies.c.
 } Bvh;
 
 // The result depends on the geometry alone, and does not point into it. False when memory is out.

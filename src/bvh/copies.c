@@ -63,7 +63,20 @@ static bool look_for_pile(const Builder *builder, const Run *run, bool *has_pile
     return ok;
 }
 
-bool drop_copies(Builder *builder, Run *run) {
+static bool note_piles(const Builder *builder, const Run *run, const uint32_t *firsts, Bvh *bvh) {
+    const Geometry *geometry = builder->geometry;
+    if (bvh->part_is_in_pile.count == 0 &&
+        !buffer_allocate_zeroed(&bvh->part_is_in_pile, geometry->part_is_filtered.count))
+        return false;
+    for (uint32_t i = 0; i < run_length(run); i++)
+        if (firsts[i] != i) // Copies are in the same part as their first.
+            bvh->part_is_in_pile
+                .items[likeness_of(geometry, item_number(&builder->items[run->begin + i])).part] =
+                true;
+    return true;
+}
+
+bool drop_copies(Builder *builder, Run *run, Bvh *bvh) {
     bool has_pile = false;
     uint32_t count = run_length(run);
     if (count >= FEWEST_ITEMS && !look_for_pile(builder, run, &has_pile))
@@ -71,8 +84,10 @@ bool drop_copies(Builder *builder, Run *run) {
     if (!has_pile)
         return true;
     uint32_t *firsts = match_picks(builder, run, count);
-    if (!firsts)
+    if (!firsts || !note_piles(builder, run, firsts, bvh)) {
+        free(firsts);
         return false;
+    }
     run->end = run->begin;
     for (uint32_t i = 0; i < count; i++)
         if (firsts[i] == i)

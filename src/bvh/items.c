@@ -50,7 +50,7 @@ typedef struct {
     Builder *builder;
     LIST(Batch) batches;
     uint32_t grafts_added;
-    bool has_filters, has_dropped_copies;
+    bool has_filters;
 } Boxer;
 
 // Appends items to a tree, in batches that are yet to be boxed.
@@ -168,7 +168,7 @@ static bool add_grafts(Boxer *boxer, uint32_t tree) {
                      boxer->grafts_added - first);
 }
 
-static bool box_primitives(Boxer *boxer) {
+static bool box_primitives(Boxer *boxer, Bvh *bvh) {
     Builder *builder = boxer->builder;
     const Geometry *geometry = builder->geometry;
     // The world comes last, so that its instances can follow.
@@ -188,12 +188,10 @@ static bool box_primitives(Boxer *boxer) {
     }
     box_batches(boxer);
     measure_bulges(boxer);
-    for (Tree *tree = builder->trees; tree < builder->trees + geometry->prototypes.count; tree++) {
-        uint32_t end = tree->run.end;
-        if (!drop_copies(builder, &tree->run))
+    buffer_release(&bvh->part_is_in_pile);
+    for (size_t i = 0; i < geometry->prototypes.count; i++)
+        if (!drop_copies(builder, &builder->trees[i].run, bvh))
             return false;
-        boxer->has_dropped_copies |= tree->run.end < end;
-    }
     return true;
 }
 
@@ -228,9 +226,8 @@ bool make_items(Builder *builder, Bvh *bvh) {
     builder->items = builder->remains ? malloc(most * sizeof(Item) + 1)
                                       : system_alloc_large(most * sizeof(Item));
     Boxer boxer = {builder};
-    bool ok = builder->items && box_primitives(&boxer) && box_instances(&boxer);
+    bool ok = builder->items && box_primitives(&boxer, bvh) && box_instances(&boxer);
     bvh->has_filters |= boxer.has_filters;
-    bvh->has_dropped_copies = boxer.has_dropped_copies;
     list_free(&boxer.batches);
     return ok;
 }

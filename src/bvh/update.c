@@ -156,7 +156,7 @@ static bool graft_salvage(Salvage *salvage, Bvh *bvh) {
 }
 
 bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *pool, Bvh *bvh) {
-    if (!bvh->lines.storage || bvh->has_dropped_copies) {
+    if (!bvh->lines.storage) {
         bvh_free(bvh);
         return bvh_build(geometry, pool, bvh);
     }

@@ -5,7 +5,8 @@
 
 #include "bvh/bvh.h"
 
-// Consecutive primitives that were in the trees, and are still there.
+// Consecutive primitives that were in the trees, and are still there. A part that was in a pile
+// counts as new, since the trees lack some of it.
 typedef struct {
     uint32_t old_first, first, count;
     uint32_t prototype; // Where they are now.

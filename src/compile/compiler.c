@@ -99,6 +99,8 @@ static bool compile_lights(Run *run) {
 
 static bool compile_spectra(Run *run) {
     const Curves *curves = &run->materials.textures.curves;
+    if (!curves->is_spectral)
+        buffer_release(&run->world->spectra.quadratics);
     return !curves->is_spectral || spectra_build(curves, run->pool, &run->world->spectra) ||
            report_no_memory(run->scene->report);
 }

@@ -1,4 +1,4 @@
-// The images that a scene's last snapshot used, kept decoded for the next. Worlds share their
+// The images that a scene's last compile used, kept decoded for the next. Worlds share their
 // pixels.
 #pragma once
 

@@ -25,6 +25,7 @@ static const Row rows[] = {
     ROW(geometry.keys),
     ROW(bvh.lines),
     ROW(bvh.trees),
+    ROW(bvh.part_is_in_pile),
     ROW(parts),
     ROW(placements),
     ROW(extras),

@@ -79,10 +79,8 @@ static void assert_same_buffers(const Studio *studio, const World *edited, const
     assert_int_equal(world_buffer_count(edited), world_buffer_count(fresh));
     for (size_t i = 0; i < world_buffer_count(fresh); i++) {
         BufferRow a = world_buffer(edited, i), b = world_buffer(fresh, i);
-        // Trees may differ in shape, images lie at other addresses, and two tables outlast their
-        // use.
-        if (strstr("bvh.lines bvh.trees textures.images textures.decodings spectra.quadratics",
-                   a.name) &&
+        // Trees may differ in shape, and images lie at other addresses.
+        if (strstr("bvh.lines bvh.trees bvh.part_is_in_pile textures.images", a.name) &&
             strchr(a.name, '.'))
             continue;
         if (a.buffer->count != b.buffer->count ||
@@ -132,7 +130,7 @@ static const char *any_material(Studio *studio) {
 
 static void place(Studio *studio, const char *path) {
     double x = between(studio, -3, 3), z = between(studio, -3, 3), turn = between(studio, 0, 360);
-    const char *const scales[] = {"1", "1", "0.5", "[1, 2, 0.5]", "[-1, 1, 1]"};
+    const char *const scales[] = {"1", "1", "0.5", "[1, 2, 0.5]", "[-1, 1, 1]", "0"};
     set(studio, path, "[{scale: %s}, {rotate: [1, 2, 3, %g]}, {translate: [%g, 1, %g]}]",
         scales[choose(studio, COUNT_OF(scales))], turn, x, z);
 }
@@ -210,6 +208,8 @@ static void edit_shading(Studio *studio) {
         {"stage.ground", "plane"},
         {"stage.ground", "none"},
         {"stage.ground", "shadow"},
+        {"render.spectral", "true"},
+        {"render.spectral", "false"},
         {"stage.up", "z"},
         {"stage.up", "y"},
         {"camera.orbit", "[100, 40]"},
@@ -495,6 +495,40 @@ TEST(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes) {
     close_studio(&moved);
 }
 
+TEST(a_shape_that_is_hidden_at_scale_0_costs_only_itself_and_comes_back) {
+    Studio studio;
+    open_large_studio(&studio);
+    set(&studio, "objects.hidden", "{type: torus, segments: 64, transform: [{scale: 0}]}");
+    ir_render_destroy(make_render(&studio));
+    const Bvh *bvh = &compiler_of(&studio)->world.bvh;
+    assert_true(bvh->part_is_in_pile.count > 0);
+    const char *lines = bvh->lines.items;
+    size_t bytes = bvh_bytes(bvh);
+    static const char *const edits[][2] = {{"objects.toy.center", "[1, 1, 0]"},
+                                           {"objects.hidden.transform", "[{scale: 3}]"}};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        float expected[PICTURE_FLOATS];
+        set(&studio, edits[i][0], "%s", edits[i][1]);
+        ir_render *render = make_render(&studio);
+        assert_true(i > 0 || (bvh->lines.items == lines && bvh_bytes(bvh) > bytes &&
+                              bvh->root != link_to(0, LINK_NODE)));
+        compile_afresh(&studio, expected);
+        assert_same_picture(&studio, render, expected);
+    }
+    close_studio(&studio);
+}
+
+TEST(a_tiny_thing_does_not_drag_the_origin_away_from_a_large_mesh) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "objects.scenery", "{type: torus, radius: 5, segments: 200}");
+    set(&studio, "objects.mote", "{type: sphere, radius: 0.02, center: [5, 3, 2]}");
+    const char *json;
+    assert_int_equal(ir_scene_describe(studio.scene, &json), IR_OK);
+    assert_near(vec3_length(compiler_of(&studio)->world.origin), 0, 0);
+    close_studio(&studio);
+}
+
 TEST(a_refused_scene_compiles_once_it_is_mended) {
     static const char *const faults[][3] = {
         {"materials.red", "{type: mix, a: steel}", "{type: diffuse}"},
@@ -529,6 +563,8 @@ int main(void) {
         cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
         cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),
         cmocka_unit_test(a_new_load_builds_only_what_differs_from_the_scene_whose_build_it_takes),
+        cmocka_unit_test(a_shape_that_is_hidden_at_scale_0_costs_only_itself_and_comes_back),
+        cmocka_unit_test(a_tiny_thing_does_not_drag_the_origin_away_from_a_large_mesh),
         cmocka_unit_test(a_refused_scene_compiles_once_it_is_mended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

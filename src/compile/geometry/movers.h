@@ -3,8 +3,8 @@
 // Shapes are merged into the world's tree, since rays are about a tenth slower in an instance. To
 // move one is then to write its vertices and refit its subtrees, at about an eighth of the cost of
 // building them. That is too much for an object that is most of the scene, so such a one becomes an
-// instance when it first moves. This is the one way in which a picture depends on the edits that
-// led to it, and only by rounding.
+// instance when it first moves. Its picture is then as true, but no longer has the bits of a fresh
+// load: rays are rounded differently, and alpha draws other random numbers.
 #pragma once
 
 #include "base/list.h"

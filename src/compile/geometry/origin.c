@@ -36,6 +36,13 @@ static void vote(Election *election, Box box) {
     election->sizes[election->count++] = vec3_largest(box_size(box));
 }
 
+// A large mesh has more votes, since it is the costliest to write again.
+static size_t votes_of(const Piece *piece) {
+    enum { TRIANGLES_FOR_A_VOTE = 1 << 15, MOST_FOR_ONE = 16 };
+    size_t votes = 1 + (piece->mesh ? piece->mesh->triangle_count / TRIANGLES_FOR_A_VOTE : 0);
+    return votes < MOST_FOR_ONE ? votes : MOST_FOR_ONE;
+}
+
 static double ranked(double *numbers, size_t count, size_t rank) {
     sort_numbers(numbers, count);
     return numbers[rank];
@@ -80,7 +87,9 @@ bool origins_choose(Layout *layout, Report *report, Vec3 *origins) {
     Box *boxes = ARENA_NEW(&layout->arena, Box, layout->prototypes.count);
     if (!boxes)
         return report_no_memory(report);
-    size_t voters = layout->prototypes.items[0].count + layout->instances.count;
+    size_t voters = layout->instances.count;
+    for (size_t i = 0; i < layout->prototypes.items[0].count; i++)
+        voters += votes_of(&layout->prototypes.items[0].items[i]);
     Election election = {.every = voters / MOST_VOTES + 1};
 
     for (size_t p = 0; p < layout->prototypes.count; p++) {
@@ -91,7 +100,7 @@ bool origins_choose(Layout *layout, Report *report, Vec3 *origins) {
             if (!check_reach(report, box, pieces->items[i].shape->location))
                 return false;
             boxes[p] = box_union(boxes[p], box);
-            if (p == 0)
+            for (size_t k = 0; p == 0 && k < votes_of(&pieces->items[i]); k++)
                 vote(&election, box);
         }
         if (p > 0 && pieces->count > 0)

@@ -69,6 +69,9 @@ static uint32_t find_old_part(const Matching *m, const Map *index, const bool *i
 
 static bool match_parts(Matching *m) {
     bool *is_taken = ARENA_NEW(&m->arena, bool, m->old->sources.count);
+    const Bvh *bvh = &m->world->bvh;
+    for (size_t i = 0; is_taken && i < bvh->part_is_in_pile.count; i++)
+        is_taken[i] = bvh->part_is_in_pile.items[i];
     Map index = {0};
     bool ok = is_taken && (is_in_old_order(m) || index_old_parts(m, &index));
     for (size_t i = 0, next = 0; ok && i < m->world->parts.count; i++) {

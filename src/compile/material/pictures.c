@@ -183,6 +183,8 @@ bool pictures_decode(TextureBuilder *textures, Pool *pool, Report *report, Textu
     Picture *pictures = textures->pictures.items;
     size_t count = textures->pictures.count;
     pool_for(pool, count, decode_one, &(Decoding){pictures, report});
+    if (count == 0)
+        buffer_release(&finished->decodings);
     if (!report_ok(report) || count == 0)
         return report_ok(report);
     for (size_t i = 0; i < textures->nodes.count; i++) {
