@@ -4,8 +4,8 @@
     examples/dataset.py OUTPUT MODEL... [--count 24] [--size 256] [--spp 32] [--seed 0]
 
 Each model is read once. For each picture, OUTPUT gets a PNG, its depth, normals and object IDs as
-an NPZ, and a JSON file with the camera and each model's pose and bounds. But for its noise, a picture
-depends only on the seed and its own number.
+an NPZ, and a JSON file with the camera and each model's pose and bounds. But for its noise, a
+picture depends only on the seed and its own number.
 """
 
 import argparse

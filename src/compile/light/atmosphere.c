@@ -112,6 +112,13 @@ static void aim(Sightline *line, double radius, double cosine) {
     line->length = distance_out(radius, cosine, line->meets_ground);
 }
 
+static Altitude altitude_at(double radius) {
+    const double almost_one = 0.99999;
+    double horizon = horizon_cosine(radius);
+    return (Altitude){(float)sqrt(clamp((radius - EARTH_RADIUS) / AIR_DEPTH, 0, almost_one)),
+                      (float)horizon, (float)(1 / (1 - horizon))};
+}
+
 void atmosphere_look(const Atmosphere *air, double altitude, double cosine, Sightline *line) {
     aim(line, EARTH_RADIUS + altitude, cosine);
     FOR_BANDS (i)
@@ -119,8 +126,9 @@ void atmosphere_look(const Atmosphere *air, double altitude, double cosine, Sigh
     for (int number = 0; number < SIGHT_STEPS; number++) {
         Slab slab = slab_at(line, number);
         SightStep *step = &line->steps[number];
-        step->distance = slab.distance;
-        step->radius = slab.radius;
+        step->altitude = altitude_at(slab.radius);
+        step->up_along_start = (float)(line->radius / slab.radius);
+        step->up_along_line = (float)(slab.distance / slab.radius);
         FOR_BANDS (i) {
             const float thin = 1e-2f; // Below this depth, 1 - exp(-depth) cancels.
             float depth = optical_depth(air, &slab, i), kept = expf(-depth);
@@ -139,11 +147,12 @@ static double row_altitude(int row, int count) {
     return AIR_DEPTH * pow((double)row / (count - 1), 2);
 }
 
-static Bands look_up(const Bands *table, int rows, int columns, double radius, double column) {
-    const double almost_one = 0.999999;
-    double row = sqrt(clamp((radius - EARTH_RADIUS) / AIR_DEPTH, 0, almost_one)) * (rows - 1);
-    column = clamp(column, 0, almost_one * (columns - 1));
-    float up = (float)(row - (int)row), right = (float)(column - (int)column);
+static inline Bands look_up(const Bands *table, int rows, int columns, Altitude altitude,
+                            float column) {
+    const float last_column = 0.99999f * (float)(columns - 1);
+    float row = altitude.row * (float)(rows - 1);
+    column = column < 0 ? 0 : column < last_column ? column : last_column;
+    float up = row - (float)(int)row, right = column - (float)(int)column;
     const Bands *low = table + (int)row * columns + (int)column, *high = low + columns;
     Bands blend;
     FOR_BANDS (i)
@@ -152,12 +161,16 @@ static Bands look_up(const Bands *table, int rows, int columns, double radius, d
     return blend;
 }
 
-static Bands sunlight_at(const Atmosphere *air, double radius, double sun_cosine) {
-    double horizon = horizon_cosine(radius);
-    if (sun_cosine <= horizon)
+static inline Bands sunlight_at(const Atmosphere *air, Altitude altitude, float sun_cosine) {
+    if (sun_cosine <= altitude.horizon)
         return (Bands){0};
-    double column = sqrt((sun_cosine - horizon) / (1 - horizon)) * (SLANT_COUNT - 1);
-    return look_up(air->sunlight[0], ALTITUDE_COUNT, SLANT_COUNT, radius, column);
+    float column = sqrtf((sun_cosine - altitude.horizon) * altitude.per_sky) * (SLANT_COUNT - 1);
+    return look_up(air->sunlight[0], ALTITUDE_COUNT, SLANT_COUNT, altitude, column);
+}
+
+// The cosine of the sun's angle from the step's own zenith.
+static float sun_cosine_at(const SightStep *step, double sun_cosine, double toward_sun) {
+    return step->up_along_start * (float)sun_cosine + step->up_along_line * (float)toward_sun;
 }
 
 static void tabulate_sunlight(void *context, size_t row, int worker) {
@@ -183,11 +196,13 @@ static void tabulate_sunlight(void *context, size_t row, int worker) {
 // Light that has scattered at least once, and is scattered again into the line.
 static Bands scatter_glow(const Atmosphere *air, const Sightline *line, double sun_cosine,
                           double toward_sun) {
+    float least_cosine = (float)air->least_sun_cosine,
+          columns_for_cosine = (float)(1 / air->sun_cosine_step);
     Bands sum = {0};
     for (const SightStep *step = line->steps; step < line->steps + SIGHT_STEPS; step++) {
-        double cosine = (line->radius * sun_cosine + step->distance * toward_sun) / step->radius;
-        Bands glow = look_up(air->glow[0], GLOW_ALTITUDE_COUNT, GLOW_ELEVATION_COUNT, step->radius,
-                             (cosine - air->least_sun_cosine) / air->sun_cosine_step);
+        float cosine = sun_cosine_at(step, sun_cosine, toward_sun);
+        Bands glow = look_up(air->glow[0], GLOW_ALTITUDE_COUNT, GLOW_ELEVATION_COUNT,
+                             step->altitude, (cosine - least_cosine) * columns_for_cosine);
         FOR_BANDS (i)
             sum.band[i] += (step->by_molecules.band[i] + step->by_aerosol.band[i]) * glow.band[i];
     }
@@ -198,8 +213,8 @@ static Scattered scatter_sunlight(const Atmosphere *air, const Sightline *line, 
                                   double toward_sun) {
     Scattered sum = {0};
     for (const SightStep *step = line->steps; step < line->steps + SIGHT_STEPS; step++) {
-        double cosine = (line->radius * sun_cosine + step->distance * toward_sun) / step->radius;
-        Bands sunlight = sunlight_at(air, step->radius, cosine);
+        float cosine = sun_cosine_at(step, sun_cosine, toward_sun);
+        Bands sunlight = sunlight_at(air, step->altitude, cosine);
         FOR_BANDS (i) {
             sum.by_molecules.band[i] += step->by_molecules.band[i] * sunlight.band[i];
             sum.by_aerosol.band[i] += step->by_aerosol.band[i] * sunlight.band[i];
@@ -227,7 +242,7 @@ static Bands first_bounce(const Atmosphere *air, const Sightline *line, double s
             sum.band[i] += (once.by_molecules.band[i] + once.by_aerosol.band[i]) / (8 * M_PI);
     }
     if (line->meets_ground) {
-        Bands sunlight = sunlight_at(air, EARTH_RADIUS, sun_cosine);
+        Bands sunlight = sunlight_at(air, altitude_at(EARTH_RADIUS), (float)sun_cosine);
         FOR_BANDS (i)
             sum.band[i] += line->transmittance.band[i] * air->ground_albedo.band[i] *
                            sunlight.band[i] * sun_cosine / M_PI;

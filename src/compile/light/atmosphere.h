@@ -32,9 +32,16 @@ typedef struct {
     Bands glow[GLOW_ALTITUDE_COUNT][GLOW_ELEVATION_COUNT]; // Mean radiance of scattered light.
 } Atmosphere;
 
+// What the tables need to know of a distance from the Earth's centre.
 typedef struct {
-    double distance, radius;
-    Bands by_molecules, by_aerosol; // What scatters here, times the transmittance to here.
+    float row;              // From 0 to just under 1.
+    float horizon, per_sky; // The horizon's cosine, and 1 / (1 - that).
+} Altitude;
+
+typedef struct {
+    Altitude altitude;
+    float up_along_start, up_along_line; // Its zenith, as a blend of the start's and the direction.
+    Bands by_molecules, by_aerosol;      // What scatters here, times the transmittance to here.
 } SightStep;
 
 // A straight line through the air, to space or to the ground.
