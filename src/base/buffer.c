@@ -43,20 +43,37 @@ bool untyped_allocate_zeroed(Buffer *buffer, size_t count, size_t item_size) {
     return true;
 }
 
-bool untyped_edit(Buffer *buffer, size_t item_size) {
-    if (!buffer->storage)
-        return true;
-    if (!storage_is_shared(buffer->storage)) {
-        storage_renew(buffer->storage);
-        return true;
-    }
+static bool move_to_new_storage(Buffer *buffer, size_t count, size_t room, size_t item_size) {
     Buffer copy = {0};
-    if (!untyped_allocate(&copy, buffer->storage->bytes / item_size, item_size))
+    if (!untyped_allocate(&copy, room, item_size))
         return false;
-    memcpy(copy.items, buffer->items, buffer->count * item_size);
-    copy.count = buffer->count;
+    size_t kept = count < buffer->count ? count : buffer->count;
+    if (kept > 0)
+        memcpy(copy.items, buffer->items, kept * item_size);
+    copy.count = count;
     untyped_share(buffer, (Buffer){0});
     *buffer = copy;
+    return true;
+}
+
+bool untyped_edit(Buffer *buffer, size_t item_size) {
+    if (storage_is_shared(buffer->storage))
+        return move_to_new_storage(buffer, buffer->count, buffer->storage->bytes / item_size,
+                                   item_size);
+    if (buffer->storage)
+        storage_renew(buffer->storage);
+    return true;
+}
+
+bool untyped_resize(Buffer *buffer, size_t count, size_t item_size) {
+    size_t room = storage_bytes(buffer->storage) / item_size;
+    if (buffer->storage && count == buffer->count)
+        return true;
+    if (!buffer->storage || storage_is_shared(buffer->storage) || count > room ||
+        count < room - room / 4)
+        return move_to_new_storage(buffer, count, count + count / 8, item_size);
+    buffer->count = count;
+    storage_renew(buffer->storage);
     return true;
 }
 

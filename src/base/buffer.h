@@ -46,6 +46,10 @@ typedef struct __attribute__((may_alias)) {
 // of the items if another owner has them too. False when memory is out.
 #define buffer_edit(buffer) untyped_edit(UNTYPED(buffer), ITEM_SIZE(buffer))
 
+// Changes the count, and keeps the items that remain. New ones are not initialised. It leaves some
+// room, which costs no memory until it is written. False when memory is out.
+#define buffer_resize(buffer, count) untyped_resize(UNTYPED(buffer), count, ITEM_SIZE(buffer))
+
 // Releases what `buffer` held, and makes it one more owner of the other's items.
 #define buffer_share(buffer, other) untyped_share(UNTYPED(buffer), *UNTYPED(other))
 #define buffer_release(buffer) untyped_share(UNTYPED(buffer), (Buffer){0})
@@ -54,6 +58,7 @@ bool untyped_allocate(Buffer *buffer, size_t count, size_t item_size);
 bool untyped_allocate_zeroed(Buffer *buffer, size_t count, size_t item_size);
 bool untyped_adopt(Buffer *buffer, void *memory, size_t count, size_t item_size);
 bool untyped_edit(Buffer *buffer, size_t item_size);
+bool untyped_resize(Buffer *buffer, size_t count, size_t item_size);
 void untyped_share(Buffer *buffer, Buffer other);
 
 // For a buffer that was copied by assignment. This and the next three take NULL.

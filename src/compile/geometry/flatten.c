@@ -21,29 +21,23 @@ typedef struct {
     Report *report;
     Vec3 *origins; // For each prototype.
     Numbering numbering;
-    // The parts whose primitives the world's arrays hold. None if the arrays are new.
+    // What the world's arrays held before.
     BUFFER(Part) old_parts;
     const PartSource *old_sources;
+    size_t old_triangle_count;
     LIST(PieceSlice) slices;
     LIST(TangentJob) tangent_jobs;
 } Flattening;
 
 // False when memory is out.
-static bool allocate_primitives(Flattening *f) {
-    World *world = f->world;
+static bool resize_arrays(const Totals *totals, World *world) {
     Geometry *geometry = &world->geometry;
-    Totals now = {geometry->vertices.count, geometry->triangles.count, geometry->spheres.count,
-                  world->extras.count, world->tangents.count};
-    const Totals *wanted = &f->numbering.totals;
-    if (f->old_parts.count == world->parts.count && memcmp(&now, wanted, sizeof now) == 0)
-        return true;
-    buffer_release(&f->old_parts);
-    return buffer_allocate(&geometry->vertices, wanted->vertices) &&
-           buffer_allocate(&geometry->triangles, wanted->triangles) &&
-           buffer_allocate(&geometry->spheres, wanted->spheres) &&
-           buffer_allocate(&geometry->sphere_parts, wanted->spheres) &&
-           buffer_allocate(&world->extras, wanted->extras) &&
-           buffer_allocate(&world->tangents, wanted->tangents);
+    return buffer_resize(&geometry->vertices, totals->vertices) &&
+           buffer_resize(&geometry->triangles, totals->triangles) &&
+           buffer_resize(&geometry->spheres, totals->spheres) &&
+           buffer_resize(&geometry->sphere_parts, totals->spheres) &&
+           buffer_resize(&world->extras, totals->extras) &&
+           buffer_resize(&world->tangents, totals->tangents);
 }
 
 // Finding what to write.
@@ -51,7 +45,10 @@ static bool allocate_primitives(Flattening *f) {
 typedef enum { PART_UNCHANGED, PART_MOVED, PART_NEW } PartChange;
 
 static PartChange change_of(const Flattening *f, size_t number) {
-    if (f->old_parts.count == 0)
+    // A sphere's place in its array is its number less the count of triangles.
+    bool is_displaced = !f->numbering.pieces[number]->mesh &&
+                        f->old_triangle_count != f->world->geometry.triangles.count;
+    if (number >= f->old_parts.count || is_displaced)
         return PART_NEW;
     const Part *old = &f->old_parts.items[number], *part = &f->world->parts.items[number];
     const PartSource *was = &f->old_sources[number], *is = &f->numbering.sources.items[number];
@@ -102,9 +99,8 @@ static bool plan_part(Flattening *f, uint32_t number) {
         return true;
     PieceSlice slice = {piece, source, &f->origins[source->prototype], number,
                         .has_new_topology = change == PART_NEW};
-    if ((f->old_parts.count > 0 && !own_arrays(f->world, &slice)) ||
-        ((part->flags & PART_HAS_TANGENTS) &&
-         !plan_tangents(f, piece, source->has_tangents_from_uv2)))
+    if (!own_arrays(f->world, &slice) || ((part->flags & PART_HAS_TANGENTS) &&
+                                          !plan_tangents(f, piece, source->has_tangents_from_uv2)))
         return false;
     uint32_t vertices = piece->mesh ? piece->mesh->vertex_count : 0;
     for (; slice.first < vertices || slice.first < part->primitive_count; slice.first = slice.end) {
@@ -144,7 +140,7 @@ static bool write_parts(Flattening *f, size_t first, size_t end) {
 
 static bool find_bounds(Flattening *f) {
     World *world = f->world;
-    if (!outline_begin(world, f->old_parts.count == 0))
+    if (!outline_begin(world))
         return report_no_memory(f->report);
     for (size_t i = 0; i < f->slices.count; i++) {
         const PieceSlice *slice = &f->slices.items[i];
@@ -219,7 +215,7 @@ static bool run(Flattening *f) {
         !origins_choose(layout, f->report, f->origins))
         return false;
     world->origin = f->origins[0];
-    if (!allocate_primitives(f) ||
+    if (!resize_arrays(&f->numbering.totals, world) ||
         !instances_write(layout, f->origins, f->numbering.sources.items, world))
         return report_no_memory(f->report);
 
@@ -233,7 +229,12 @@ static bool run(Flattening *f) {
 }
 
 bool flatten(Layout *layout, Pool *pool, Report *report, PartSources *sources, World *world) {
-    Flattening f = {layout, world, pool, report, .old_sources = sources->items};
+    Flattening f = {layout,
+                    world,
+                    pool,
+                    report,
+                    .old_sources = sources->items,
+                    .old_triangle_count = world->geometry.triangles.count};
     buffer_share(&f.old_parts, &world->parts);
     bool ok = run(&f);
     buffer_release(&f.old_parts);

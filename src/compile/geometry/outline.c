@@ -17,14 +17,16 @@ static size_t vertices_before_planes(const World *world) {
 
 // The boxes. One that is empty must be measured again.
 
-bool outline_begin(World *world, bool is_new) {
-    if (!is_new && world->vertex_boxes.count == block_count(vertices_before_planes(world)))
-        return buffer_edit(&world->vertex_boxes) && buffer_edit(&world->sphere_boxes);
-    if (!buffer_allocate(&world->vertex_boxes, block_count(vertices_before_planes(world))) ||
-        !buffer_allocate(&world->sphere_boxes, block_count(world->geometry.spheres.count)))
+bool outline_begin(World *world) {
+    size_t vertices = vertices_before_planes(world), spheres = world->geometry.spheres.count;
+    if (!buffer_resize(&world->vertex_boxes, block_count(vertices)) ||
+        !buffer_edit(&world->vertex_boxes) ||
+        !buffer_resize(&world->sphere_boxes, block_count(spheres)) ||
+        !buffer_edit(&world->sphere_boxes))
         return false;
-    outline_mark(world, false, 0, vertices_before_planes(world));
-    outline_mark(world, true, 0, world->geometry.spheres.count);
+    // The last blocks may have lost points.
+    outline_mark(world, false, vertices - (vertices > 0), vertices);
+    outline_mark(world, true, spheres - (spheres > 0), spheres);
     return true;
 }
 

@@ -16,7 +16,7 @@ Box outline_bounds(const World *world);
 
 // Keeping the boxes up to date: begin, mark what has been written, and finish.
 
-// `is_new` says that the arrays of primitives are. False when memory is out.
-bool outline_begin(World *world, bool is_new);
+// False when memory is out.
+bool outline_begin(World *world);
 void outline_mark(World *world, bool are_spheres, size_t first, size_t end);
 void outline_finish(World *world, Pool *pool);
