@@ -61,8 +61,15 @@ static void describe_row(const Painter *painter, double cosine, SkyColors colors
     Vec3 land = vec3_mul(vec3_mul(painter->on_ground, painter->weather->ground_albedo),
                          atmosphere_color(air, &line.transmittance));
     land = vec3_scale(land, line.meets_ground ? 1 / M_PI : 0);
+    const double short_line = 2; // In kilometres. Along it, the sun's elevation hardly changes.
+    bool is_short = line.length < short_line;
     for (int i = 0; i < AZIMUTH_COUNT; i++) {
-        double toward = toward_sun(painter, cosine, 1 - 2.0 * i / (AZIMUTH_COUNT - 1));
+        if (is_short && i > 0) {
+            colors[i] = colors[0];
+            continue;
+        }
+        double toward =
+            toward_sun(painter, cosine, is_short ? 0 : 1 - 2.0 * i / (AZIMUTH_COUNT - 1));
         Scattered light = atmosphere_scatter(air, &line, painter->sun_cosine, toward);
         colors[i] =
             (SkyColors){sky_color(air, &light.by_molecules), sky_color(air, &light.by_aerosol),
