@@ -129,7 +129,7 @@ static const Edit edits[] = {
 };
 
 static double median(double *numbers, size_t count) {
-    sort_numbers(numbers, count);
+    sort_doubles(numbers, count);
     return numbers[count / 2];
 }
 

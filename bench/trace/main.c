@@ -42,7 +42,7 @@ static double thread_seconds(void) {
 }
 
 static double median(double *values, int count) {
-    sort_numbers(values, (size_t)count);
+    sort_doubles(values, (size_t)count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 

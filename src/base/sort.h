@@ -11,8 +11,10 @@ static inline int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-#define sort_numbers(numbers, count)                                                               \
-    qsort(numbers, count, sizeof *(numbers),                                                       \
-          _Generic(*(numbers), float                                                               \
-                   : compare_floats, double                                                        \
-                   : compare_doubles))
+static inline void sort_floats(float *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, compare_floats);
+}
+
+static inline void sort_doubles(double *numbers, size_t count) {
+    qsort(numbers, count, sizeof *numbers, compare_doubles);
+}

@@ -114,7 +114,7 @@ static double variance_around(const Evidence evidence[TILE_BLOCKS], int block) {
             lucky += evidence[other].mean - evidence[other].common;
         }
     }
-    sort_numbers(common, count);
+    sort_doubles(common, count);
     return count > 0 ? common[count / 2] + lucky / (double)count : 0;
 }
 

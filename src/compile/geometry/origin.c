@@ -44,7 +44,7 @@ static size_t votes_of(const Piece *piece) {
 }
 
 static double ranked(double *numbers, size_t count, size_t rank) {
-    sort_numbers(numbers, count);
+    sort_doubles(numbers, count);
     return numbers[rank];
 }
 

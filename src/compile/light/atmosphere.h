@@ -17,7 +17,8 @@ enum {
     GLOW_ELEVATION_COUNT = 13,
 };
 
-#define FOR_BANDS(i) for (int i = 0; (i) < SKY_BANDS; (i)++)
+// Unrolled, so that sums stay in registers.
+#define FOR_BANDS(i) _Pragma("GCC unroll 8") for (int i = 0; (i) < SKY_BANDS; (i)++)
 
 typedef struct {
     float band[SKY_BANDS];

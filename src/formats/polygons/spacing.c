@@ -38,6 +38,6 @@ double spacing_radius(const float *points, size_t count) {
     double reaches[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++)
         reaches[i] = reach_of(points, count, vec3_load(&points[3 * (hash64(i + 1) % count)]));
-    sort_numbers(reaches, SAMPLES);
+    sort_doubles(reaches, SAMPLES);
     return fmax(fmin(sqrt(reaches[SAMPLES / 2] / 2), largest_share * diagonal), FLT_MIN);
 }

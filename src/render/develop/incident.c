@@ -229,7 +229,7 @@ static void read_lamp(Probing *probing, const Lamp *lamp) {
 // and not the dark around it. What is right beside a bulb is left to burn out.
 static double typical_level(double *levels, uint32_t count) {
     const double share_kept = 0.98;
-    sort_numbers(levels, count);
+    sort_doubles(levels, count);
     double sum = 0, weight = 0;
     for (uint32_t i = 0; i < ceil(share_kept * count); i++) {
         sum += levels[i] * log(levels[i]);

@@ -109,7 +109,7 @@ static double mean_direct(const Rounds *taken, double *covered) {
             *covered += reading.alpha / GRID_CELLS;
         }
     }
-    sort_numbers(levels, count);
+    sort_floats(levels, count);
     double sum = 0;
     for (size_t i = 0; i < count && (sum == 0 || (double)i < share_kept * (double)count); i++)
         sum += levels[i];
