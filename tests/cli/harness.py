@@ -10,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("IRRADIA", ROOT / "build" / "irradia")).resolve()
+# For long pictures that a test only compares with. It spares a sanitizer's build from making them.
+PLAIN_PROGRAM = Path(os.environ.get("IRRADIA_PLAIN", PROGRAM)).resolve()
 TIMEOUT_SECONDS = 240  # Only a hang takes this long, even under the sanitizers.
 
 
@@ -41,8 +43,8 @@ def build_mock_denoiser(folder):
 class Irradia:
     """The program, started in one folder. Arguments may be paths and numbers."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, program=PROGRAM):
+        self.folder, self.program = folder, program
         self.denoises = False  # So that pictures do not depend on what is installed.
         self.is_spectral = False
 
@@ -59,7 +61,7 @@ class Irradia:
         if arguments and arguments[0] not in commands and not self.denoises:
             arguments = ("--no-denoise", *arguments)
         result = subprocess.run(
-            [PROGRAM, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             cwd=self.folder,
             # The package's tests preload the sanitizer, and the program has a copy of its own.
             env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},

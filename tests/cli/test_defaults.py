@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from harness import PROGRAM, Irradia, read_pfm
+from harness import PLAIN_PROGRAM, Irradia, read_pfm
 from numpy.testing import assert_allclose
 from scenes import SKY, blocks, matte, sphere
 
@@ -61,7 +61,7 @@ def truth(request, tmp_path_factory):
     """A scene, and the means of the quarters of a long unbiased render."""
     scene, samples = SCENES[request.param]
     options = ("--unbiased", "--seed", 1, "--size", SIZE, "--spp", samples // SIZE**2)
-    picture = render(Irradia(tmp_path_factory.mktemp(PROGRAM.name)), scene, *options)
+    picture = render(Irradia(tmp_path_factory.mktemp("truth"), PLAIN_PROGRAM), scene, *options)
     return scene, blocks(picture, SIZE // 2)
 
 
