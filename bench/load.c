@@ -103,7 +103,7 @@ static void write_stl(FILE *file, uint32_t side) {
 }
 
 // Both return how many triangles they found.
-typedef size_t Loader(const char *path);
+typedef size_t LoadFunction(const char *path);
 
 static size_t load_with_irradia(const char *path) {
     Report report;
@@ -131,7 +131,7 @@ typedef struct {
 } Cost;
 
 // Each run has a process of its own, so that it starts with fresh memory and has its own peak.
-static Cost measure(Loader *load, const char *path, size_t triangles) {
+static Cost measure(LoadFunction *load, const char *path, size_t triangles) {
     Cost cost = {INFINITY};
     for (int run = 0; run < RUNS; run++) {
         pid_t child = fork();
