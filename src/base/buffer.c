@@ -78,12 +78,15 @@ bool untyped_resize(Buffer *buffer, size_t count, size_t item_size) {
 }
 
 void untyped_share(Buffer *buffer, Buffer other) {
+    Storage *old = buffer->storage;
     storage_hold(other.storage);
-    if (buffer->storage && --buffer->storage->holders == 0) {
-        free(buffer->storage->memory);
-        free(buffer->storage);
+    buffer->items = other.items;
+    buffer->count = other.count;
+    buffer->storage = other.storage;
+    if (old && --old->holders == 0) {
+        free(old->memory);
+        free(old);
     }
-    *buffer = other;
 }
 
 void storage_hold(Storage *storage) {

@@ -166,7 +166,7 @@ bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *
                        calloc(geometry->prototypes.count, sizeof(TreeRecord)),
                        calloc(bvh->trees.count, sizeof(bool)),
                        .is_loose =
-                           malloc((first_graft_number(geometry) / 64 + 1) * sizeof(uint64_t))};
+                           calloc(first_graft_number(geometry) / 64 + 1, sizeof *salvage.is_loose)};
     bool ok = salvage.trees && salvage.stays_whole && salvage.is_loose &&
               salvage_with_room(&salvage, bvh) && graft_salvage(&salvage, bvh);
     free(salvage.trees);

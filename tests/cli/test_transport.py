@@ -234,20 +234,20 @@ def test_curved_and_tilted_surfaces_do_not_shadow_themselves(irradia, scale, off
         assert_allclose(picture, 0.5, rtol=1e-5)
 
 
-@pytest.mark.parametrize("isa", ["auto", "scalar"])
+@pytest.mark.parametrize("stretch", [1, 1000, -1000])
 @pytest.mark.parametrize("corners", [[0, 1, 2], [1, 2, 0], [2, 0, 1]])
-def test_slivers_do_not_shadow_themselves(irradia, isa, corners):
-    # A flat fan, whose triangles are a thousand times as long as they are wide.
-    rim = [[3, 0, z] for z in np.linspace(3, -3, 1001)]
+def test_slivers_do_not_shadow_themselves(irradia, stretch, corners):
+    # A flat fan. Once stretched, its triangles are a thousand times as long as they are wide.
+    rim = [[3 / stretch, 0, z] for z in np.linspace(3, -3, 1001)]
     fan = {
         "type": "mesh",
-        "positions": [[-3, 0, 0], *rim],
+        "positions": [[-3 / stretch, 0, 0], *rim],
         "indices": [[(0, i, i + 1)[k] for k in corners] for i in range(1, len(rim))],
-        "transform": [{"rotate": [1, 2, 3, 25]}],
+        "transform": [{"scale": [stretch, 1, 1]}, {"rotate": [1, 2, 3, 25]}],
         "material": matte(0.5),
     }
     settings = {"camera": looking_at([0, 0, 0], [1, 6, 2], fov=8), "environment": SKY}
-    picture = render(irradia, [fan], "--isa", isa, **settings, render={"light_sampling": "bsdf"})
+    picture = render(irradia, [fan], **settings, render={"light_sampling": "bsdf"})
     assert_allclose(picture, 0.5, rtol=1e-5)
 
 

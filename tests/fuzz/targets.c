@@ -170,8 +170,8 @@ static bool run_checkpoint(const char *path) {
     Identity own = render->render.identity;
     Identity *identity = &render->render.identity;
     *identity = checkpoint.fingerprint.identity;
-    if (checkpoint.fingerprint.is_format_1 && identity->marks.count > 1)
-        identity->marks.count = 1; // The size, and defaults for the rest.
+    if (checkpoint.fingerprint.is_format_1 && identity->entries.count > 1)
+        identity->entries.count = 1; // The size, and defaults for the rest.
     ok = ok && is_ok(ir_render_load_state(render, path)) && trace(render);
     render->render.identity = own;
     checkpoint_free(&checkpoint);

@@ -274,7 +274,7 @@ static void assert_edit_changes(Studio *studio, const char *path, const char *va
                                           "lights.lamps.nodes",
                                           "lights.environment.panorama.texels"};
     const World *world = &compiler_of(studio)->world;
-    uint64_t before[64];
+    uint64_t before[64] = {0};
     assert_true(world_buffer_count(world) <= COUNT_OF(before));
     for (size_t i = 0; i < world_buffer_count(world); i++)
         before[i] = storage_version(world_buffer(world, i).buffer->storage);

@@ -72,7 +72,7 @@ static bool plan_tangents(Flattening *f, const Piece *piece, bool from_uv2) {
         return true;
     return list_push(&f->tangent_jobs,
                      (TangentJob){mesh, from_uv2 ? mesh->uvs2 : mesh->uvs, made}) &&
-           (*made = malloc(mesh->triangle_count * sizeof(Tangents)));
+           (*made = malloc((size_t)mesh->triangle_count * 3 * 4 * sizeof(float)));
 }
 
 // Renders that are still in use keep the arrays as they were.

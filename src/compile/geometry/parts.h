@@ -6,8 +6,9 @@
 
 // What a part's primitives were made from. It tells the next compile what has changed.
 typedef struct {
-    Digest topology, contents; // As ShapeData has them.
-    Digest placing;            // Of its transform into its prototype.
+    Digest topology; // Of all that its triangles' corners depend on.
+    Digest contents; // As ShapeData has it.
+    Digest placing;  // Of its transform into its prototype.
     uint32_t first_vertex, prototype;
     int32_t flatness; // Of that transform, in coarse steps. A tree suits only the same flatness.
     bool is_mirrored, has_tangents_from_uv2;

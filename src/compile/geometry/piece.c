@@ -22,10 +22,32 @@ static int32_t flatness_of(const Transform *transform) {
     return fullness > 0.5 ? 0 : fullness > 0 ? (1 - ilogb(fullness)) / 2 : INT32_MAX;
 }
 
+// How a transform stretches lengths, whatever its size and turn. It is rounded, so that a rigid
+// move leaves it the same.
+typedef struct {
+    float m[3][3];
+} Metric;
+
+static Metric metric_of(const Transform *transform) {
+    const double steps = 1024;
+    Vec3 columns[3];
+    double largest = DBL_MIN;
+    for (int i = 0; i < 3; i++) {
+        columns[i] = transform_column(transform, i);
+        largest = fmax(largest, vec3_dot(columns[i], columns[i]));
+    }
+    Metric metric;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            metric.m[i][j] = (float)(round(vec3_dot(columns[i], columns[j]) / largest * steps) + 0);
+    return metric;
+}
+
 void piece_describe(const Piece *piece, Vec3 origin, PartSource *source) {
     Spheres lone = piece->data ? (Spheres){0} : shape_spheres(piece->shape);
     Transform transform = placing(piece, origin);
-    source->topology = piece->data ? piece->data->topology : 0;
+    Metric metric = metric_of(&transform);
+    source->topology = piece->data ? digest_of(piece->data->topology, metric) : 0;
     source->contents = piece->data ? piece->data->contents : spheres_digest(&lone);
     source->placing = digest_of(0, transform);
     source->flatness = flatness_of(&transform);
@@ -83,21 +105,39 @@ static void write_vertices(const PieceSlice *slice, const Transform *transform, 
     }
 }
 
-// A mirror reverses the winding. Swapping two corners restores it, so the front stays the front.
-static int corner_after(const PieceSlice *slice, int corner) {
-    return slice->source->is_mirrored ? (3 - corner) % 3 : corner;
+static float squared_length(const Metric *metric, const float *from, const float *to) {
+    const float(*m)[3] = metric->m;
+    float x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
+    return m[0][0] * x * x + m[1][1] * y * y + m[2][2] * z * z +
+           2 * (m[0][1] * x * y + m[0][2] * x * z + m[1][2] * y * z);
 }
 
-static void write_topology(const PieceSlice *slice, World *world) {
+// Where a triangle's corners go in the world's record of it.
+//
+// Rays find its plane from the two edges at the first corner. At a sliver's tip those are nearly
+// parallel, and the rounded plane would make it shadow itself, so another corner goes first. And a
+// mirror reverses the winding; swapping two corners restores it, so the front stays the front.
+static const int *corner_places(const PieceSlice *slice, const Metric *metric, size_t triangle) {
+    static const int places[2][2][3] = {{{0, 1, 2}, {1, 2, 0}}, {{0, 2, 1}, {1, 0, 2}}};
+    const Mesh *mesh = slice->piece->mesh;
+    const float *corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] = &mesh->positions[3 * (size_t)mesh_index(mesh, triangle, i)];
+    bool is_tip = 16 * squared_length(metric, corners[1], corners[2]) <
+                  squared_length(metric, corners[0], corners[1]);
+    return places[slice->source->is_mirrored][is_tip];
+}
+
+static void write_topology(const PieceSlice *slice, const Metric *metric, World *world) {
     const Mesh *mesh = slice->piece->mesh;
     const Part *part = &world->parts.items[slice->part];
     uint32_t first_vertex = slice->source->first_vertex;
     for (size_t i = slice->first; i < end_within(slice, mesh->triangle_count); i++) {
         Triangle *triangle = &world->geometry.triangles.items[part->first_primitive + i];
+        const int *places = corner_places(slice, metric, i);
         triangle->part = slice->part;
         for (int corner = 0; corner < 3; corner++)
-            triangle->vertex[corner_after(slice, corner)] =
-                first_vertex + mesh_index(mesh, i, corner);
+            triangle->vertex[places[corner]] = first_vertex + mesh_index(mesh, i, corner);
     }
     size_t extras = part->flags & PART_HAS_EXTRAS ? mesh->vertex_count : 0;
     for (uint32_t i = slice->first; i < end_within(slice, extras); i++)
@@ -105,17 +145,19 @@ static void write_topology(const PieceSlice *slice, World *world) {
             make_extra(mesh->colors, mesh->alphas, mesh->uvs2 ? mesh->uvs2 : mesh->uvs, i);
 }
 
-static void write_tangents(const PieceSlice *slice, const Transform *transform, World *world) {
+static void write_tangents(const PieceSlice *slice, const Transform *transform,
+                           const Metric *metric, World *world) {
     const Mesh *mesh = slice->piece->mesh;
     const Part *part = &world->parts.items[slice->part];
     const float *made = slice->piece->data->tangents[slice->source->has_tangents_from_uv2];
     Tangents *all = &world->tangents.items[part->first_primitive + part->tangent_offset];
     for (size_t i = slice->first; i < end_within(slice, mesh->triangle_count); i++) {
+        const int *places = corner_places(slice, metric, i);
         for (int corner = 0; corner < 3; corner++) {
             const float *from = mesh->tangents
                                     ? &mesh->tangents[4 * (size_t)mesh_index(mesh, i, corner)]
                                     : &made[4 * (3 * i + corner)];
-            float *to = all[i].corner[corner_after(slice, corner)];
+            float *to = all[i].corner[places[corner]];
             vec3_store(to, vec3_normalize(transform_vector(transform, vec3_load(from))));
             to[3] = (from[3] < 0) != slice->source->is_mirrored ? -1 : 1;
         }
@@ -128,9 +170,10 @@ void piece_write(const PieceSlice *slice, World *world) {
         write_spheres(slice, &transform, world);
         return;
     }
+    Metric metric = metric_of(&transform);
     write_vertices(slice, &transform, world);
     if (slice->has_new_topology)
-        write_topology(slice, world);
+        write_topology(slice, &metric, world);
     if (world->parts.items[slice->part].flags & PART_HAS_TANGENTS)
-        write_tangents(slice, &transform, world);
+        write_tangents(slice, &transform, &metric, world);
 }

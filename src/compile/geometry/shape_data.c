@@ -101,11 +101,10 @@ static bool study_mesh(ShapeData *data) {
     digest = digest_array(digest, mesh->colors, count, 3);
     digest = digest_array(digest, mesh->alphas, count, 1);
     digest = digest_array(digest, mesh->uvs2, count, 2);
-    Digest with_uvs = digest_array(digest, mesh->uvs, count, 2);
-    data->topology = mesh_has_extras(mesh) ? with_uvs : digest; // Extras may copy the UVs.
-    digest = digest_array(with_uvs, mesh->positions, count, 3);
+    digest = digest_array(digest, mesh->uvs, count, 2);
+    digest = digest_array(digest, mesh->positions, count, 3);
     digest = digest_array(digest, mesh->normals, count, 3);
-    data->contents = digest_array(digest, mesh->tangents, count, 4);
+    data->topology = data->contents = digest_array(digest, mesh->tangents, count, 4);
     return find_unused_vertices(data);
 }
 
@@ -145,7 +144,9 @@ ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide) {
         uvs[2 * i] += (float)slide.x;
         uvs[2 * i + 1] -= (float)slide.z;
     }
-    if (ok && study_mesh(&data))
+    ok = ok && study_mesh(&data);
+    data.topology = SHAPE_PLANE;
+    if (ok)
         return cache_add(cache, key, &data, sizeof data, release);
     release(&data);
     return NULL;

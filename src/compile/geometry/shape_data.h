@@ -8,7 +8,7 @@
 typedef struct {
     Mesh mesh; // Empty for spheres. Its offset does not count: see shape_offset.
     Box bounds;
-    Digest topology;    // Of all that stays as it is when the shape moves or bends.
+    Digest topology;    // Of what the world's triangles depend on. All planes have the same.
     Digest contents;    // Of everything. Equal for identical shapes.
     bool *is_used;      // For each vertex, whether a triangle has it. NULL if all are used.
     float *tangents[2]; // As mesh_make_tangents gives them, from each set of UVs. Made on demand.

@@ -143,8 +143,8 @@ static int compare_old_numbers(const void *a, const void *b) {
 }
 
 static void add_survivors(Matching *m, Survivors run) {
-    Survivors *last = m->survivor_count > 0 ? &m->survivors[m->survivor_count - 1] : NULL;
-    if (last && last->old_first + last->count == run.old_first &&
+    Survivors *last = &m->survivors[m->survivor_count - (m->survivor_count > 0)];
+    if (m->survivor_count > 0 && last->old_first + last->count == run.old_first &&
         last->first + last->count == run.first && last->motion == run.motion &&
         last->prototype == run.prototype && last->is_rewritten == run.is_rewritten)
         last->count += run.count;

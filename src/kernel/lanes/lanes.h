@@ -169,20 +169,6 @@ INLINE vfloat lanes_fma(vfloat a, vfloat b, vfloat c) {
 #define vclamp(x, low, high) vmin(vmax(x, low), high)
 #define vfma(a, b, c) lanes_fma(splat(a), splat(b), splat(c))
 
-// a * b - c * d, accurate even where the two nearly cancel. With fused multiplication, this is
-// Kahan's method, which adds back the rounding of one product.
-INLINE vfloat difference_of_products(vfloat a, vfloat b, vfloat c, vfloat d) {
-#if defined(ISA_AVX512) || defined(ISA_AVX2) || defined(ISA_NEON)
-    vfloat cd = c * d;
-    return vfma(a, b, -cd) - vfma(c, d, -cd);
-#else
-    typedef double vdouble __attribute__((vector_size(2 * sizeof(vfloat))));
-#define WIDE(x) __builtin_convertvector(x, vdouble)
-    return __builtin_convertvector(WIDE(a) * WIDE(b) - WIDE(c) * WIDE(d), vfloat);
-#undef WIDE
-#endif
-}
-
 INLINE vfloat vsqrt(vfloat x) {
 #if defined(ISA_AVX512)
     return _mm512_sqrt_ps(x);

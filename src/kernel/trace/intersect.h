@@ -94,10 +94,8 @@ INLINE Intersection hit_triangles(const Corners *corners, const RayShear *ray) {
     Intersection intersection;
     vmask inside = passes_inside(corners, ray, intersection.weights);
     V3 ab = sub(b, a), ac = sub(c, a);
-    // A sliver's long edges are nearly parallel, and a rounded normal would make it shadow itself.
-    V3 normal = {difference_of_products(ab.y, ac.z, ab.z, ac.y),
-                 difference_of_products(ab.z, ac.x, ab.x, ac.z),
-                 difference_of_products(ab.x, ac.y, ab.y, ac.x)};
+    V3 normal = {vfma(ab.y, ac.z, -(ab.z * ac.y)), vfma(ab.z, ac.x, -(ab.x * ac.z)),
+                 vfma(ab.x, ac.y, -(ab.y * ac.x))};
     vfloat z =
         dot(normal, a) / vfma(normal.x, ray->slope_x, vfma(normal.y, ray->slope_y, normal.z));
     vfloat t = vclamp(z, vmin(a.z, vmin(b.z, c.z)), vmax(a.z, vmax(b.z, c.z))) * ray->t_per_z;
