@@ -201,7 +201,8 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
     world.camera.is_framed = false;
     work.job = (Job){.world = &world, .clamp = INFINITY};
     if ((world.materials.all_flags & NEEDS_ALBEDO) &&
-        !(work.job.albedo = engine_albedo(r->engine, r->kernel, r->report)))
+        !(work.job.albedo =
+              engine_albedo(r->engine, r->kernel, world.materials.all_flags, r->report)))
         return context_status(render->context);
     work.rays_for_a_task = (RAYS_FOR_A_TASK + samples - 1) / samples;
     pool_for(r->engine->pool, (count + work.rays_for_a_task - 1) / work.rays_for_a_task,

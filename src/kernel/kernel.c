@@ -45,9 +45,9 @@ static Tally render_either(void *workspace, const Job *job, const SampleId *ids,
     return (is_spectral ? SPECTRAL_TABLE.render : render)(workspace, job, ids, count, samples);
 }
 
-static void fill_albedo(AlbedoTables *tables) {
+static void fill_albedo(AlbedoTables *tables, int32_t flags) {
     FloatMode callers_mode = float_mode_enter();
-    albedo_tables_fill(tables);
+    albedo_tables_fill(tables, flags);
     float_mode_leave(callers_mode);
 }
 

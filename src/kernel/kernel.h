@@ -82,7 +82,7 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t albedo_size;
-    void (*fill_albedo)(AlbedoTables *tables);
+    void (*fill_albedo)(AlbedoTables *tables, int32_t flags); // For materials with those flags.
     Tally (*render)(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                     Sample *samples);
     // With `any_hit`, an answer's t only tells whether something was hit, and the rest is unset.

@@ -121,13 +121,18 @@ bool engine_start(Engine *engine, Report *report) {
     return ok || report_no_memory(report);
 }
 
-const AlbedoTables *engine_albedo(Engine *engine, const Kernel *kernel, Report *report) {
+const AlbedoTables *engine_albedo(Engine *engine, const Kernel *kernel, int32_t flags,
+                                  Report *report) {
     if (!engine->albedo && !(engine->albedo = system_alloc_large(kernel->albedo_size))) {
         report_set_no_memory(report);
         return NULL;
     }
-    if (engine->albedo_kernel != kernel)
-        kernel->fill_albedo(engine->albedo);
+    if (engine->albedo_kernel != kernel) {
+        memset(engine->albedo, 0, kernel->albedo_size); // Idle lanes may read any of them.
+        engine->albedo_flags = 0;
+    }
+    kernel->fill_albedo(engine->albedo, flags & ~engine->albedo_flags);
+    engine->albedo_flags |= flags;
     engine->albedo_kernel = kernel;
     return engine->albedo;
 }

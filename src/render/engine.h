@@ -28,7 +28,8 @@ typedef struct {
     Pool *pool;
     Workspace **workspaces; // One for each of the pool's threads.
     AlbedoTables *albedo;
-    const Kernel *albedo_kernel; // Which one filled them.
+    const Kernel *albedo_kernel; // Which one filled them,
+    int32_t albedo_flags;        // for materials with which flags.
     Denoiser *denoiser;
     char denoiser_problem[320]; // Empty unless it would not start.
     bool has_offered_denoiser;  // The user has been told how to get it.
@@ -42,8 +43,10 @@ bool engine_start(Engine *engine, Report *report);
 const Kernel *engine_kernel(const Engine *engine);
 uint32_t engine_batch(const Engine *engine);
 
-// The tables as that kernel computes them, until the next call. NULL after a report.
-const AlbedoTables *engine_albedo(Engine *engine, const Kernel *kernel, Report *report);
+// Those that materials with the flags need, as that kernel computes them. They last until the next
+// call. NULL after a report.
+const AlbedoTables *engine_albedo(Engine *engine, const Kernel *kernel, int32_t flags,
+                                  Report *report);
 
 // Starts the denoiser, or tries to, on the first call. The engine must have started.
 bool engine_has_denoiser(Engine *engine);

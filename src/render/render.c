@@ -108,10 +108,10 @@ static void choose_stopping_rules(Render *render) {
         offer_denoiser(render->engine, render->report);
 }
 
-static void warn_if_dark(const World *scene, Report *report) {
-    const Settings *settings = &scene->settings;
-    if (scene->lights.is_empty && scene->lights.distant_count == 0 &&
-        !(scene->materials.all_flags & EMITS) && settings->integrator != INTEGRATOR_SIMPLE &&
+static void warn_if_dark(const World *world, Report *report) {
+    const Settings *settings = &world->settings;
+    if (world->lights.is_empty && world->lights.distant_count == 0 &&
+        !(world->materials.all_flags & EMITS) && settings->integrator != INTEGRATOR_SIMPLE &&
         settings->passes == 1u << PASS_COLOR)
         report_warning(report, NOWHERE,
                        "nothing gives light, so the scene is black; add a light or an environment, "
@@ -120,18 +120,19 @@ static void warn_if_dark(const World *scene, Report *report) {
 
 bool render_prepare(Render *render) {
     double start = system_seconds();
-    const World *scene = &render->world;
+    const World *world = &render->world;
     if (!engine_start(render->engine, render->report) || !choose_denoising(render))
         return false;
     choose_stopping_rules(render);
     if (render->stop.noise > 0 && !film_add_estimates(&render->film))
         return report_no_memory(render->report);
-    if ((scene->materials.all_flags & NEEDS_ALBEDO) &&
-        scene->settings.integrator != INTEGRATOR_SIMPLE &&
-        !(render->job.albedo = engine_albedo(render->engine, render->kernel, render->report)))
+    if ((world->materials.all_flags & NEEDS_ALBEDO) &&
+        world->settings.integrator != INTEGRATOR_SIMPLE &&
+        !(render->job.albedo = engine_albedo(render->engine, render->kernel,
+                                             world->materials.all_flags, render->report)))
         return false;
-    if ((scene->settings.clamp > 0 && !render->merged && !film_add_excess(&render->film)) ||
-        (may_transmit_backdrop(scene) && !film_add_transmitted(&render->film)))
+    if ((world->settings.clamp > 0 && !render->merged && !film_add_excess(&render->film)) ||
+        (may_transmit_backdrop(world) && !film_add_transmitted(&render->film)))
         return report_no_memory(render->report);
     render->prepare_seconds += system_seconds() - start;
     return report_ok(render->report);

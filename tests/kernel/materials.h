@@ -17,7 +17,7 @@ typedef struct {
 static AlbedoTables tables;
 
 static inline int fill_tables(__attribute__((unused)) void **state) {
-    albedo_tables_fill(&tables);
+    albedo_tables_fill(&tables, NEEDS_ALBEDO | USES_TANGENT | MAY_BE_CLEAR);
     return 0;
 }
 

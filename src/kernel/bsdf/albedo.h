@@ -4,6 +4,7 @@
 #include "kernel/bsdf/glass_lobe.h"
 #include "kernel/bsdf/sheen.h"
 #include "kernel/sampling/warp.h"
+#include "world/materials.h"
 
 #define TABLE_LATTICE ((Lattice){233, 144})
 
@@ -99,9 +100,14 @@ static void fill_table(AlbedoEntry *table, size_t bytes, AlbedoLanes (*compute)(
     }
 }
 
-static void albedo_tables_fill(AlbedoTables *tables) {
-    fill_table(tables->isotropic, sizeof tables->isotropic, isotropic_entry);
-    fill_table(tables->anisotropic, sizeof tables->anisotropic, anisotropic_entry);
-    fill_table(tables->solid, sizeof tables->solid, solid_entry);
-    fill_table(tables->sheen, sizeof tables->sheen, sheen_entry);
+// Fills those that materials with these flags read.
+static void albedo_tables_fill(AlbedoTables *tables, int32_t flags) {
+    if (flags & NEEDS_ALBEDO) {
+        fill_table(tables->isotropic, sizeof tables->isotropic, isotropic_entry);
+        fill_table(tables->sheen, sizeof tables->sheen, sheen_entry);
+    }
+    if (flags & USES_TANGENT)
+        fill_table(tables->anisotropic, sizeof tables->anisotropic, anisotropic_entry);
+    if (flags & MAY_BE_CLEAR)
+        fill_table(tables->solid, sizeof tables->solid, solid_entry);
 }
