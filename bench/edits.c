@@ -123,10 +123,13 @@ static const Edit edits[] = {
     {"Moving 10,000 triangles", "objects.toy.transform",
      "[{translate: [4, 0, 0]}, {rotate: [0, 1, 0, ", "]}]"},
     {"Moving a mesh of the scenery", "objects.scenery.transform", "[{rotate: [0, 1, 0, ", "]}]"},
+    {"A 2k map's tint, or a new one", "environment.strength", "[1, 1, 0.", "]"},
     {"A new gradient", "environment", "{type: gradient, top: 0.", "}"},
     {"A new sky", "environment", "{type: sky, sun_elevation: ", "}"},
     {"A new mesh of 512 triangles", "objects.+", "{type: cylinder, height: 0.", "}"},
 };
+
+enum { MOVE_TOY = 7, MOVE_SCENERY }; // Their places in that list.
 
 static double median(double *numbers, size_t count) {
     sort_doubles(numbers, count);
@@ -168,6 +171,24 @@ static double time_edit(ir_scene *scene, const Edit *edit, bool keeps_last, ir_r
     return median(seconds, ROUNDS);
 }
 
+// A large object becomes an instance then, so it costs more than later moves do.
+static double time_first_move(const Subject *subject) {
+    double seconds[BUILDS];
+    for (int i = 0; i < BUILDS; i++) {
+        ir_scene *scene = make_scene(subject);
+        ir_render *render;
+        must(ir_render_create(scene, &render));
+        ir_render_destroy(render);
+        double start = system_seconds();
+        apply(scene, &edits[MOVE_SCENERY], 30);
+        must(ir_render_create(scene, &render));
+        seconds[i] = system_seconds() - start;
+        ir_render_destroy(render);
+        ir_scene_destroy(scene);
+    }
+    return median(seconds, BUILDS);
+}
+
 static double time_tracing(ir_scene *scene) {
     ir_render *render;
     must(ir_render_create(scene, &render));
@@ -182,7 +203,7 @@ static double time_tracing(ir_scene *scene) {
 static double slowing_by_moves(const Subject *subject) {
     ir_scene *moved = make_scene(subject), *fresh = make_scene(subject);
     for (int i = 0; i < 100; i++) {
-        const Edit *edit = &edits[7 + i % 2];
+        const Edit *edit = &edits[i % 2 ? MOVE_SCENERY : MOVE_TOY];
         ir_render *render;
         must(ir_render_create(moved, &render));
         ir_render_destroy(render);
@@ -213,6 +234,9 @@ static void measure(const Subject *subject) {
     }
     ir_render_destroy(render);
     ir_scene_destroy(scene);
+    double move = time_first_move(subject);
+    printf("  %-30s %6.2f ms %5.1f%%%s\n", "The scenery's first move", 1000 * move,
+           100 * move / first, move > TARGET * first ? "   MISSED" : "");
     printf("  Rendering after 100 moves takes %.2f times as long\n", slowing_by_moves(subject));
 }
 
