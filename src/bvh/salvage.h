@@ -19,8 +19,7 @@ typedef struct {
     atomic_size_t used_lines;
     atomic_bool is_out_of_room, is_out_of_memory;
 
-    // What the new trees are to hold: a bit for each loose primitive and instance, and
-    // grafts.
+    // What the new trees are to hold: a bit for each loose primitive and instance, and grafts.
     _Atomic uint64_t *is_loose;
     GraftList grafts;
 } Salvage;

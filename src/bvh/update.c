@@ -156,17 +156,10 @@ static bool graft_salvage(Salvage *salvage, Bvh *bvh) {
 }
 
 bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *pool, Bvh *bvh) {
-    if (!bvh->lines.storage) {
-        bvh_free(bvh);
-        return bvh_build(geometry, pool, bvh);
-    }
-    Salvage salvage = {geometry,
-                       changes,
-                       pool,
-                       calloc(geometry->prototypes.count, sizeof(TreeRecord)),
-                       calloc(bvh->trees.count, sizeof(bool)),
-                       .is_loose =
-                           calloc(first_graft_number(geometry) / 64 + 1, sizeof *salvage.is_loose)};
+    Salvage salvage = {geometry, changes, pool};
+    salvage.trees = calloc(geometry->prototypes.count, sizeof *salvage.trees);
+    salvage.stays_whole = calloc(bvh->trees.count, sizeof *salvage.stays_whole);
+    salvage.is_loose = calloc(first_graft_number(geometry) / 64 + 1, sizeof *salvage.is_loose);
     bool ok = salvage.trees && salvage.stays_whole && salvage.is_loose &&
               salvage_with_room(&salvage, bvh) && graft_salvage(&salvage, bvh);
     free(salvage.trees);

@@ -30,5 +30,6 @@ typedef struct {
     const bool *instance_is_same; // In its number, its keys, and their numbers.
 } GeometryChanges;
 
-// Other owners of the trees see no change. False when memory is out, which leaves no trees.
+// The trees must have been built. Their other owners see no change. False when memory is out, which
+// leaves no trees.
 bool bvh_update(const Geometry *geometry, const GeometryChanges *changes, Pool *pool, Bvh *bvh);

@@ -32,6 +32,7 @@ static bool take_type(Object *object, const ObjectType *type) {
     if (type != file && object->type == file && !scene_take_out(scene, files, object))
         return false;
     object->type = type;
+    object->serial = ++scene->revision;
     return true;
 }
 

@@ -41,6 +41,7 @@ typedef struct ir_object {
     uint8_t authorship;      // An Authorship.
     uint8_t section;         // The Section that lists it, or NO_SECTION.
     uint32_t handles;        // How many the public API has given out and not got back.
+    uint64_t serial;         // Tells it from all others, even at its address. A new type renews it.
     const char *name;        // May be NULL.
     Location location;       // Its file's path lives as long as the scene.
     Value *values;

@@ -435,6 +435,11 @@ TEST(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved) 
         *compiler_of(&studio) = moved;
         assert_true(mean_difference(edited, fresh) < 1e-2 * mean_difference(edited, before));
     }
+    // What takes its place is a new object, which has not moved.
+    set(&studio, "objects.scenery", "{type: box, transform: [{scale: 2}]}");
+    ir_render *render = make_render(&studio);
+    compile_afresh(&studio, fresh);
+    assert_same_picture(&studio, render, fresh);
     close_studio(&studio);
 }
 

@@ -11,7 +11,7 @@
 #include "scene/object.h"
 
 typedef struct {
-    const Object *object; // Only compared: it may have been freed.
+    uint64_t serial;
     Transform transform;
     size_t primitives;
     bool has_moved;
