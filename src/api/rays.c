@@ -159,7 +159,7 @@ static void radiance_task(void *context, size_t task, int worker) {
     Workspace *space = render->engine->workspaces[worker];
     Job job = work->job;
     job.given_rays = space->rays;
-    job.transmitted = may_transmit_backdrop(job.world) ? space->transmitted : NULL;
+    job.transmitted = may_transmit_backdrop(job.world, job.photons) ? space->transmitted : NULL;
     uint32_t samples = work->samples, batch = engine_batch(render->engine);
     uint64_t path = (uint64_t)task * work->rays_for_a_task * samples;
     uint64_t end = path + work->rays_for_a_task * samples,
@@ -185,6 +185,10 @@ static void radiance_task(void *context, size_t task, int worker) {
     }
 }
 
+// All calls share one round of photons, so that a ray's light does not depend on what else is
+// asked.
+enum { PHOTONS_FOR_RAYS = 1 << 18 };
+
 ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
                       const double *directions, const uint32_t *ids, uint32_t first_sample,
                       uint32_t samples, float *colors) {
@@ -204,6 +208,10 @@ ir_status ir_radiance(ir_render *render, size_t count, const double *origins,
         !(work.job.albedo =
               engine_albedo(r->engine, r->kernel, world.materials.all_flags, r->report)))
         return context_status(render->context);
+    if (!render_shoot_photons(r, caustics_round_apart(PHOTONS_FOR_RAYS), &work.job)) {
+        r->is_cancelled = false;
+        return context_status(render->context);
+    }
     work.rays_for_a_task = (RAYS_FOR_A_TASK + samples - 1) / samples;
     pool_for(r->engine->pool, (count + work.rays_for_a_task - 1) / work.rays_for_a_task,
              radiance_task, &work);

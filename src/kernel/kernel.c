@@ -3,6 +3,7 @@
 #include "kernel/kernel.h"
 
 #include "kernel/integrator/path.h"
+#include "kernel/integrator/photons.h"
 #include "kernel/lanes/float_mode.h"
 #if !SPECTRAL
 #include "kernel/bsdf/albedo.h"
@@ -35,14 +36,25 @@ static Tally render(void *workspace, const Job *job, const SampleId *ids, uint32
     return wave->tally;
 }
 
+static void shoot(void *workspace, const Job *job, PhotonBatch *batch) {
+    FloatMode callers_mode = float_mode_enter();
+    trace_photons(wave_begin(workspace, job, batch->ids, batch->count, ALPHA_BY_CHANCE, NULL),
+                  batch);
+    float_mode_leave(callers_mode);
+}
+
 #if SPECTRAL
-const SpectralKernel SPECTRAL_TABLE = {sizeof(Wave), render};
+const SpectralKernel SPECTRAL_TABLE = {sizeof(Wave), render, shoot};
 #else
 static Tally render_either(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                            Sample *samples) {
     const Settings *settings = &job->world->settings;
     bool is_spectral = settings->is_spectral && settings->integrator != INTEGRATOR_SIMPLE;
     return (is_spectral ? SPECTRAL_TABLE.render : render)(workspace, job, ids, count, samples);
+}
+
+static void shoot_either(void *workspace, const Job *job, PhotonBatch *batch) {
+    (job->world->settings.is_spectral ? SPECTRAL_TABLE.shoot : shoot)(workspace, job, batch);
 }
 
 static void fill_albedo(AlbedoTables *tables, int32_t flags) {
@@ -75,6 +87,6 @@ static void guide(void *workspace, const Job *job, const SampleId *ids, uint32_t
 }
 
 const Kernel KERNEL_TABLE = {
-    KERNEL_NAME, sizeof(AlbedoTables), fill_albedo, render_either, query, survey,
+    KERNEL_NAME, sizeof(AlbedoTables), fill_albedo, render_either, shoot_either, query, survey,
     guide,       &SPECTRAL_TABLE};
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/trace/ray.h"
+#include "world/photons.h"
 #include "world/world.h"
 
 enum { LARGEST_BATCH = 4096 };
@@ -18,12 +19,25 @@ typedef struct {
     float color[3], padding;
 } SampleColor;
 
+// Room for what a batch lists as it goes. What does not fit is left out. `items` has room for one
+// more, which idle lanes write to.
+#define BATCH_LIST(Type)                                                                           \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        uint32_t count, capacity;                                                                  \
+    }
+
+typedef BATCH_LIST(PhotonSearch) PhotonSearches;
+
 // What stays the same through a render, and then what a batch may have of its own.
 typedef struct {
     const World *world;
     const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
     float clamp;                // Indirect light above this is excess. May be infinite.
     float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
+
+    const PhotonMap *photons; // NULL where paths find all the light themselves.
+    PhotonSearches *searches; // If not NULL, gets the places where paths look for photons.
 
     // Each of these is NULL, or has one item for each sample.
     const Ray *given_rays; // Unit, in place of the camera's. Each path draws its own time.
@@ -34,9 +48,11 @@ typedef struct {
     SampleColor *transmitted;
 } Job;
 
-static inline bool may_transmit_backdrop(const World *world) {
+// A caustic on the shadow's ground shows the backdrop too, and perhaps more than all of it.
+static inline bool may_transmit_backdrop(const World *world, bool has_photons) {
     return !world->settings.shows_environment && world->settings.integrator != INTEGRATOR_SIMPLE &&
-           (world->materials.all_flags & (MAY_BE_CLEAR | HAS_MEDIUM));
+           (world->materials.all_flags &
+            (MAY_BE_CLEAR | HAS_MEDIUM | (has_photons ? IS_GROUND : 0)));
 }
 
 typedef struct {
@@ -70,11 +86,24 @@ typedef struct {
     float normal[3], clear; // The share of the backdrop that shows through, where it is glass.
 } Guide;
 
-// The same source with four wavelengths for channels. Kernel's `render` hands spectral jobs to it.
+// Photons to be traced, and those that they leave. A path may leave several, or none.
+typedef struct {
+    const SampleId *ids;
+    const PhotonStart *starts;
+    uint32_t count;
+    float radiance_limit;    // As in PhotonMap.
+    bool skips_environment;  // None of it is above that limit.
+    bool looks_for_solids;   // Otherwise no lamp is inside a clear solid.
+    bool has_lamp_in_solid;  // Is set if that search finds one.
+    BATCH_LIST(Photon) left; // Their `start` counts from the batch's first.
+} PhotonBatch;
+
+// The same source with four wavelengths for channels. Kernel hands spectral jobs to it.
 typedef struct {
     size_t workspace_size; // The greater of the two.
     Tally (*render)(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                     Sample *samples);
+    void (*shoot)(void *workspace, const Job *job, PhotonBatch *batch);
 } SpectralKernel;
 
 // `workspace` is one thread's, of `spectral->workspace_size` bytes and aligned to 64. Counts are at
@@ -85,6 +114,7 @@ typedef struct {
     void (*fill_albedo)(AlbedoTables *tables, int32_t flags); // For materials with those flags.
     Tally (*render)(void *workspace, const Job *job, const SampleId *ids, uint32_t count,
                     Sample *samples);
+    void (*shoot)(void *workspace, const Job *job, PhotonBatch *batch);
     // With `any_hit`, an answer's t only tells whether something was hit, and the rest is unset.
     void (*query)(void *workspace, const Job *job, const Ray *rays, uint32_t count, bool any_hit,
                   Answer *answers);

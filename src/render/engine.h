@@ -15,6 +15,10 @@ typedef struct {
     union {
         Answer answers[LARGEST_BATCH];
         Guide guides[LARGEST_BATCH];
+        struct {
+            PhotonStart photon_starts[LARGEST_BATCH];
+            Photon photons[2 * LARGEST_BATCH];
+        };
     };
     _Alignas(64) char kernel[];
 } Workspace;

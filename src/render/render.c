@@ -38,6 +38,7 @@ static void forget_pilot_samples(Render *render) {
 }
 
 void render_free(Render *render) {
+    caustics_free(&render->caustics);
     forget_pilot_samples(render);
     if (render->merged)
         traced_free(render->merged);
@@ -65,6 +66,7 @@ void render_restart(Render *render) {
     image_free(&render->denoised);
     render->job.clamp = INFINITY;
     render->is_metered = false;
+    caustics_free(&render->caustics);
     forget_pilot_samples(render);
     render->has_other_maker = false;
 }
@@ -132,10 +134,38 @@ bool render_prepare(Render *render) {
                                              world->materials.all_flags, render->report)))
         return false;
     if ((world->settings.clamp > 0 && !render->merged && !film_add_excess(&render->film)) ||
-        (may_transmit_backdrop(world) && !film_add_transmitted(&render->film)))
+        (may_transmit_backdrop(world, render->caustics.has_photons) &&
+         !film_add_transmitted(&render->film)))
         return report_no_memory(render->report);
     render->prepare_seconds += system_seconds() - start;
     return report_ok(render->report);
+}
+
+bool render_shoot_photons(Render *render, PhotonRound round, Job *job) {
+    Job for_the_picture = {&render->world, job->albedo, INFINITY};
+    Caustics *caustics = &render->caustics;
+    VolleyOutcome outcome =
+        caustics_plan(render->engine, render->kernel, &for_the_picture, caustics)
+            ? caustics_shoot(render->engine, render->kernel, round, &render->is_cancelled, caustics,
+                             job)
+            : VOLLEY_OUT_OF_MEMORY;
+    if (outcome == VOLLEY_CANCELLED)
+        report_set_cancelled(render->report);
+    else if (outcome == VOLLEY_OUT_OF_MEMORY)
+        report_set_no_memory(render->report);
+    return outcome == VOLLEY_DONE;
+}
+
+static bool run_pilot(Render *render) {
+    const uint32_t photon_count = 1 << 15;
+    Job job = render->job;
+    if (!render_shoot_photons(render, caustics_round_apart(photon_count), &job))
+        return false;
+    if (pilot_run(render->engine, render->kernel, &job, render->stop.noise > 0,
+                  &render->is_cancelled, render->pilot_samples, &render->pilot))
+        return true;
+    report_set_cancelled(render->report);
+    return false;
 }
 
 bool render_meter(Render *render) {
@@ -151,18 +181,14 @@ bool render_meter(Render *render) {
             return report_no_memory(render->report);
     }
     double start = system_seconds();
-    render->is_metered =
-        pilot_run(render->engine, render->kernel, &render->job, render->stop.noise > 0,
-                  &render->is_cancelled, render->pilot_samples, &render->pilot);
+    render->is_metered = run_pilot(render);
     render->prepare_seconds += system_seconds() - start;
-    if (!render->is_metered) {
-        report_set_cancelled(render->report);
+    if (!render->is_metered)
         return false;
-    }
     forget_pilot_samples(render);
     float clamp = render->world.settings.clamp * render->pilot.brightness;
     render->job.clamp = clamp > 0 ? clamp : INFINITY;
     render->job.white = render->pilot.white;
     render_find_level(render);
-    return true;
+    return render_prepare(render); // Photons may need another layer of the film.
 }

@@ -7,6 +7,7 @@
 #include "compile/settings.h"
 #include "render/engine.h"
 #include "render/film.h"
+#include "render/photons/caustics.h"
 #include "render/prepare/pilot.h"
 #include "scene/identity.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
 
     // Set by render_meter.
+    Caustics caustics;
     Pilot pilot;
     bool is_metered;             // Whether job.clamp and the pilot have been measured.
     PilotSamples *pilot_samples; // Of a pilot that was cancelled. Else NULL.
@@ -86,6 +88,10 @@ void render_restart(Render *render);
 
 // What samples need, but a caller's own rays do not.
 bool render_prepare(Render *render);
+
+// Plans the photons if that is still to do, and gives `job` those of the round. It needs its albedo
+// tables. False after a report, which may be of a cancellation.
+bool render_shoot_photons(Render *render, PhotonRound round, Job *job);
 
 // Prepares the render, and runs its pilot if that is still to do. That may take seconds, so it
 // fails as cancelled if the render is. The caller takes the cancellation back.

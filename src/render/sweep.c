@@ -11,6 +11,8 @@ typedef struct {
     uint64_t first, last;    // The whole share's at the start, and as foreseen at the end.
     double started, seconds; // The time limit, which may be infinite, counts from `started`.
     bool has_default_cap;    // A block then passes the render's cap only for the pilot's sake.
+    PhotonRound round;       // No sweep passes the end of one.
+    Job job;                 // With that round's photons.
 } Sweep;
 
 static uint32_t smaller(uint32_t a, uint32_t b) {
@@ -56,10 +58,11 @@ static void report_progress(const Sweep *sweep) {
     render->on_progress(render->user, fmin(fmax(done, time_used(sweep)), 1), taken);
 }
 
-static void trace_batch(Render *render, Workspace *space, size_t tile, uint32_t count) {
-    Job job = render->job;
+static void trace_batch(const Sweep *sweep, Workspace *space, size_t tile, uint32_t count) {
+    Render *render = sweep->render;
+    Job job = sweep->job;
     job.excess = isfinite(job.clamp) ? space->excess : NULL;
-    job.transmitted = may_transmit_backdrop(job.world) ? space->transmitted : NULL;
+    job.transmitted = may_transmit_backdrop(job.world, job.photons) ? space->transmitted : NULL;
     tally_add(&render->film.tiles[tile].effort.tally,
               render->kernel->render(space->kernel, &job, space->ids, count, space->samples));
     film_add(&render->film, tile,
@@ -68,7 +71,8 @@ static void trace_batch(Render *render, Workspace *space, size_t tile, uint32_t 
 
 // Brings each block to its goal, or returns false if the render is cancelled on the way. A pixel's
 // samples are neighbours in the batch, since their rays are the most alike.
-static bool trace_tile(Render *render, size_t number, const uint32_t *goals, Workspace *space) {
+static bool trace_tile(const Sweep *sweep, size_t number, const uint32_t *goals, Workspace *space) {
+    Render *render = sweep->render;
     const Tile *tile = &render->film.tiles[number];
     uint32_t pixels[TILE_PIXELS], pixel_count = film_tile_pixels(&render->film, number, pixels);
     uint32_t batch = engine_batch(render->engine), count = 0, taken = 0;
@@ -76,7 +80,7 @@ static bool trace_tile(Render *render, size_t number, const uint32_t *goals, Wor
         uint32_t block = block_of(place_in_tile(pixels[i]));
         for (uint32_t sample = tile->samples[block]; sample < goals[block]; sample++) {
             if (count == batch) {
-                trace_batch(render, space, number, count);
+                trace_batch(sweep, space, number, count);
                 if (render->is_cancelled)
                     return false;
                 taken += count;
@@ -85,7 +89,7 @@ static bool trace_tile(Render *render, size_t number, const uint32_t *goals, Wor
             space->ids[count++] = (SampleId){pixels[i], sample};
         }
     }
-    trace_batch(render, space, number, count);
+    trace_batch(sweep, space, number, count);
     render->samples_taken += taken + count;
     return true;
 }
@@ -106,7 +110,7 @@ static void sweep_tile(void *context, size_t index, int worker) {
         return;
     TileBackup backup;
     film_back_up(&render->film, number, &backup);
-    if (!trace_tile(render, number, goals, render->engine->workspaces[worker])) {
+    if (!trace_tile(sweep, number, goals, render->engine->workspaces[worker])) {
         film_restore(&render->film, number, &backup);
         return;
     }
@@ -152,32 +156,41 @@ static bool plan_sweep(Sweep *sweep) {
     }
     render->samples = least > render->samples ? least : render->samples;
     sweep->level = smaller(next_level(sweep, least), sweep->most);
+    if (render->caustics.has_photons) {
+        sweep->round = caustics_round_at(&render->caustics, least);
+        sweep->level = smaller(sweep->level, sweep->round.end);
+    }
     return least < sweep->most;
 }
 
-static RunOutcome run_sweeps(Sweep sweep) {
-    Render *render = sweep.render;
-    sweep.started = system_seconds() - render->render_seconds;
-    while (plan_sweep(&sweep) && !must_stop(&sweep)) {
-        image_free(&render->denoised);
-        pool_for(render->engine->pool, share_size(render->share, render->film.tile_count),
-                 sweep_tile, &sweep);
-        report_progress(&sweep);
-    }
-    render->render_seconds = system_seconds() - sweep.started;
-    return atomic_exchange(&render->is_cancelled, false) ? RUN_CANCELLED : RUN_FINISHED;
-}
-
-static RunOutcome fail_to_start(Render *render) {
+static RunOutcome after_failure(Render *render) {
     if (render->report->failure != FAILURE_CANCELLED)
         return RUN_FAILED;
     render->is_cancelled = false;
     return RUN_CANCELLED;
 }
 
+static RunOutcome run_sweeps(Sweep sweep) {
+    Render *render = sweep.render;
+    sweep.started = system_seconds() - render->render_seconds;
+    sweep.job = render->job;
+    bool ok = true;
+    while (plan_sweep(&sweep) && !must_stop(&sweep) &&
+           (ok = render_shoot_photons(render, sweep.round, &sweep.job))) {
+        image_free(&render->denoised);
+        pool_for(render->engine->pool, share_size(render->share, render->film.tile_count),
+                 sweep_tile, &sweep);
+        report_progress(&sweep);
+    }
+    render->render_seconds = system_seconds() - sweep.started;
+    if (!ok)
+        return after_failure(render);
+    return atomic_exchange(&render->is_cancelled, false) ? RUN_CANCELLED : RUN_FINISHED;
+}
+
 RunOutcome render_run(Render *render) {
     if (!render_has_scene(render) || !render_meter(render)) {
-        RunOutcome outcome = fail_to_start(render);
+        RunOutcome outcome = after_failure(render);
         render->was_interrupted |= outcome == RUN_CANCELLED;
         return outcome;
     }
@@ -191,6 +204,8 @@ RunOutcome render_run(Render *render) {
                            .seconds = render->stop.seconds > 0 ? render->stop.seconds : INFINITY,
                            .has_default_cap = render->stops_by_default});
     render->was_interrupted = outcome == RUN_CANCELLED;
+    if (outcome != RUN_CANCELLED)
+        caustics_drop_photons(&render->caustics);
     return outcome;
 }
 
@@ -201,7 +216,7 @@ RunOutcome render_advance(Render *render, uint32_t samples) {
         return RUN_FAILED;
     }
     if (!render_has_scene(render) || !render_meter(render))
-        return fail_to_start(render);
+        return after_failure(render);
     return run_sweeps((Sweep){render, render->samples + samples, .first = render->samples_taken,
                               .seconds = INFINITY});
 }

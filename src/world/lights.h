@@ -118,6 +118,7 @@ typedef struct {
     int32_t width, height, cell_shift;
     int32_t curve;
     float scale; // Multiplies the texels' radiance.
+    float peak;  // Of any channel of any texel.
     BUFFER(PanoramaTexel)
     texels; // With a border of one texel, which continues it across its edges.
     CellTable by_brightness;

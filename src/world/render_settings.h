@@ -46,22 +46,19 @@ SETTING(Estimator, estimator, "light_sampling", PARAM_WORD,
 CUSTOM_SETTING("light_choice", PARAM_WORD,
                "How one of many lamps is chosen. power is there for comparison.",
                .words = "tree|power")
-CUSTOM_SETTING("unbiased", PARAM_FLAG,
-               "Turns off denoise, noise, clamp, roughen, light_through_glass and "
-               "smooth_terminator.",
+SETTING(bool, uses_photons, "photons", PARAM_FLAG,
+        "Finds the caustics of small lights with photons. Without them, paths find those by luck, "
+        "and never those of point, spot and directional lights.",
+        DEFAULT(1))
+CUSTOM_SETTING("unbiased", PARAM_FLAG, "Turns off denoise, noise, clamp and smooth_terminator.",
                OPTIONS({"Sampling", "--unbiased", NULL,
                         "turn off all that trades truth for looks"}))
 SETTING(float, clamp, "clamp", PARAM_NUMBER,
         "Firefly control: the most that one indirect sample may add to its own pixel, in multiples "
         "of the light that the camera typically sees. The rest is spread nearby. 0 is no limit.",
         DEFAULT(20), NOT_NEGATIVE, BIASED)
-SETTING(float, roughen, "roughen", PARAM_NUMBER,
-        "Firefly control: after a diffuse bounce, the least roughness of opaque surfaces that are "
-        "smoother than 0.2. It blurs their caustics.",
-        DEFAULT(0.45), UNIT, BIASED)
-SETTING(bool, light_through_glass, "light_through_glass", PARAM_FLAG,
-        "Lets lamps shine straight through clear glass, in place of its caustics.", DEFAULT(1),
-        BIASED)
+CUSTOM_SETTING("roughen", PARAM_NUMBER, "Ignored.", DEFAULT(0.45), UNIT, BIASED)
+CUSTOM_SETTING("light_through_glass", PARAM_FLAG, "Ignored.", DEFAULT(1), BIASED)
 SETTING(bool, smooth_terminator, "smooth_terminator", PARAM_FLAG,
         "Hides the stepped shadow edge on coarse meshes.", DEFAULT(1), BIASED)
 SETTING(bool, hide_backs, "hide_backs", PARAM_FLAG, "Obeys the hide_back of materials.", DEFAULT(1))

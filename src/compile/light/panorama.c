@@ -1,5 +1,7 @@
 #include "compile/light/panorama.h"
 
+#include <stdatomic.h>
+
 #include "compile/light/build.h"
 
 // A finer table than this finds a sun no better, and misses the cache more.
@@ -15,6 +17,7 @@ typedef struct {
     Panorama *map;
     Vec3 strength;
     float even_level;
+    _Atomic float peak;
 } Finisher;
 
 static int cell_count(const Panorama *map, int texels) {
@@ -72,22 +75,28 @@ static Span cell_span(const Panorama *map, int cell, int texels) {
 
 static void scale_radiance(void *context, size_t row, int worker) {
     (void)worker;
-    const Finisher *finisher = context;
+    Finisher *finisher = context;
     const Panorama *map = finisher->map;
     Span lines = cell_span(map, (int)row, map->height);
     double total = 0;
+    float peak = 0;
     for (int y = lines.begin; y < lines.end; y++) {
         double size = panorama_texel_size(map, y);
         for (int x = 0; x < map->width; x++) {
             PanoramaTexel *texel = &panorama_row(map, y)[x];
             float *color = texel->radiance;
-            for (int c = 0; c < 3; c++)
+            for (int c = 0; c < 3; c++) {
                 color[c] = (float)clamp(color[c] * finisher->strength.axis[c], 0, MOST_RADIANCE);
+                peak = color[c] > peak ? color[c] : peak;
+            }
             texel->density = (color[0] + color[1] + color[2]) * (1.f / 3);
             total += size * texel->density;
         }
     }
     distribution_row(&map->by_brightness.rows, 0)[row] = (float)total;
+    float so_far = finisher->peak;
+    while (peak > so_far && !atomic_compare_exchange_weak(&finisher->peak, &so_far, peak))
+        continue;
 }
 
 static void weigh_cells(void *context, size_t row, int worker) {
@@ -146,6 +155,7 @@ double panorama_finish(Panorama *map, Vec3 strength, Pool *pool) {
     Finisher finisher = {map, strength};
     size_t row_count = (size_t)map->by_brightness.rows.count;
     pool_for(pool, row_count, scale_radiance, &finisher);
+    map->peak = finisher.peak;
     double mean = 0;
     for (size_t row = 0; row < row_count; row++)
         mean += distribution_row(&map->by_brightness.rows, 0)[row] / (4 * M_PI);

@@ -38,8 +38,10 @@ static void read_index(Draft *draft, Input *ior, bool bends_light) {
 static void read_interior(Draft *draft, Input ior, Input thin) {
     const Object *object = draft->object;
     draft->record.flags |= MAY_BE_CLEAR;
-    if (!input_is(thin, 0))
+    if (!input_is(thin, 0)) {
+        draft->record.flags |= MAY_BE_SHEET;
         return;
+    }
     draft->record.flags |= IS_SOLID;
     draft->traits.priority = (int32_t)object_number(object, "priority");
     draft->traits.ior = is_textured(ior) ? USUAL_IOR : ior.value[0];
@@ -55,6 +57,15 @@ static void read_interior(Draft *draft, Input ior, Input thin) {
     }
 }
 
+static bool is_too_rough_to_focus(Input roughness) {
+    return !is_textured(roughness) && roughness.value[0] >= FOCUS_ROUGHNESS;
+}
+
+// Every type WITH_MIRROR is taken to throw caustics, unless its rule finds that it cannot.
+static void cannot_focus_if(Draft *draft, bool condition) {
+    draft->record.flags &= condition ? ~MAY_FOCUS : ~0;
+}
+
 #define COMPILE_SECTION
 #include "plugins/materials.h"
 
@@ -63,6 +74,11 @@ void draft_apply_rule(Draft *draft) {
 #define WITH_RULE(NAME, name) [MATERIAL_##NAME] = name##_rule,
 #include "plugins/materials.h"
     };
+    static const bool has_mirror[MATERIAL_TYPE_COUNT] = {
+#define WITH_MIRROR(NAME, name) [MATERIAL_##NAME] = true,
+#include "plugins/materials.h"
+    };
+    flag_if(draft, has_mirror[draft->record.type], MAY_FOCUS);
     if (rules[draft->record.type])
         rules[draft->record.type](draft);
 }

@@ -9,15 +9,10 @@
 #include "kernel/bsdf/glass_lobe.h"
 #include "kernel/bsdf/sheen.h"
 #include "kernel/sampling/warp.h"
+#include "world/materials.h"
 
 // A reflection this sharp shows things that the denoiser must not blur.
 #define MIRROR_ROUGHNESS 0.1f
-
-// Raises the roughness of a lobe that is too sharp for light sampling.
-INLINE void roughen_mirror(V3 *roughness, vfloat least) {
-    const float too_sharp = 0.2f;
-    roughness->x = vmax(roughness->x, only_where(roughness->x < too_sharp, least));
-}
 
 #define KERNEL_SECTION
 #include "plugins/materials.h"
@@ -91,18 +86,15 @@ INLINE vmask bsdf_is_like_a_mirror(MaterialType type, const V3 *inputs) {
     }
 }
 
-// Firefly control: a small lamp's glint in a mirror is found only by luck after a wide bounce,
-// where it could not be seen sharply anyway. Light sampling can find it on a rougher surface
-// (Kaplanyan and Dachsbacher 2013). That moves light, so only the sharpest lobes are changed.
-INLINE void bsdf_roughen(MaterialType type, V3 *inputs, vfloat least) {
+// Where some lobe may be sharp enough to throw a caustic, as every delta is.
+INLINE vmask bsdf_may_focus(MaterialType type, const V3 *inputs) {
     switch (type) {
 #define WITH_MIRROR(NAME, name)                                                                    \
     case MATERIAL_##NAME:                                                                          \
-        name##_roughen(inputs, least);                                                             \
-        break;
+        return name##_may_focus(inputs);
 #include "plugins/materials.h"
     default:
-        break;
+        return NO_LANES;
     }
 }
 

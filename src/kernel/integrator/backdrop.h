@@ -63,6 +63,22 @@ INLINE void uncover_backdrop(const Wavelengths *wavelengths, vint slot, Spectrum
                 load_field(radiance->samples, slot, alpha) - opening);
 }
 
+// The light that paths found after they left the ground is a share of the backdrop: see
+// stage/ground_caustic.h.
+static void uncover_by_caustic(vint slot, vmask left_ground, RadianceState *radiance) {
+    SampleLanes sample = load_lanes(SampleLanes, radiance->samples, slot);
+    V3 share = v3_select(left_ground, sample.color, v3(0, 0, 0));
+    V3 before = load_lanes(SampleLanes, radiance->before_ground, slot).color;
+    sample.color = v3_select(left_ground, before, sample.color);
+    if (radiance->transmitted)
+        store_fields(
+            SampleColorLanes, radiance->transmitted, slot,
+            .color = add(load_lanes(SampleColorLanes, radiance->transmitted, slot).color, share));
+    else
+        sample.alpha = vmax(sample.alpha - (share.x + share.y + share.z) * (1.f / 3), 0);
+    store_lanes(SampleLanes, radiance->samples, slot, sample);
+}
+
 // If not, a camera ray shows all of the backdrop or none, and show_background sets its alpha.
 INLINE bool may_reveal_in_part(const World *world) {
     return !world->settings.shows_environment &&
@@ -78,15 +94,22 @@ static void finish_backdrop(const Batch *batch, const SlotQueue *ended, const Pa
                             RadianceState *radiance) {
     if (!may_reveal_in_part(batch->world))
         return;
-    if (!world_has(batch->world, MAY_BE_CLEAR | HAS_MEDIUM)) { // Then every share is grey.
+    if (!may_transmit_backdrop(batch->world, batch->job->photons)) { // Then every share is grey.
         for (uint32_t i = 0; i < batch->count; i++)
             radiance->samples[i].alpha -= radiance->revealed[i].color[0];
         return;
     }
     FOR_QUEUE (lanes, ended) {
         Paths path = load_paths(batch, paths, lanes.slot);
+        vmask left_ground = has_flag(path.history, LEFT_GROUND);
+        vmask has_bounced = (path.history & BOUNCE_COUNT) > 0;
+        if (any(left_ground))
+            has_bounced =
+                vselect_int(left_ground, load_field(radiance->before_ground, lanes.slot, alpha) > 0,
+                            has_bounced);
         uncover_backdrop(&path.wavelengths, lanes.slot,
-                         load_radiance(radiance->revealed, lanes.slot),
-                         (path.history & BOUNCE_COUNT) > 0, radiance);
+                         load_radiance(radiance->revealed, lanes.slot), has_bounced, radiance);
+        if (any(left_ground))
+            uncover_by_caustic(lanes.slot, left_ground, radiance);
     }
 }

@@ -42,13 +42,15 @@ static void trace_paths(Wave *wave) {
 
         // End the paths that see the background, or a shadow on it.
         end_escaped_paths(batch, &classes[CLASS_MISS], paths, radiance);
-        catch_shadows(batch, &classes[CLASS_GROUND], paths, hits, shadows, radiance);
+        catch_shadows(batch, &classes[CLASS_GROUND], hits, paths, shadows, radiance,
+                      &wave->leaving_ground);
         trace_shadows(batch, paths, caster, segments, shadows, radiance);
+        leave_ground(batch, paths, caster, hits, &wave->leaving_ground, alive);
 
         // Bounce the others. Shading queues the shadow rays, and the paths that live on.
         tally_shading(classes, &wave->tally);
         shade_surfaces(batch, classes, hits, paths, shadows, walks, radiance, alive);
-        shade_media(batch, scattered, hits, paths, shadows, alive);
+        shade_media(batch, scattered, hits, paths, shadows, radiance, alive);
         trace_shadows(batch, paths, caster, segments, shadows, radiance);
         if (alive->count + walks->entering.count == 0)
             break;

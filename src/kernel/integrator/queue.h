@@ -49,6 +49,15 @@ INLINE void queue_move(SlotQueue *to, SlotQueue *from) {
     from->count = 0;
 }
 
+// The places of the masked lanes at the end of a BATCH_LIST, which grows by them. The other lanes
+// get the spare item.
+INLINE vint list_places(uint32_t *count, uint32_t capacity, vmask mask) {
+    uint32_t places[LANES];
+    FOR_LANES (lane)
+        places[lane] = mask[lane] && *count < capacity ? (*count)++ : capacity;
+    return load_ints(places);
+}
+
 // Deals a queue's slots to two others, by whether their rays hit. `hit` may be the queue itself.
 static void queue_split(const Hit *hits, const SlotQueue *queue, SlotQueue *hit,
                         SlotQueue *missed) {

@@ -58,7 +58,8 @@ INLINE void add_radiance(Radiance *sums, vint slot, Spectrum light) {
 INLINE void note_excess(const Batch *batch, const Paths *path, vint slot, Spectrum light,
                         RadianceState *radiance) {
     float clamp = batch->job->clamp;
-    vmask is_over = has_flag(path->history, SEES_INDIRECTLY) & (spectrum_max(light) > clamp);
+    vmask is_over = ((path->history & (SEES_INDIRECTLY | LEFT_GROUND)) == SEES_INDIRECTLY) &
+                    (spectrum_max(light) > clamp);
     if (!radiance->excess || !any(is_over))
         return;
     // A narrow spectral line can be intense, and yet add little.

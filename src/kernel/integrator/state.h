@@ -16,6 +16,7 @@ typedef struct {
     uint32_t count;
     uint32_t depth;  // Of the vertex that the paths are heading for, from 0 for the camera's rays.
     bool is_guiding; // The paths find the denoiser's guides, and so leave nothing to chance.
+    bool is_of_photons; // They go from the lights, and not from the camera.
 } Batch;
 
 // The sampler's dimension for a decision, such as DIMENSION_LIGHT, at the current vertex.
@@ -30,6 +31,8 @@ INLINE bool world_has(const World *world, int32_t material_flags) {
 // A path's history.
 enum {
     BOUNCE_COUNT = NO_BOUNCE_LIMIT, // The low bits.
+    IS_CAUSTIC = 1 << 22,           // Since its last receiver, it has taken sharp bounces alone.
+    LEFT_GROUND = 1 << 23,          // It brings the light that glass throws on the shadow's ground.
     HAS_SCATTERED = 1 << 24,        // The path has taken a lobe that is not a delta,
     SEES_INDIRECTLY = 1 << 25,      // and has bounced again since.
     IS_BLURRED = 1 << 26,           // It has taken a lobe too wide to show sharp reflections.
@@ -48,8 +51,9 @@ typedef struct {
     float last_point[3], last_normal[3]; // Where it last scattered, as a Receiver.
     float eta_squared;                   // Undoes what refraction did to the throughput.
     int32_t history;
-    uint32_t reversed_number, pixel_seed, unused[2]; // Its Sampler.
-    SolidKeys solids;                                // The clear solids that it is inside.
+    uint32_t reversed_number, pixel_seed; // Its Sampler.
+    float narrowness, unused; // Of its last receiver, if there are photons: see photon/share.h.
+    SolidKeys solids;         // The clear solids that it is inside.
 } Path;
 
 typedef struct {
@@ -83,6 +87,8 @@ typedef struct {
     _Alignas(64) Radiance sums[LARGEST_BATCH]; // Each joins its sample when the path has ended.
 #endif
     _Alignas(64) Radiance revealed[LARGEST_BATCH]; // The share of the backdrop that was seen.
+    // For paths that LEFT_GROUND: their light until then, with their count of bounces as alpha.
+    _Alignas(64) Sample before_ground[LARGEST_BATCH];
 } RadianceState;
 
 // Shadow rays. A path has at most one at a time.
@@ -91,7 +97,7 @@ typedef struct {
     Hit hits[LARGEST_BATCH];
     Radiance pending[LARGEST_BATCH];       // What the ray adds if it gets through.
     SolidKeys surroundings[LARGEST_BATCH]; // The media that it is in, if the world has any.
-    int32_t solids[LARGEST_BATCH];         // The key of the solid that it is in, if any absorbs.
+    int32_t solids[LARGEST_BATCH];         // The key of the solid that it is in, if there are any.
     SlotQueue queue;                       // Of the rays that are yet to be traced.
     SlotQueue bright;                      // Those that got through with light above the clamp.
     bool is_for_backdrop; // What is pending is a grey share of the backdrop, and not light.
@@ -105,6 +111,15 @@ typedef struct {
     SolidKeys entered[LARGEST_BATCH];                // The shapes that it has gone into.
     SlotQueue under_way, at_boundary;
 } SegmentState;
+
+// What a photon carries besides its Path, whose throughput starts at 1 or less.
+typedef struct {
+    float flux; // For a throughput of 1.
+    float path_share;
+    int32_t tags, unused;
+    float radiance, pdf; // These three are its CausticLight.
+    int32_t is_delta, spare;
+} PhotonPath;
 
 // A random walk under a surface.
 typedef struct {

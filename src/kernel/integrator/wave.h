@@ -12,12 +12,14 @@ typedef struct {
     ShadowState shadows;
     SegmentState segments; // Only worlds with clear solids or media touch this,
     WalkState walks;       // and only those with subsurface scattering this.
+    _Alignas(64) PhotonPath photons[LARGEST_BATCH];
 
     Batch batch;
     Tally tally;
     SlotQueue alive;                // Paths with a ray to trace, or one that was just traced.
     SlotQueue scattered;            // Those whose ray stopped in a medium.
     SlotQueue classes[CLASS_COUNT]; // The others, by what their ray hit.
+    SlotQueue leaving_ground;
 } Wave;
 
 // `ids` and `samples` may be NULL where no paths are traced.
@@ -32,7 +34,7 @@ static Wave *wave_begin(void *workspace, const Job *job, const SampleId *ids, ui
     wave->radiance.transmitted = job->transmitted;
     wave->shadows.is_for_backdrop = false;
     wave->shadows.queue.count = wave->segments.under_way.count = wave->scattered.count = 0;
-    wave->walks.entering.count = wave->walks.walking.count = 0;
+    wave->walks.entering.count = wave->walks.walking.count = wave->leaving_ground.count = 0;
     queue_fill(&wave->alive, count);
     return wave;
 }

@@ -30,6 +30,17 @@ INLINE Coefficients medium_coefficients(const Media *media, const Wavelengths *w
     return (Coefficients){scattering, spectrum_add(scattering, absorption)};
 }
 
+static Spectrum scattering_at(const Media *media, const Wavelengths *wavelengths, vint medium,
+                              V3 point) {
+    Spectrum scattering = medium_coefficients(media, wavelengths, medium).scattering;
+    vint grid = load_media(media, medium).grid;
+    vmask has_grid = grid != NO_GRID;
+    if (!any(has_grid))
+        return scattering;
+    GridRay ray = grid_enter(media, grid & has_grid, &(Rays){point, splat(0), v3(1, 1, 1)});
+    return spectrum_scale(scattering, vselect(has_grid, grid_density(&ray, ray.origin), 1));
+}
+
 // The part of the rays that is in the medium's ball. Returns how far along them it starts.
 INLINE vfloat clip_to_ball(const Media *media, vint medium, Rays *rays) {
     MediumLanes ball = load_media(media, medium);

@@ -13,6 +13,11 @@ INLINE MaterialLanes load_materials(const World *world, vint number) {
     return load_lanes(MaterialLanes, world->materials.records.items, number);
 }
 
+// Whether what goes clear through a surface is unbent. A mix with a solid in it counts as bending.
+INLINE vmask may_be_sheet(MaterialLanes material) {
+    return (material.flags & (MAY_BE_SHEET | IS_SOLID)) == MAY_BE_SHEET;
+}
+
 INLINE const Traits *all_traits(const World *world) {
     return world->materials.traits.items;
 }

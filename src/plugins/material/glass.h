@@ -48,9 +48,10 @@ INLINE vmask glass_is_like_a_mirror(const V3 *inputs) {
     return inputs[GLASS_ROUGHNESS].x < MIRROR_ROUGHNESS;
 }
 
-// Glass stays as it is, so that shadow rays can cross it.
-INLINE void glass_roughen(V3 *inputs, vfloat least) {
-    (void)inputs, (void)least;
+// Refraction spreads light far less than reflection does, at any roughness.
+INLINE vmask glass_may_focus(const V3 *inputs) {
+    (void)inputs;
+    return ALL_LANES;
 }
 
 INLINE vmask glass_transmits(const Glass *glass) {

@@ -32,6 +32,7 @@ static void metal_rule(Draft *draft) {
         inputs[METAL_K] = input_of_spd(draft, &k, metal->k);
     }
     flag_if(draft, !input_is(inputs[METAL_ANISOTROPY], 0), USES_TANGENT);
+    cannot_focus_if(draft, is_too_rough_to_focus(inputs[METAL_ROUGHNESS]));
     draft->record.flags |= NEEDS_ALBEDO;
 }
 
@@ -114,8 +115,8 @@ INLINE vmask metal_is_like_a_mirror(const V3 *inputs) {
     return inputs[METAL_ROUGHNESS].x < MIRROR_ROUGHNESS;
 }
 
-INLINE void metal_roughen(V3 *inputs, vfloat least) {
-    roughen_mirror(&inputs[METAL_ROUGHNESS], least);
+INLINE vmask metal_may_focus(const V3 *inputs) {
+    return inputs[METAL_ROUGHNESS].x < FOCUS_ROUGHNESS;
 }
 
 #endif

@@ -69,6 +69,7 @@ static void principled_rule(Draft *draft) {
         draft->record.type = MATERIAL_EMISSIVE;
         draft->record.flags |= IS_UNLIT;
         draft->emission = inputs[PRINCIPLED_COLOR];
+        cannot_focus_if(draft, true);
         return;
     }
     bool is_clear = !input_is(inputs[PRINCIPLED_TRANSMISSION], 0);
@@ -78,6 +79,9 @@ static void principled_rule(Draft *draft) {
     flag_if(draft, !input_is(inputs[PRINCIPLED_ANISOTROPY], 0), USES_TANGENT);
     flag_if(draft, !input_is(inputs[PRINCIPLED_SUBSURFACE], 0), HAS_SUBSURFACE);
     flag_if(draft, object_has(draft->object, "coat_normal"), HAS_COAT_MAP | USES_TANGENT);
+    cannot_focus_if(draft, !is_clear && is_too_rough_to_focus(inputs[PRINCIPLED_ROUGHNESS]) &&
+                               (input_is(inputs[PRINCIPLED_COAT], 0) ||
+                                is_too_rough_to_focus(inputs[PRINCIPLED_COAT_ROUGHNESS])));
     draft->record.flags |= NEEDS_ALBEDO;
 }
 
@@ -262,11 +266,11 @@ INLINE vmask principled_is_like_a_mirror(const V3 *inputs) {
            (vmax(inputs[PRINCIPLED_METALLIC].x, inputs[PRINCIPLED_TRANSMISSION].x) > 0.5f);
 }
 
-// A base that is glass stays as it is, so that shadow rays can cross it.
-INLINE void principled_roughen(V3 *inputs, vfloat least) {
-    roughen_mirror(&inputs[PRINCIPLED_COAT_ROUGHNESS], least);
-    roughen_mirror(&inputs[PRINCIPLED_ROUGHNESS],
-                   only_where(inputs[PRINCIPLED_TRANSMISSION].x == 0, least));
+INLINE vmask principled_may_focus(const V3 *inputs) {
+    return (inputs[PRINCIPLED_TRANSMISSION].x > 0) |
+           (inputs[PRINCIPLED_ROUGHNESS].x < FOCUS_ROUGHNESS) |
+           ((inputs[PRINCIPLED_COAT].x > 0) &
+            (inputs[PRINCIPLED_COAT_ROUGHNESS].x < FOCUS_ROUGHNESS));
 }
 
 #endif

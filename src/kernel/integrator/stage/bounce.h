@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/bsdf/scattering.h"
-#include "kernel/integrator/radiance.h"
+#include "kernel/integrator/stage/caustic.h"
 #include "kernel/integrator/stage/weights.h"
 
 // These two gave the least time to equal error over the scenes of bench/equal_error.py.
@@ -57,15 +57,13 @@ INLINE vmask play_roulette(const Batch *batch, Paths *path, uint32_t long_path) 
 }
 
 // Updates the path's memory of how it came, which decides the weight of the next light it meets.
-INLINE void remember_bounce(const Batch *batch, Paths *path, const Receiver *receiver,
-                            const BsdfSample *sample, vmask counts) {
-    // Where shadow rays pass through clear glass, they compete with this path beyond it too.
-    vmask is_seen_through =
-        mask_if(batch->world->settings.light_through_glass) & (sample->wi.z < 0);
+// Shadow rays go `straight` through a clear sheet too, so they compete with the path beyond it.
+INLINE void remember_bounce(Paths *path, const Receiver *receiver, const BsdfSample *sample,
+                            vmask is_straight, vmask counts) {
     path->last_pdf =
-        vselect(sample->is_delta, only_where(is_seen_through, path->last_pdf), sample->pdf);
-    path->last.point = v3_select(sample->is_delta, path->last.point, receiver->point);
-    path->last.normal = v3_select(sample->is_delta, path->last.normal, receiver->normal);
+        vselect(is_straight, path->last_pdf, only_where(~sample->is_delta, sample->pdf));
+    path->last.point = v3_select(is_straight, path->last.point, receiver->point);
+    path->last.normal = v3_select(is_straight, path->last.normal, receiver->normal);
     path->history |= (has_flag(path->history, HAS_SCATTERED) & SEES_INDIRECTLY) |
                      (~sample->is_delta & HAS_SCATTERED);
     path->history |= ~sample->is_delta & (sample->pdf < WIDE_LOBE_PDF) & IS_BLURRED;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/integrator/backdrop.h"
+#include "kernel/integrator/stage/caustic.h"
 #include "kernel/integrator/stage/weights.h"
 
 INLINE V3 background_radiance(const World *world, const Wavelengths *wavelengths, V3 direction) {
@@ -31,7 +32,8 @@ INLINE void escape(const Batch *batch, vint slot, const PathState *paths, Radian
     Spectrum sum = BLACK;
     for (uint32_t i = 0; i < world->lights.distant_count; i++) {
         DistantValue light = distant_evaluate(&world->lights, i, &path.last, direction);
-        vfloat weight = bsdf_sample_weight(world->settings.estimator, path.last_pdf, light.pdf);
+        vfloat weight = bsdf_sample_weight(world->settings.estimator, path.last_pdf, light.pdf) *
+                        met_light_share(batch, paths, slot, &path, light.radiance, light.pdf);
         sum = spectrum_add(
             sum, spectrum_scale(unbounded_spectrum(&path.wavelengths, light.radiance), weight));
     }

@@ -8,6 +8,7 @@
 
 #include "kernel/integrator/camera.h"
 #include "kernel/integrator/stage/escape.h"
+#include "kernel/integrator/stage/ground_caustic.h"
 
 enum { GROUND_CANDIDATES = 4 };
 
@@ -90,8 +91,8 @@ INLINE Reservoir sample_ground_light(const Batch *batch, Sampler sampler, const 
     return kept;
 }
 
-INLINE void catch_shadow(const Batch *batch, Lanes lanes, const PathState *paths, const Hit *hits,
-                         ShadowState *shadows, RadianceState *radiance) {
+INLINE void catch_shadow(const Batch *batch, Lanes lanes, const Hit *hits, PathState *paths,
+                         ShadowState *shadows, RadianceState *radiance, SlotQueue *leaving) {
     const World *world = batch->world;
     PathVertex at;
     load_vertices(batch, paths, hits, lanes, &at);
@@ -131,12 +132,16 @@ INLINE void catch_shadow(const Batch *batch, Lanes lanes, const PathState *paths
     if (world_has(world, HAS_MEDIUM))
         store_keys(shadows->surroundings, lanes.slot, load_keys(paths->surroundings, lanes.slot));
     queue_add(&shadows->queue, lanes.slot, lanes.is_real & (strength > 0));
+    if (ground_has_caustics(batch))
+        light_ground(batch, &receiver, spectrum_scale(whole, strength), shadow.total, &at, paths,
+                     radiance, leaving);
 }
 
 // The shadow rays that this queues must be traced before any others join them.
-static void catch_shadows(const Batch *batch, const SlotQueue *on_ground, const PathState *paths,
-                          const Hit *hits, ShadowState *shadows, RadianceState *radiance) {
+static void catch_shadows(const Batch *batch, const SlotQueue *on_ground, const Hit *hits,
+                          PathState *paths, ShadowState *shadows, RadianceState *radiance,
+                          SlotQueue *leaving) {
     FOR_QUEUE (lanes, on_ground)
-        catch_shadow(batch, lanes, paths, hits, shadows, radiance);
+        catch_shadow(batch, lanes, hits, paths, shadows, radiance, leaving);
     shadows->is_for_backdrop = !batch->world->settings.shows_environment;
 }

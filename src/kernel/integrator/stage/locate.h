@@ -57,7 +57,8 @@ static void find_enclosures(const Batch *batch, int32_t flag, bool from_center, 
 }
 
 INLINE bool has_center(const Batch *batch) {
-    return !batch->job->given_rays && batch->world->camera.type != CAMERA_ORTHOGRAPHIC;
+    return !batch->job->given_rays && !batch->is_of_photons &&
+           batch->world->camera.type != CAMERA_ORTHOGRAPHIC;
 }
 
 INLINE bool rays_start_at_center(const Batch *batch) {
@@ -115,13 +116,18 @@ static void locate_in_solids(const Batch *batch, RayCaster *caster, SegmentState
     }
 }
 
-static void locate_paths(const Batch *batch, RayCaster *caster, SegmentState *segments,
-                         PathState *paths) {
-    if (world_has(batch->world, IS_SOLID))
-        locate_in_solids(batch, caster, segments, paths);
+static void locate_in_media(const Batch *batch, RayCaster *caster, SegmentState *segments,
+                            PathState *paths) {
     if (world_has(batch->world, ENCLOSES_MEDIUM))
         find_enclosures(batch, ENCLOSES_MEDIUM, rays_start_at_center(batch), batch->world->way_out,
                         caster, segments, paths);
     else if (world_has(batch->world, HAS_MEDIUM))
         memset(paths->surroundings, 0, batch->count * sizeof *paths->surroundings);
+}
+
+static void locate_paths(const Batch *batch, RayCaster *caster, SegmentState *segments,
+                         PathState *paths) {
+    if (world_has(batch->world, IS_SOLID))
+        locate_in_solids(batch, caster, segments, paths);
+    locate_in_media(batch, caster, segments, paths);
 }

@@ -43,22 +43,44 @@ static void fly_through_media(const Batch *batch, RayCaster *caster, SegmentStat
     }
 }
 
+// Adds the light of the photons that have scattered around the point.
+static void merge_in_medium(const Batch *batch, Lanes lanes, const Paths *path, V3 point,
+                            V3 direction, vfloat g, vmask active, RadianceState *radiance) {
+    if (batch->job->searches)
+        note_search(batch, path, point, true, splat(0.25f * INV_PI), active & lanes.is_real);
+    PhotonLanes photon;
+    if (!find_photon(batch, path, (PhotonPlace){point}, true, active, &photon))
+        return;
+    vfloat phase = phase_value(g, direction, photon.direction);
+    add_photon(batch, path, lanes.slot, &photon, spectrum_grey(phase),
+               receiver_narrowness(phase, splat(1)), ALL_LANES, radiance);
+}
+
+// The point where rays scatter, and what the solid that they are in has absorbed on the way there.
+INLINE V3 arrive_in_medium(const World *world, vint slot, const Rays *rays, const Hit *hits,
+                           const PathState *paths, Paths *path) {
+    vfloat distance = load_field(hits, slot, t);
+    if (world_has(world, ABSORBS)) {
+        Solids solids = load_solids(paths, slot);
+        path->throughput =
+            spectrum_mul(path->throughput, solid_transmittance(world, &path->wavelengths,
+                                                               current_solid(&solids), distance));
+    }
+    return add_scaled(rays->origin, rays->direction, distance);
+}
+
 static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, PathState *paths,
-                              ShadowState *shadows, SlotQueue *alive) {
+                              ShadowState *shadows, RadianceState *radiance, SlotQueue *alive) {
     const World *world = batch->world;
     Paths path = load_paths(batch, paths, lanes.slot);
     Rays rays = load_rays(paths->rays, lanes.slot);
-    vfloat distance = load_field(hits, lanes.slot, t);
-    Receiver receiver = {add_scaled(rays.origin, rays.direction, distance)};
+    Receiver receiver = {arrive_in_medium(world, lanes.slot, &rays, hits, paths, &path)};
     Solids around = load_keys(paths->surroundings, lanes.slot);
     vfloat g = load_media(&world->media, medium_around(&around)).anisotropy;
-    vmask goes_on = lanes.is_real & ((path.history & BOUNCE_COUNT) < world->settings.bounces);
-    if (world_has(world, ABSORBS)) {
+    vmask goes_on = (path.history & BOUNCE_COUNT) < world->settings.bounces;
+    if (world_has(world, IS_SOLID)) {
         Solids solids = load_solids(paths, lanes.slot);
-        vint solid = current_solid(&solids);
-        path.throughput = spectrum_mul(
-            path.throughput, solid_transmittance(world, &path.wavelengths, solid, distance));
-        scatter_int(shadows->solids, lanes.slot, solid);
+        scatter_int(shadows->solids, lanes.slot, current_solid(&solids));
     }
 
     // Sample a light.
@@ -69,21 +91,26 @@ static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, 
         send_shadow_ray(batch, lanes, &path, &light, (BsdfValue){spectrum_grey(phase), phase},
                         shadow_rays_to(&light, receiver.point, rays.time), goes_on, shadows);
     }
+    if (batch->job->photons)
+        merge_in_medium(batch, lanes, &path, receiver.point, rays.direction, g, goes_on, radiance);
 
     // Sample the phase function.
     V2 u = sample_2d(path.sampler, vertex_dimension(batch, DIMENSION_DIRECTION));
     V3 direction = phase_sample(g, rays.direction, u);
-    remember_bounce(batch, &path, &receiver,
-                    &(BsdfSample){.pdf = phase_value(g, rays.direction, direction)}, ALL_LANES);
+    BsdfSample sample = {.wi = v3(0, 0, 1), .pdf = phase_value(g, rays.direction, direction)};
+    if (batch->job->photons)
+        remember_caustic(&sample, NO_LANES, NO_LANES, lanes.slot, &path, paths);
+    remember_bounce(&path, &receiver, &sample, NO_LANES, ALL_LANES);
     path.history |= IS_DIVERTED;
     goes_on &= play_roulette(batch, &path, LONG_PATH_IN_MEDIUM);
     store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
     store_paths(paths, lanes.slot, &path);
-    queue_add(alive, lanes.slot, goes_on);
+    queue_add(alive, lanes.slot, goes_on & lanes.is_real);
 }
 
 static void shade_media(const Batch *batch, const SlotQueue *scattered, const Hit *hits,
-                        PathState *paths, ShadowState *shadows, SlotQueue *alive) {
+                        PathState *paths, ShadowState *shadows, RadianceState *radiance,
+                        SlotQueue *alive) {
     FOR_QUEUE (lanes, scattered)
-        scatter_in_medium(batch, lanes, hits, paths, shadows, alive);
+        scatter_in_medium(batch, lanes, hits, paths, shadows, radiance, alive);
 }

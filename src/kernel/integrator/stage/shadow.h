@@ -1,8 +1,7 @@
 // Traces the shadow rays, and adds the light of those that get through, less what media take.
 //
-// With `light_through_glass`, a ray that meets clear glass goes on in a straight line, dimmed and
-// tinted at each face. That stands in for the caustic, which paths from the camera find only by
-// luck.
+// A ray goes on through a clear sheet, dimmed and tinted, since a sheet does not bend light. A
+// solid stops it. What gets through that is a caustic: see caustic.h.
 #pragma once
 
 #include "kernel/bsdf/bsdf.h"
@@ -10,7 +9,7 @@
 #include "kernel/integrator/stage/segments.h"
 #include "kernel/surface/shading_frame.h"
 
-enum { MOST_CLEAR_FACES = 16 };
+enum { MOST_SHEETS = 16 };
 
 // Alpha can only darken the backdrop, so a shadow on it is grey.
 INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
@@ -20,8 +19,8 @@ INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
                    spectrum_mul(load_radiance(shadows->pending, slot), share));
 }
 
-// Up to the rays' hits, or their ends. They have been through `face` faces of glass.
-static void attenuate_in_media(const Batch *batch, int face, const SlotQueue *queue,
+// Up to the rays' hits, or their ends. They have been through `sheets` sheets.
+static void attenuate_in_media(const Batch *batch, int sheets, const SlotQueue *queue,
                                const PathState *paths, RayCaster *caster, SegmentState *segments,
                                ShadowState *shadows) {
     const World *world = batch->world;
@@ -31,7 +30,7 @@ static void attenuate_in_media(const Batch *batch, int face, const SlotQueue *qu
     for (int number = 0; segments->under_way.count > 0; number++) {
         find_next_boundaries(world, number, caster, segments);
         uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_LIGHT),
-                                                face * MOST_SEGMENTS + number);
+                                                sheets * MOST_SEGMENTS + number);
         FOR_QUEUE (lanes, &segments->under_way) {
             Paths path = load_paths(batch, paths, lanes.slot);
             Segment segment = load_segment(segments, shadows->surroundings, lanes.slot);
@@ -88,25 +87,26 @@ static void collect_pending(const Batch *batch, const SlotQueue *queue, const Pa
 // The share of light that goes straight through materials of one type. Lanes of another type borrow
 // a material of this one, and give black.
 INLINE Spectrum clear_share(const Batch *batch, const Wavelengths *wavelengths,
-                            const Contact *contact, MaterialType type, vint number, V3 wo) {
+                            const Contact *contact, MaterialType type, vint number, V3 wo,
+                            vint solid) {
     MaterialLanes material = load_materials(batch->world, number);
-    vmask active = (material.type == (int32_t)type) & has_flag(material.flags, MAY_BE_CLEAR);
+    vmask active = (material.type == (int32_t)type) & may_be_sheet(material);
     if (!any(active))
         return BLACK;
     number = vselect_int(active, number, number[__builtin_ctz(mask_bits(active))]);
     Shading shading;
-    shading.outside_ior = splat(1);
+    shading.outside_ior =
+        key_interior(batch->world, solid & ~has_flag(material.flags, IS_UNNESTED)).ior;
     shading.albedo = batch->job->albedo;
     shading.wavelengths = *wavelengths;
     prepare_shading(contact, type, load_materials(batch->world, number), wo, &shading);
-    shading.from_back = NO_LANES; // An unbent ray leaves as steeply as it came, and is not trapped.
     Bsdf bsdf;
     bsdf_prepare(type, &shading, &bsdf);
     return spectrum_only_where(active, bsdf_clear_transmittance(type, &bsdf));
 }
 
 // Moves the rays past their hits. Returns the lanes in which any light got through.
-INLINE vmask cross_glass(const Batch *batch, vint slot, const PathState *paths,
+INLINE vmask cross_sheet(const Batch *batch, vint slot, const PathState *paths,
                          ShadowState *shadows) {
     Rays rays = load_rays(shadows->rays, slot);
     Hits hits = load_hits(shadows->hits, slot);
@@ -116,20 +116,17 @@ INLINE vmask cross_glass(const Batch *batch, vint slot, const PathState *paths,
                                      unit_float(hash32(bits_of(rays.time) + leading_bits(hits.t))));
     V3 wo = normalize(negate(rays.direction));
     Wavelengths wavelengths = load_wavelengths(batch, paths, slot);
+    vint solid =
+        world_has(batch->world, IS_SOLID) ? gather_int(shadows->solids, slot) : splat_int(0);
     Spectrum share = BLACK;
 #define WITH_REFRACTION(NAME, ...)                                                                 \
-    share = spectrum_add(share,                                                                    \
-                         clear_share(batch, &wavelengths, &contact, MATERIAL_##NAME, number, wo));
+    share = spectrum_add(                                                                          \
+        share, clear_share(batch, &wavelengths, &contact, MATERIAL_##NAME, number, wo, solid));
 #include "plugins/materials.h"
-    if (world_has(batch->world, ABSORBS)) {
-        vmask is_solid = has_flag(contact.material.flags, IS_SOLID),
-              leaves = is_solid & (contact.side < 0);
-        vint inside = gather_int(shadows->solids, slot), own = contact.material.traits;
-        inside = vselect_int(leaves & (inside == 0), own, inside);
-        share = spectrum_mul(share, solid_transmittance(batch->world, &wavelengths, inside,
+    share = spectrum_only_where(may_be_sheet(contact.material), share);
+    if (world_has(batch->world, ABSORBS))
+        share = spectrum_mul(share, solid_transmittance(batch->world, &wavelengths, solid,
                                                         hits.t * length(rays.direction)));
-        scatter_int(shadows->solids, slot, vselect_int(is_solid, own & ~leaves, inside));
-    }
     if (world_has(batch->world, HAS_MEDIUM))
         store_keys(
             shadows->surroundings, slot,
@@ -144,30 +141,31 @@ INLINE vmask cross_glass(const Batch *batch, vint slot, const PathState *paths,
     return spectrum_max(share) > 0;
 }
 
-INLINE vmask may_be_clear(const World *world, Hits hits) {
+INLINE vmask may_have_hit_sheet(const World *world, Hits hits) {
     vint material = owner_of(world, hits.primitive, hits.instance).material;
-    return has_flag(load_materials(world, material).flags, MAY_BE_CLEAR);
+    return may_be_sheet(load_materials(world, material));
 }
 
-// For the rays in the caster's `hit`. Those that an opaque surface stopped are done. The others
-// start over, and go face by face.
-static void trace_through_glass(const Batch *batch, const PathState *paths, RayCaster *caster,
-                                SegmentState *segments, ShadowState *shadows,
-                                RadianceState *radiance) {
+// For the rays in the caster's `hit`. Those that something else stopped are done. The others
+// start over, and go sheet by sheet.
+static void trace_through_sheets(const Batch *batch, const PathState *paths, RayCaster *caster,
+                                 SegmentState *segments, ShadowState *shadows,
+                                 RadianceState *radiance) {
     SlotQueue *crossing = &caster->again;
     crossing->count = 0;
     FOR_QUEUE (lanes, &caster->hit)
         queue_add(crossing, lanes.slot,
-                  lanes.is_real & may_be_clear(batch->world, load_hits(shadows->hits, lanes.slot)));
-    for (int face = 0; face <= MOST_CLEAR_FACES && crossing->count > 0; face++) {
+                  lanes.is_real &
+                      may_have_hit_sheet(batch->world, load_hits(shadows->hits, lanes.slot)));
+    for (int sheets = 0; sheets <= MOST_SHEETS && crossing->count > 0; sheets++) {
         cast_rays(caster, TRACING.closest, shadows->rays, crossing, shadows->hits);
-        attenuate_in_media(batch, face, crossing, paths, caster, segments, shadows);
+        attenuate_in_media(batch, sheets, crossing, paths, caster, segments, shadows);
         queue_split(shadows->hits, crossing, &caster->hit, &caster->missed);
         collect_pending(batch, &caster->missed, paths, shadows, radiance);
         crossing->count = 0;
         FOR_QUEUE (lanes, &caster->hit)
             queue_add(crossing, lanes.slot,
-                      lanes.is_real & cross_glass(batch, lanes.slot, paths, shadows));
+                      lanes.is_real & cross_sheet(batch, lanes.slot, paths, shadows));
     }
 }
 
@@ -179,8 +177,8 @@ static void trace_shadows(const Batch *batch, const PathState *paths, RayCaster 
         queue_split(shadows->hits, &shadows->queue, &caster->hit, &caster->missed);
         attenuate_in_media(batch, 0, &caster->missed, paths, caster, segments, shadows);
         collect_pending(batch, &caster->missed, paths, shadows, radiance);
-        if (batch->world->settings.light_through_glass && world_has(batch->world, MAY_BE_CLEAR))
-            trace_through_glass(batch, paths, caster, segments, shadows, radiance);
+        if (world_has(batch->world, MAY_BE_SHEET))
+            trace_through_sheets(batch, paths, caster, segments, shadows, radiance);
     }
     shadows->queue.count = 0;
     shadows->is_for_backdrop = false;

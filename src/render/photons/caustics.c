@@ -1,0 +1,248 @@
+#include "render/photons/caustics.h"
+
+#include <float.h>
+
+// Paths bring the light of a caustic up to this many times white.
+#define LIMIT_IN_WHITES 16
+
+// A surface typically shows this share of white.
+#define TYPICAL_ALBEDO 0.5
+
+// Photons are worth their time if they spare paths this much variance, in whites squared. It is
+// about what all other light has.
+#define LEAST_VARIANCE_SPARED 0.25
+
+// Photons for each sample of the whole picture, where all its light is caustic. They cost about as
+// much as the paths do.
+#define MOST_PHOTONS_FOR_A_PIXEL 0.25
+
+// The radius in the first round, in pixels.
+#define FIRST_RADIUS 2.0
+
+// One photon adds at most this many whites to a sample, unless it would be wider than the share of
+// the picture's side below.
+#define BRIGHTEST_PHOTON 2
+#define WIDEST_PHOTON (1.0 / 16)
+
+enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 }; // In a round.
+enum { SHORTEST_ROUND = 4, LONGEST_ROUND = 64 };             // In samples.
+enum { TRAINING_VOLLEYS = 4, MOST_TRAINING_PHOTONS = 1 << 15 };
+
+// Rounds take their first sample, over SHORTEST_ROUND, as their key. Others come after those.
+enum { FIRST_TRAINING_KEY = 1 << 23, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
+
+// Planning.
+
+static float environment_peak(const Environment *sky) {
+    if (sky->form == ENVIRONMENT_PANORAMA)
+        return sky->panorama.peak * sky->panorama.scale;
+    return sky->form == ENVIRONMENT_NONE ? 0
+                                         : (float)fmax(vec3_largest(vec3_load(sky->bottom)),
+                                                       vec3_largest(vec3_load(sky->top)));
+}
+
+// Infinite if some light has no size, or if a texture keeps its radiance from being known.
+static double peak_radiance(const Lights *lights) {
+    double peak = environment_peak(&lights->environment);
+    for (size_t i = 0; i < lights->suns.count; i++) {
+        const Sun *sun = &lights->suns.items[i];
+        peak = fmax(peak, sun->depth > 0 ? vec3_largest(vec3_load(sun->radiance)) : INFINITY);
+    }
+    for (size_t i = 0; i < lights->lamps.records.count && peak < INFINITY; i++) {
+        const Lamp *lamp = &lights->lamps.records.items[i];
+        bool is_known = !(lamp->flags & (LAMP_PUNCTUAL | LAMP_TEXTURED));
+        peak = fmax(peak, is_known ? vec3_largest(vec3_load(lamp->radiance)) : INFINITY);
+    }
+    return peak;
+}
+
+// `caustic_light` is what photons add to the picture's mean.
+static void set_white(const World *world, double caustic_light, Caustics *caustics) {
+    const double least_cover = 0.01;
+    const Importance *importance = &caustics->importance;
+    caustics->white = (importance->brightness + caustic_light) /
+                      (TYPICAL_ALBEDO * fmax(importance->cover, least_cover));
+    Volley *volley = &caustics->volley;
+    volley->radiance_limit = (float)clamp(LIMIT_IN_WHITES * caustics->white, FLT_MIN, FLT_MAX);
+    volley->skips_environment =
+        environment_peak(&world->lights.environment) <= volley->radiance_limit;
+}
+
+// What a volley's photons come to, over the whole picture.
+typedef struct {
+    double light, value;
+    double variance_spared; // Paths would find the same light in samples as bright as its source.
+} Yield;
+
+static Yield weigh_volley(const Caustics *caustics, float *values) {
+    const Volley *volley = &caustics->volley;
+    Yield yield = {0};
+    for (const PhotonRun *run = volley->runs.items; run < volley->runs.items + volley->runs.count;
+         run++) {
+        FOR_RUN (photon, volley, run) {
+            Worth worth = photon_worth(&caustics->importance, photon);
+            values[photon->start] += (float)(worth.value / fmax(caustics->white, FLT_MIN));
+            yield.light += worth.light;
+            yield.value += worth.value;
+            yield.variance_spared += worth.value * volley->radiance_limit / photon->path_share;
+        }
+    }
+    return yield;
+}
+
+static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uint32_t step,
+                       Caustics *caustics, Yield *yield) {
+    Volley *volley = &caustics->volley;
+    volley_clear(volley);
+    volley->key = FIRST_TRAINING_KEY + step;
+    volley->count = (uint32_t)clamp(caustics->importance.pixels / 16, 2 * FEWEST_PHOTONS,
+                                    MOST_TRAINING_PHOTONS);
+    float *values = calloc(volley->count, sizeof *values);
+    bool ok =
+        values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == VOLLEY_DONE;
+    if (ok) {
+        *yield = weigh_volley(caustics, values);
+        ok = aim_learn(&caustics->aim, values, volley->count, volley->key);
+    }
+    free(values);
+    return ok;
+}
+
+static bool is_worth_photons(const Caustics *caustics, Yield yield) {
+    return yield.variance_spared >
+           LEAST_VARIANCE_SPARED * caustics->white * caustics->white * caustics->importance.cover;
+}
+
+// Noise is least for the time spent if the photons go with the root of their share of the light.
+static void set_budget(Yield yield, Caustics *caustics) {
+    const Importance *importance = &caustics->importance;
+    double share = fmin(yield.value / (importance->brightness + yield.light), 1);
+    double kept_for_each = (double)caustics->volley.photons.count / caustics->volley.count;
+    caustics->photons_for_a_sample =
+        MOST_PHOTONS_FOR_A_PIXEL * importance->pixels * importance->cover * sqrt(share);
+    caustics->most_photons = MOST_PHOTONS_KEPT / fmax(kept_for_each, 1);
+}
+
+static bool train(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics) {
+    Volley *volley = &caustics->volley;
+    volley->looks_for_solids = job->world->lights.lamps.records.count > 0;
+    bool has_lamp_in_solid = false;
+    Yield yield;
+    for (uint32_t step = 0; step < TRAINING_VOLLEYS; step++) {
+        if (!train_once(engine, kernel, job, step, caustics, &yield))
+            return false;
+        has_lamp_in_solid |= volley->has_lamp_in_solid;
+        set_white(job->world, yield.light, caustics);
+        if (step > 0 && !is_worth_photons(caustics, yield))
+            return true;
+    }
+    volley->looks_for_solids = has_lamp_in_solid;
+    set_budget(yield, caustics);
+    caustics->has_photons = true;
+    return true;
+}
+
+static bool may_have_caustics(const World *world) {
+    const Settings *settings = &world->settings;
+    return settings->uses_photons && settings->integrator == INTEGRATOR_PATH &&
+           settings->bounces > 1 && (world->materials.all_flags & MAY_FOCUS) &&
+           !world->lights.is_empty;
+}
+
+static bool plan(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics) {
+    const World *world = job->world;
+    if (!may_have_caustics(world))
+        return true;
+    importance_glance(engine, kernel, job, &caustics->importance);
+    set_white(world, 0, caustics);
+    if (peak_radiance(&world->lights) <= caustics->volley.radiance_limit)
+        return true;
+    return importance_survey(engine, kernel, job, &caustics->importance) &&
+           aim_create(world, &caustics->importance, &caustics->aim) &&
+           (caustics->aim.targets.count == 0 || train(engine, kernel, job, caustics));
+}
+
+bool caustics_plan(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics) {
+    if (caustics->is_planned)
+        return true;
+    bool ok = plan(engine, kernel, job, caustics);
+    if (!caustics->has_photons)
+        caustics_free(caustics);
+    caustics->is_planned = ok;
+    return ok;
+}
+
+// Rounds.
+
+// As the radius shrinks, rounds grow, so that as many paths meet each photon.
+PhotonRound caustics_round_at(const Caustics *caustics, uint32_t sample) {
+    uint32_t length = SHORTEST_ROUND;
+    for (uint32_t from = 8 * SHORTEST_ROUND;
+         sample >= from && length < LONGEST_ROUND &&
+         2 * length * caustics->photons_for_a_sample <= caustics->most_photons;
+         from *= 8)
+        length *= 2;
+    uint32_t first = sample / length * length;
+    double count =
+        clamp(length * caustics->photons_for_a_sample, FEWEST_PHOTONS, caustics->most_photons);
+    return (PhotonRound){first, first + length, first / SHORTEST_ROUND, (uint32_t)count};
+}
+
+PhotonRound caustics_round_apart(uint32_t photon_count) {
+    return (PhotonRound){0, SHORTEST_ROUND, APART_KEY, photon_count};
+}
+
+// The radius falls as the sixth root of the samples, at which bias and noise fall alike.
+// Neighbouring wavelengths are told apart more finely at the same rate.
+static bool build_map(const Job *job, PhotonRound round, Pool *pool, Caustics *caustics) {
+    const int first_group_bits = 2, most_group_bits = 7;
+    double shrink = sqrt(cbrt((double)SHORTEST_ROUND / round.end));
+    // Where memory allows fewer photons than the picture needs, each must cover more of it.
+    double scarcity = fmax(SHORTEST_ROUND * caustics->photons_for_a_sample / round.photon_count, 1);
+    RadiusRule rule = {&caustics->importance, FIRST_RADIUS * sqrt(scarcity) * shrink};
+    rule.most_pixels =
+        fmax(WIDEST_PHOTON * sqrt(caustics->importance.pixels) * shrink, rule.pixels);
+    rule.brightest = BRIGHTEST_PHOTON * caustics->white / shrink;
+    int group_bits = (int)fmin(first_group_bits - log2(shrink), most_group_bits);
+    return photon_grids_build(&caustics->volley, &rule,
+                              job->world->settings.is_spectral ? group_bits : 0, pool,
+                              &caustics->grids);
+}
+
+VolleyOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound round,
+                             const atomic_bool *is_cancelled, Caustics *caustics, Job *job) {
+    Volley *volley = &caustics->volley;
+    job->photons = NULL;
+    if (!caustics->has_photons)
+        return VOLLEY_DONE;
+    if (volley->key != round.key || volley->count != round.photon_count) {
+        volley_clear(volley);
+        volley->key = round.key;
+        volley->count = round.photon_count;
+        caustics->has_map = false;
+    }
+    if (!caustics->has_map) {
+        VolleyOutcome outcome =
+            volley_shoot(engine, kernel, job, &caustics->aim, is_cancelled, volley);
+        if (outcome != VOLLEY_DONE)
+            return outcome;
+        if (!build_map(job, round, engine->pool, caustics))
+            return VOLLEY_OUT_OF_MEMORY;
+    }
+    caustics->has_map = true;
+    job->photons = &caustics->grids.map;
+    return VOLLEY_DONE;
+}
+
+void caustics_drop_photons(Caustics *caustics) {
+    volley_free(&caustics->volley);
+    photon_grids_free(&caustics->grids);
+    caustics->has_map = false;
+}
+
+void caustics_free(Caustics *caustics) {
+    caustics_drop_photons(caustics);
+    aim_free(&caustics->aim);
+    importance_free(&caustics->importance);
+    *caustics = (Caustics){0};
+}

@@ -1,0 +1,174 @@
+#include "render/photons/importance.h"
+
+#include "base/random.h"
+#include "base/sort.h"
+#include "compile/geometry/affine.h"
+#include "render/prepare/metering.h"
+
+enum { SURVEY_ROUNDS = 4, SEARCHES_FOR_A_ROUND = 4 * GRID_CELLS };
+
+// A cell is about this share of the picture's side. Each then has some dozens of samples.
+#define CELL_SHARE (1.0 / 20)
+
+// Noise in light that is seen after a wide bounce is averaged over many photons.
+#define BLURRED_VALUE 0.2
+
+// No survey finds every place that matters, so any counts as this share of one in plain view.
+#define LEAST_VALUE 0.002
+
+void importance_glance(Engine *engine, const Kernel *kernel, const Job *job,
+                       Importance *importance) {
+    const double share_kept = 0.98; // Lamps in view, and paths that met one by luck.
+    Workspace *space = engine->workspaces[0];
+    sample_grid(kernel, job, 0, space);
+    float levels[GRID_CELLS];
+    size_t count = 0;
+    for (const Sample *sample = space->samples; sample < space->samples + GRID_CELLS; sample++) {
+        float level = (float)vec3_largest(vec3_load(sample->color));
+        if (sample->alpha > 0 && isfinite(level))
+            levels[count++] = fmaxf(level, 0);
+    }
+    sort_floats(levels, count);
+    double sum = 0;
+    for (size_t i = 0; (double)i < share_kept * (double)count - 1; i++)
+        sum += levels[i];
+    *importance = (Importance){.brightness = sum / GRID_CELLS, .cover = (double)count / GRID_CELLS};
+}
+
+static void measure_pixels(const World *world, Importance *importance) {
+    const Camera *camera = &world->camera;
+    Transform pose = affine_widen(&camera->keys[camera->key_count / 2]);
+    double width = fabs((double)camera->right - camera->left) / world->settings.width;
+    importance->eye = transform_column(&pose, 3);
+    importance->pixels = (double)world->settings.width * world->settings.height;
+    if (camera->type == CAMERA_ORTHOGRAPHIC)
+        importance->pixel_width = width * vec3_length(transform_column(&pose, 0));
+    else
+        importance->pixel_angle = width * (camera->type == CAMERA_EQUIRECTANGULAR ? M_PI : 1);
+}
+
+// The power of two that is the side of the cells around a point, with a fraction.
+static double cell_level(const Importance *importance, Vec3 point) {
+    double side = CELL_SHARE * sqrt(importance->pixels) * pixel_width_at(importance, point);
+    return clamp(log2(side), -100, 100);
+}
+
+static ImportanceCell *cell_at(const Importance *importance, int level, bool is_in_medium,
+                               Vec3 in_cells) {
+    uint64_t hash = (uint64_t)(2 * level + is_in_medium);
+    for (int i = 0; i < 3; i++)
+        hash = hash * 0x9e3779b97f4a7c15u +
+               (uint64_t)(int64_t)floor(clamp(in_cells.axis[i], -1e15, 1e15));
+    return &importance->cells[hash64(hash) % IMPORTANCE_CELLS];
+}
+
+// Shares a search among the eight nearest cells, which smooths them.
+static void add_search(Importance *importance, const PhotonSearch *search, int level) {
+    double inverse_side = ldexp(1, -level);
+    Vec3 low = vec3_sub(vec3_scale(vec3_load(search->point), inverse_side), vec3(0.5, 0.5, 0.5));
+    // A surface's weight is shared with the cells above and below it too, which loses a quarter.
+    double density = search->weight / (SURVEY_ROUNDS * GRID_CELLS) * inverse_side * inverse_side *
+                     (search->is_in_medium ? inverse_side : 4.0 / 3);
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 place = low;
+        double share = density;
+        for (int i = 0; i < 3; i++) {
+            double fraction = low.axis[i] - floor(low.axis[i]);
+            place.axis[i] += corner >> i & 1;
+            share *= corner >> i & 1 ? fraction : 1 - fraction;
+        }
+        ImportanceCell *cell = cell_at(importance, level, search->is_in_medium, place);
+        *(search->is_blurred ? &cell->blurred : &cell->sharp) += (float)share;
+    }
+}
+
+// Medians, since a plane reaches the horizon. `scratch` has room for a number from each search.
+static void find_center(const PhotonSearches *searches, float *scratch, Importance *importance) {
+    const double spread_share = 0.7;
+    importance->center = importance->eye;
+    for (int axis = 0; axis <= 3; axis++) {
+        size_t count = 0;
+        for (uint32_t i = 0; i < searches->count; i += 4) {
+            const PhotonSearch *search = &searches->items[i];
+            double distance = vec3_length(vec3_sub(vec3_load(search->point), importance->center));
+            if (!search->is_blurred && isfinite(distance))
+                scratch[count++] = axis < 3 ? search->point[axis] : (float)distance;
+        }
+        sort_floats(scratch, count);
+        if (count > 0 && axis < 3)
+            importance->center.axis[axis] = scratch[count / 2];
+        else if (count > 0)
+            importance->spread = scratch[(size_t)(spread_share * (double)count)];
+    }
+}
+
+typedef struct {
+    Engine *engine;
+    const Kernel *kernel;
+    Job job;
+    PhotonSearches found[SURVEY_ROUNDS];
+} Survey;
+
+static void survey_round(void *context, size_t round, int worker) {
+    Survey *survey = context;
+    Job job = survey->job;
+    job.searches = &survey->found[round];
+    sample_grid(survey->kernel, &job, (uint32_t)round, survey->engine->workspaces[worker]);
+}
+
+bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job,
+                       Importance *importance) {
+    const PhotonMap no_photons = {.radiance_limit = INFINITY};
+    const size_t room = SEARCHES_FOR_A_ROUND + 1;
+    Survey survey = {engine, kernel, *job};
+    survey.job.photons = &no_photons;
+    PhotonSearch *searches = malloc(SURVEY_ROUNDS * room * sizeof *searches);
+    float *scratch = malloc(room * sizeof *scratch);
+    importance->cells = calloc(IMPORTANCE_CELLS, sizeof *importance->cells);
+    bool ok = searches && scratch && importance->cells;
+    if (ok) {
+        for (size_t round = 0; round < SURVEY_ROUNDS; round++)
+            survey.found[round] =
+                (PhotonSearches){searches + round * room, 0, SEARCHES_FOR_A_ROUND};
+        pool_for(engine->pool, SURVEY_ROUNDS, survey_round, &survey);
+        measure_pixels(job->world, importance);
+        find_center(&survey.found[0], scratch, importance);
+        if (!(importance->spread > 0)) {
+            importance->center = box_center(job->world->bounds);
+            importance->spread = vec3_length(box_size(job->world->bounds));
+        }
+    }
+    for (size_t round = 0; ok && round < SURVEY_ROUNDS; round++) {
+        const PhotonSearches *found = &survey.found[round];
+        for (const PhotonSearch *search = found->items; search < found->items + found->count;
+             search++) {
+            // A photon nearby may round to either of two levels.
+            double level = floor(cell_level(importance, vec3_load(search->point)));
+            for (int i = 0; i < 2 && search->weight > 0 && isfinite(search->weight); i++)
+                add_search(importance, search, (int)level + i);
+        }
+    }
+    free(searches);
+    free(scratch);
+    return ok;
+}
+
+void importance_free(Importance *importance) {
+    free(importance->cells);
+    importance->cells = NULL;
+}
+
+Worth photon_worth(const Importance *importance, const Photon *photon) {
+    Vec3 point = vec3_load(photon->point);
+    bool is_in_medium = photon->tags & PHOTON_IN_MEDIUM;
+    int level = (int)lround(cell_level(importance, point));
+    const ImportanceCell *cell =
+        cell_at(importance, level, is_in_medium, vec3_scale(point, ldexp(1, -level)));
+    double pixel =
+        fmax(pixel_width_at(importance, point), pixel_width_at(importance, importance->center));
+    double view_area = importance->pixels * pixel * pixel;
+    double in_view = 1 / (M_PI * view_area * (is_in_medium ? 4 * sqrt(view_area) : 1));
+    double flux = photon_strength(photon);
+    return (Worth){flux * (cell->sharp + cell->blurred),
+                   flux * (cell->sharp + BLURRED_VALUE * cell->blurred + LEAST_VALUE * in_view)};
+}

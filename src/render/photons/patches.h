@@ -1,0 +1,21 @@
+// The surfaces that may focus light, cut into patches. Photons start on them.
+#pragma once
+
+#include "base/list.h"
+#include "world/world.h"
+
+// A run of primitives of like size, or a rectangle of one primitive's unit square: see PhotonStart.
+typedef struct {
+    uint32_t instance, first_primitive, count;
+    float corner[2], size[2];
+    float center[3], radius, area; // Roughly, in the world. They only guide the photons.
+} Patch;
+
+typedef LIST(Patch) PatchList;
+
+// Adds a few thousand patches at most, or one for each shape if that is more. False when memory is
+// out.
+bool patches_find(const World *world, PatchList *patches);
+
+// False if it is too small to be cut.
+bool patch_halve(const World *world, const Patch *whole, Patch halves[2]);
