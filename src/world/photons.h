@@ -16,8 +16,9 @@ typedef struct {
 enum {
     PHOTON_WAVELENGTH_SET = 0xff, // The low bits.
     PHOTON_IN_MEDIUM = 1 << 8,
-    PHOTON_FROM_SKY = 1 << 9, // Its light is one that a backdrop can hide.
-    PHOTON_BOUNCE_SHIFT = 10, // The bits from here up count its bounces.
+    PHOTON_IS_DISTANT = 1 << 9, // Its light is no lamp.
+    PHOTON_FROM_SKY = 1 << 10,  // Its light is one that a backdrop can hide.
+    PHOTON_BOUNCE_SHIFT = 11,   // The bits from here up count its bounces.
 };
 
 // Light that has been bent, where it has come to a surface or scatters in a medium.
@@ -53,6 +54,7 @@ typedef struct {
     bool is_in_medium;
 } PhotonGrid;
 
+// Cells are centred on whole numbers, so that a floor at 0 lies within one layer of them.
 // A cell's hash is x + y * PHOTON_HASH_Y + z * PHOTON_HASH_Z. These are 3 and 9 modulo 32, so in 32
 // buckets or more, no two cells of one photon share a bucket and count it twice.
 #define PHOTON_HASH_Y 0x9e3779a3u

@@ -9,7 +9,7 @@ typedef enum { ESTIMATOR_MIS, ESTIMATOR_LIGHT, ESTIMATOR_BSDF } Estimator;
 
 enum { FILTER_STEPS = 256 };
 
-enum { NO_BOUNCE_LIMIT = (1 << 22) - 1 }; // Roulette ends a path long before.
+enum { NO_BOUNCE_LIMIT = (1 << 20) - 1 }; // Roulette ends a path long before.
 
 // A render ends at whichever comes first. 0 stands for a rule that was not given.
 typedef struct {

@@ -38,10 +38,8 @@ static void read_index(Draft *draft, Input *ior, bool bends_light) {
 static void read_interior(Draft *draft, Input ior, Input thin) {
     const Object *object = draft->object;
     draft->record.flags |= MAY_BE_CLEAR;
-    if (!input_is(thin, 0)) {
-        draft->record.flags |= MAY_BE_SHEET;
+    if (!input_is(thin, 0))
         return;
-    }
     draft->record.flags |= IS_SOLID;
     draft->traits.priority = (int32_t)object_number(object, "priority");
     draft->traits.ior = is_textured(ior) ? USUAL_IOR : ior.value[0];

@@ -98,6 +98,19 @@ INLINE vmask bsdf_may_focus(MaterialType type, const V3 *inputs) {
     }
 }
 
+// For a photon, which goes on only by a sharp lobe: may change the chances of sampling the lobes.
+INLINE void bsdf_favor_caustics(MaterialType type, Bsdf *bsdf) {
+    switch (type) {
+#define WITH_MIRROR(NAME, name)                                                                    \
+    case MATERIAL_##NAME:                                                                          \
+        name##_favor_caustics(&bsdf->name);                                                        \
+        break;
+#include "plugins/materials.h"
+    default:
+        break;
+    }
+}
+
 // For the types WITH_TRANSMISSION.
 
 // Where a lobe that is not a delta takes light from below the surface.

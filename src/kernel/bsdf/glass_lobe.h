@@ -10,9 +10,10 @@ typedef struct {
     Ggx ggx;
     Dielectric dielectric;
     vmask is_thin;
-    vmask has_two_faces; // Light bounces between the faces of a thin wall.
-    Spectrum color;      // Of the light that passes.
-    Spectrum gain;       // Makes up for light that bounces between facets.
+    vmask has_two_faces;    // Light bounces between the faces of a thin wall.
+    Spectrum color;         // Of the light that passes.
+    Spectrum gain;          // Makes up for light that bounces between facets.
+    float least_reflection; // The least chance of sampling a reflection, however faint it is.
 } Glass;
 
 // Below this difference from 1, rounding hides which facet refracted a ray, so a solid is smooth.
@@ -71,6 +72,7 @@ static void glass_finish(Glass *glass, const AlbedoTables *tables, vmask multisc
     Ggx *ggx = &glass->ggx;
     ggx->is_mirror |= ~glass->is_thin & (vabs(dielectric->eta - 1) < MATCHED_ETA);
     glass->gain = WHITE;
+    glass->least_reflection = 0;
     if (all(ggx->is_mirror))
         return;
     ggx->cap = vselect(glass->is_thin, ggx_reflecting(*ggx).cap, ggx->cap);
@@ -100,9 +102,16 @@ INLINE Split glass_split(const Glass *glass, vfloat cosine) {
     return split;
 }
 
-INLINE vfloat chance_of_reflection(const Split *split) {
+INLINE vfloat chance_of_reflection(const Glass *glass, const Split *split) {
     vfloat reflected = spectrum_mean(split->reflected);
-    return vmin(reflected / (reflected + spectrum_mean(split->passed)), 1);
+    return vmax(vmin(reflected / (reflected + spectrum_mean(split->passed)), 1),
+                glass->least_reflection);
+}
+
+// A rare photon that is as bright as the common ones is a speck in the picture, so a faint
+// reflection gets more and dimmer ones.
+INLINE void glass_favor_caustics(Glass *glass) {
+    glass->least_reflection = 0.125f;
 }
 
 INLINE vfloat glass_eta(const Glass *glass, vmask crosses) {
@@ -111,7 +120,7 @@ INLINE vfloat glass_eta(const Glass *glass, vmask crosses) {
 
 // The side of `split` that was taken, and its chance. Radiance spreads by eta^2 as it crosses.
 INLINE BsdfValue glass_side(const Glass *glass, const Split *split, vmask crosses) {
-    vfloat chance = chance_of_reflection(split);
+    vfloat chance = chance_of_reflection(glass, split);
     Spectrum share =
         spectrum_mul(spectrum_select(crosses, split->passed, split->reflected), glass->gain);
     return (BsdfValue){spectrum_scale(share, 1 / square(glass_eta(glass, crosses))),
@@ -141,7 +150,8 @@ static GlassBounce glass_bounce(const Glass *glass, vfloat u_side, V2 u) {
         normal = v3_select(ggx->is_mirror, normal, ggx_sample_normal(ggx, u));
     vfloat cosine = vclamp(dot(ggx->wo, normal), 0, 1);
     Split split = glass_split(glass, cosine);
-    vmask crosses = u_side >= chance_of_reflection(&split), bends = crosses & ~glass->is_thin;
+    vmask crosses = u_side >= chance_of_reflection(glass, &split),
+          bends = crosses & ~glass->is_thin;
 
     V3 wi = v3_select(bends, refract(ggx->wo, normal, split.cos_refracted, glass->dielectric.eta),
                       reflect(ggx->wo, normal));

@@ -21,20 +21,13 @@ INLINE vmask looks_at_backdrop(vint history, V3 view, V3 direction) {
     return ~has_flag(history, IS_DIVERTED | IS_MIRRORED) & (dot(view, direction) > 0);
 }
 
-typedef struct {
-    V3 direction;
-    vfloat unused;
-} CameraDirectionLanes;
-LANES_OF(CameraDirectionLanes, CameraDirection, direction, unused);
-
 // Whether paths would see the backdrop, if nothing more were in that direction.
 INLINE vmask faces_backdrop(const Batch *batch, const PathState *paths, vint slot, vint history,
                             V3 direction) {
     bool has_glass = world_has(batch->world, MAY_BE_CLEAR);
     if (batch->depth > 0 && !has_glass)
         return NO_LANES;
-    V3 view =
-        has_glass ? load_lanes(CameraDirectionLanes, paths->views, slot).direction : direction;
+    V3 view = has_glass ? load_directions(paths->views, slot) : direction;
     return looks_at_backdrop(history, view, direction);
 }
 

@@ -80,6 +80,20 @@ INLINE void store_solids(PathState *paths, vint slot, Solids inside) {
     store_member(Solids, paths->records, slot, solids, inside);
 }
 
+typedef struct {
+    V3 direction;
+    vfloat unused;
+} DirectionLanes;
+LANES_OF(DirectionLanes, Direction, direction, unused);
+
+INLINE V3 load_directions(const Direction *directions, vint slot) {
+    return load_lanes(DirectionLanes, directions, slot).direction;
+}
+
+INLINE void store_directions(Direction *directions, vint slot, V3 direction) {
+    store_fields(DirectionLanes, directions, slot, .direction = direction);
+}
+
 // Paths at the surfaces that they hit.
 typedef struct {
     Lanes lanes;

@@ -31,6 +31,8 @@ INLINE bool world_has(const World *world, int32_t material_flags) {
 // A path's history.
 enum {
     BOUNCE_COUNT = NO_BOUNCE_LIMIT, // The low bits.
+    IS_IN_PANE = 1 << 20,           // It has entered what may be a pane: see stage/panes.h.
+    IS_BEHIND_PANE = 1 << 21,       // It has crossed one since it last turned.
     IS_CAUSTIC = 1 << 22,           // Since its last receiver, it has taken sharp bounces alone.
     LEFT_GROUND = 1 << 23,          // It brings the light that glass throws on the shadow's ground.
     HAS_SCATTERED = 1 << 24,        // The path has taken a lobe that is not a delta,
@@ -58,13 +60,14 @@ typedef struct {
 
 typedef struct {
     float direction[3], unused;
-} CameraDirection;
+} Direction;
 
 typedef struct {
     _Alignas(64) Path records[LARGEST_BATCH];
     Ray rays[LARGEST_BATCH];
     SolidKeys surroundings[LARGEST_BATCH]; // The media that the ray is in, if the world has any.
-    CameraDirection views[LARGEST_BATCH];  // Of the path's first ray, if the world has glass.
+    Direction views[LARGEST_BATCH];        // Of the path's first ray, if the world has glass.
+    Direction into_pane[LARGEST_BATCH];    // Of the ray by which a path that IS_IN_PANE came.
 } PathState;
 
 // Hits are sorted into a queue for each type of material, and these two.
@@ -98,6 +101,7 @@ typedef struct {
     Radiance pending[LARGEST_BATCH];       // What the ray adds if it gets through.
     SolidKeys surroundings[LARGEST_BATCH]; // The media that it is in, if the world has any.
     int32_t solids[LARGEST_BATCH];         // The key of the solid that it is in, if there are any.
+    Direction into_pane[LARGEST_BATCH];    // As a path has it, or zero if the ray is in no pane.
     SlotQueue queue;                       // Of the rays that are yet to be traced.
     SlotQueue bright;                      // Those that got through with light above the clamp.
     bool is_for_backdrop; // What is pending is a grey share of the backdrop, and not light.

@@ -74,7 +74,7 @@ INLINE vmask grid_reaches(const PhotonGrid *grid, V3 p) {
 }
 
 INLINE vint bucket_at(const PhotonMap *map, const PhotonGrid *grid, const PhotonQuery *query) {
-    V3 p = scale(query->place.point, splat(grid->cells_per_unit));
+    V3 p = add(scale(query->place.point, splat(grid->cells_per_unit)), v3(0.5f, 0.5f, 0.5f));
     vuint hash = (vuint)to_int(vfloor(p.x)) + (vuint)to_int(vfloor(p.y)) * PHOTON_HASH_Y +
                  (vuint)to_int(vfloor(p.z)) * PHOTON_HASH_Z;
     vint bucket = (vint)(hash & grid->hash_mask);

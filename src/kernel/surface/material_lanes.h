@@ -15,7 +15,7 @@ INLINE MaterialLanes load_materials(const World *world, vint number) {
 
 // Whether what goes clear through a surface is unbent. A mix with a solid in it counts as bending.
 INLINE vmask may_be_sheet(MaterialLanes material) {
-    return (material.flags & (MAY_BE_SHEET | IS_SOLID)) == MAY_BE_SHEET;
+    return (material.flags & (MAY_BE_CLEAR | IS_SOLID)) == MAY_BE_CLEAR;
 }
 
 INLINE const Traits *all_traits(const World *world) {

@@ -1,5 +1,5 @@
 // A clear dielectric, smooth or rough. It is the one lobe of kernel/bsdf/glass_lobe.h, which has
-// its struct, glass_evaluate, glass_sample and glass_clear_transmittance.
+// its struct, glass_evaluate, glass_sample, glass_favor_caustics and glass_clear_transmittance.
 
 MATERIAL_TYPE(GLASS, glass, "A clear or frosted dielectric.", SOLID_PARAMS,
               INPUT(GLASS_COLOR, "color", PARAM_COLOR, "Tints light at each crossing.",

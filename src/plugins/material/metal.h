@@ -115,6 +115,10 @@ INLINE vmask metal_is_like_a_mirror(const V3 *inputs) {
     return inputs[METAL_ROUGHNESS].x < MIRROR_ROUGHNESS;
 }
 
+INLINE void metal_favor_caustics(Metal *metal) {
+    (void)metal;
+}
+
 INLINE vmask metal_may_focus(const V3 *inputs) {
     return inputs[METAL_ROUGHNESS].x < FOCUS_ROUGHNESS;
 }

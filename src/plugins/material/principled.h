@@ -266,6 +266,13 @@ INLINE vmask principled_is_like_a_mirror(const V3 *inputs) {
            (vmax(inputs[PRINCIPLED_METALLIC].x, inputs[PRINCIPLED_TRANSMISSION].x) > 0.5f);
 }
 
+INLINE void principled_favor_caustics(Principled *material) {
+    vfloat *chance = material->chance;
+    chance[LOBE_DIFFUSE] = chance[LOBE_TRANSLUCENT] = chance[LOBE_SHEEN] = splat(0);
+    normalize_chances(material);
+    glass_favor_caustics(&material->glass);
+}
+
 INLINE vmask principled_may_focus(const V3 *inputs) {
     return (inputs[PRINCIPLED_TRANSMISSION].x > 0) |
            (inputs[PRINCIPLED_ROUGHNESS].x < FOCUS_ROUGHNESS) |

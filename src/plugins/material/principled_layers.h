@@ -276,6 +276,15 @@ static void layer_opaque(const Shading *at, Principled *material, const Ggx *ggx
     layer_diffuse(at, material, light);
 }
 
+INLINE void normalize_chances(Principled *material) {
+    vfloat albedo = splat(0x1p-100f); // A black material is left with no chances.
+    FOR_LOBES (lobe)
+        albedo += material->chance[lobe];
+    vfloat to_share = 1 / albedo;
+    FOR_LOBES (lobe)
+        material->chance[lobe] *= to_share;
+}
+
 static void principled_prepare(const Shading *at, Principled *material) {
     const V3 *in = at->inputs;
     FOR_LOBES (lobe)
@@ -297,11 +306,5 @@ static void principled_prepare(const Shading *at, Principled *material) {
         material->translucent =
             spectrum_scale(material->translucent,
                            1 / square(glass_eta(&material->glass, has_lobe(material, LOBE_GLASS))));
-
-    vfloat albedo = splat(0x1p-100f); // A black material is left with no chances.
-    FOR_LOBES (lobe)
-        albedo += material->chance[lobe];
-    vfloat to_share = 1 / albedo;
-    FOR_LOBES (lobe)
-        material->chance[lobe] *= to_share;
+    normalize_chances(material);
 }

@@ -5,8 +5,10 @@
 // A target with more than this share of the photons is cut in two, so that its halves can differ.
 #define MOST_CHANCE (1.0 / 512)
 
-// This share of the photons goes by the prior, whatever was learned.
-#define PRIOR_SHARE 0.05
+// A volley may miss something. So after it, these shares of the photons still go by the chances
+// that it had, and by the prior.
+#define KEPT_SHARE 0.25
+#define PRIOR_SHARE 0.03
 
 enum { MOST_GUIDING_LAMPS = 16, MOST_FIRST_CUTS = 48, CUTS_AFTER_LEARNING = 4 };
 
@@ -161,7 +163,8 @@ void aim_photons(const Aim *aim, uint32_t key, uint32_t first, uint32_t count, u
 typedef struct {
     Target *targets;
     size_t count;
-    double prior, shot, useful, squares;
+    double prior, shot, values, squares;
+    double prior_squares; // As if the photons had been drawn by the prior.
 } Region;
 
 static Region region_of(Target *targets, size_t count) {
@@ -169,23 +172,39 @@ static Region region_of(Target *targets, size_t count) {
     for (const Target *target = targets; target < targets + count; target++) {
         region.prior += target->prior;
         region.shot += target->shot;
-        region.useful += target->useful;
+        region.values += target->values;
         region.squares += target->squares;
+        region.prior_squares +=
+            target->squares > 0 ? target->squares * target->chance / target->prior : 0;
     }
     return region;
 }
 
-// Puts those on one side of the middle first, and returns how many they are.
-static size_t partition_targets(Target *targets, size_t count) {
+static Vec3 place_of(const Target *target, bool is_by_normal) {
+    return vec3_load(is_by_normal ? target->patch.normal : target->patch.center);
+}
+
+static Box box_of(const Target *targets, size_t count, bool is_by_normal) {
     Box box = box_empty();
     for (size_t i = 0; i < count; i++)
-        box = box_grow(box, vec3_load(targets[i].patch.center));
+        box = box_grow(box, place_of(&targets[i], is_by_normal));
+    return box;
+}
+
+// Halves the targets by the way that they face, if some face apart, and else by their place. Puts
+// one half first, and returns its count.
+static size_t partition_targets(Target *targets, size_t count) {
+    const double facing_apart = 1.5;
+    Box box = box_of(targets, count, true);
+    bool is_by_normal = vec3_largest(box_size(box)) > facing_apart;
+    if (!is_by_normal)
+        box = box_of(targets, count, false);
     Vec3 size = box_size(box);
     int axis = size.x == vec3_largest(size) ? 0 : size.y == vec3_largest(size) ? 1 : 2;
     double middle = box_center(box).axis[axis];
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {
-        if (targets[i].patch.center[axis] < middle) {
+        if (place_of(&targets[i], is_by_normal).axis[axis] < middle) {
             Target other = targets[below];
             targets[below++] = targets[i];
             targets[i] = other;
@@ -194,49 +213,50 @@ static size_t partition_targets(Target *targets, size_t count) {
     return below > 0 && below < count ? below : count / 2;
 }
 
-// `mean_square` is the region's, for each unit of the prior. The chances are left to be normalised.
+// `mean_square` is the region's, for each unit of the prior.
 static void share_out(Region region, double mean_square, int depth) {
     enum { FEWEST_PHOTONS = 24, DEEPEST = 96 };
-    if (region.count == 1 || region.shot < FEWEST_PHOTONS || region.useful == 0 ||
+    if (region.count == 1 || region.shot < FEWEST_PHOTONS || region.squares == 0 ||
         depth == DEEPEST) {
         for (Target *target = region.targets; target < region.targets + region.count; target++)
-            target->chance = target->prior * sqrt(mean_square);
+            target->learned = target->prior * sqrt(mean_square);
         return;
     }
     size_t below = partition_targets(region.targets, region.count);
     const Region halves[] = {region_of(region.targets, below),
                              region_of(region.targets + below, region.count - below)};
     for (const Region *half = halves; half < halves + 2; half++) {
-        double expected = half->shot * region.useful / region.shot; // Useful photons.
+        // Photons of the kind that make up the region's value, by the effective size of its sample.
+        double expected = half->shot / region.shot * region.values * region.values / region.squares;
         double doubt = 1 / ((1 + expected / 2) * (1 + expected / 2));
-        double own = half->prior > 0 ? half->squares / half->prior : 0;
+        double own = half->prior > 0 ? half->prior_squares / half->prior : 0;
         share_out(*half, own + (mean_square - own) * doubt, depth + 1);
     }
 }
 
 bool aim_learn(Aim *aim, const float *values, uint32_t count, uint32_t key) {
     FOR_TARGETS (target, aim) {
-        target->shot = target->useful = 0;
-        target->squares = 0;
+        target->shot = 0;
+        target->values = target->squares = 0;
     }
     Target *drawn = aim->targets.items;
     for (uint32_t i = 0; i < count; i++) {
         drawn = target_at(aim, drawn, photon_place(aim, key, i, count));
         drawn->shot++;
-        drawn->useful += values[i] > 0;
-        drawn->squares +=
-            values[i] > 0 ? (double)values[i] * values[i] * drawn->chance / drawn->prior : 0;
+        drawn->values += values[i];
+        drawn->squares += (double)values[i] * values[i];
     }
     Region all = region_of(aim->targets.items, aim->targets.count);
-    if (!(all.squares > 0 && isfinite(all.squares)))
+    if (!(all.prior_squares > 0 && isfinite(all.prior_squares)))
         return true;
-    share_out(all, all.squares, 0);
+    share_out(all, all.prior_squares, 0);
 
     double sum = 0;
     FOR_TARGETS (target, aim)
-        sum += target->chance;
+        sum += target->learned;
     FOR_TARGETS (target, aim)
-        target->chance = (1 - PRIOR_SHARE) * target->chance / sum + PRIOR_SHARE * target->prior;
+        target->chance = (1 - KEPT_SHARE - PRIOR_SHARE) * target->learned / sum +
+                         KEPT_SHARE * target->chance + PRIOR_SHARE * target->prior;
     bool ok = true, has_cut = true;
     for (int pass = 0; ok && has_cut && pass < CUTS_AFTER_LEARNING; pass++)
         ok = cut_targets(aim, &has_cut);

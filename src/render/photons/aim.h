@@ -15,8 +15,9 @@ typedef struct {
     double chances_before; // The sum of those of the targets before it.
 
     // What its photons were worth, since the chances last changed.
-    uint32_t shot, useful;
-    double squares; // Of their values, as if they had been drawn by the prior.
+    uint32_t shot;
+    double values, squares;
+    double learned; // The chance that those call for, in some unit.
 } Target;
 
 typedef struct {

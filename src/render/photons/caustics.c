@@ -14,22 +14,22 @@
 
 // Photons for each sample of the whole picture, where all its light is caustic. They cost about as
 // much as the paths do.
-#define MOST_PHOTONS_FOR_A_PIXEL 0.25
+#define MOST_PHOTONS_FOR_A_PIXEL 0.5
 
 // The radius in the first round, in pixels.
 #define FIRST_RADIUS 2.0
 
 // One photon adds at most this many whites to a sample, unless it would be wider than the share of
 // the picture's side below.
-#define BRIGHTEST_PHOTON 2
+#define BRIGHTEST_PHOTON 1
 #define WIDEST_PHOTON (1.0 / 16)
 
-enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 }; // In a round.
-enum { SHORTEST_ROUND = 4, LONGEST_ROUND = 64 };             // In samples.
+enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 };      // In a round.
+enum { SHORTEST_ROUND = 2, FIRST_ROUND = 4, LONGEST_ROUND = 64 }; // In samples.
 enum { TRAINING_VOLLEYS = 4, MOST_TRAINING_PHOTONS = 1 << 15 };
 
 // Rounds take their first sample, over SHORTEST_ROUND, as their key. Others come after those.
-enum { FIRST_TRAINING_KEY = 1 << 23, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
+enum { FIRST_TRAINING_KEY = 1 << 24, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
 
 // Planning.
 
@@ -70,7 +70,8 @@ static void set_white(const World *world, double caustic_light, Caustics *causti
 
 // What a volley's photons come to, over the whole picture.
 typedef struct {
-    double light, value;
+    double light;
+    double noise;           // The root mean square of what one photon makes of their value.
     double variance_spared; // Paths would find the same light in samples as bright as its source.
 } Yield;
 
@@ -83,10 +84,12 @@ static Yield weigh_volley(const Caustics *caustics, float *values) {
             Worth worth = photon_worth(&caustics->importance, photon);
             values[photon->start] += (float)(worth.value / fmax(caustics->white, FLT_MIN));
             yield.light += worth.light;
-            yield.value += worth.value;
             yield.variance_spared += worth.value * volley->radiance_limit / photon->path_share;
         }
     }
+    for (uint32_t i = 0; i < volley->count; i++)
+        yield.noise += (double)values[i] * values[i];
+    yield.noise = sqrt(yield.noise * volley->count) * caustics->white;
     return yield;
 }
 
@@ -113,10 +116,11 @@ static bool is_worth_photons(const Caustics *caustics, Yield yield) {
            LEAST_VARIANCE_SPARED * caustics->white * caustics->white * caustics->importance.cover;
 }
 
-// Noise is least for the time spent if the photons go with the root of their share of the light.
+// In proportion to their noise, photons would give the least mean error for the time. By its root,
+// a small caustic is nearly as clean as a large one.
 static void set_budget(Yield yield, Caustics *caustics) {
     const Importance *importance = &caustics->importance;
-    double share = fmin(yield.value / (importance->brightness + yield.light), 1);
+    double share = fmin(yield.noise / (importance->brightness + yield.light), 1);
     double kept_for_each = (double)caustics->volley.photons.count / caustics->volley.count;
     caustics->photons_for_a_sample =
         MOST_PHOTONS_FOR_A_PIXEL * importance->pixels * importance->cover * sqrt(share);
@@ -176,12 +180,12 @@ bool caustics_plan(Engine *engine, const Kernel *kernel, const Job *job, Caustic
 
 // As the radius shrinks, rounds grow, so that as many paths meet each photon.
 PhotonRound caustics_round_at(const Caustics *caustics, uint32_t sample) {
-    uint32_t length = SHORTEST_ROUND;
-    for (uint32_t from = 8 * SHORTEST_ROUND;
-         sample >= from && length < LONGEST_ROUND &&
-         2 * length * caustics->photons_for_a_sample <= caustics->most_photons;
-         from *= 8)
+    uint32_t length = FIRST_ROUND;
+    for (uint32_t from = 8 * FIRST_ROUND; sample >= from && length < LONGEST_ROUND; from *= 8)
         length *= 2;
+    while (length > SHORTEST_ROUND &&
+           length * caustics->photons_for_a_sample > caustics->most_photons)
+        length /= 2;
     uint32_t first = sample / length * length;
     double count =
         clamp(length * caustics->photons_for_a_sample, FEWEST_PHOTONS, caustics->most_photons);
@@ -189,14 +193,14 @@ PhotonRound caustics_round_at(const Caustics *caustics, uint32_t sample) {
 }
 
 PhotonRound caustics_round_apart(uint32_t photon_count) {
-    return (PhotonRound){0, SHORTEST_ROUND, APART_KEY, photon_count};
+    return (PhotonRound){0, FIRST_ROUND, APART_KEY, photon_count};
 }
 
 // The radius falls as the sixth root of the samples, at which bias and noise fall alike.
 // Neighbouring wavelengths are told apart more finely at the same rate.
 static bool build_map(const Job *job, PhotonRound round, Pool *pool, Caustics *caustics) {
     const int first_group_bits = 2, most_group_bits = 7;
-    double shrink = sqrt(cbrt((double)SHORTEST_ROUND / round.end));
+    double shrink = sqrt(cbrt(FIRST_ROUND / fmax(round.end, FIRST_ROUND)));
     // Where memory allows fewer photons than the picture needs, each must cover more of it.
     double scarcity = fmax(SHORTEST_ROUND * caustics->photons_for_a_sample / round.photon_count, 1);
     RadiusRule rule = {&caustics->importance, FIRST_RADIUS * sqrt(scarcity) * shrink};

@@ -35,13 +35,19 @@ static double radius_of(const Sorter *sorter, const Photon *photon) {
     const RadiusRule *rule = sorter->rule;
     Vec3 point = vec3_load(photon->point);
     double radius = rule->pixels * pixel_width_at(rule->importance, point);
+    // A pixel covers more of a surface that is seen at a slant.
+    if (rule->importance->pixel_angle > 0 && !(photon->tags & PHOTON_IN_MEDIUM)) {
+        Vec3 view = vec3_normalize(vec3_sub(point, rule->importance->eye));
+        radius /= sqrt(fmax(fabs(vec3_dot(view, vec3_load(photon->normal))), 0.25));
+    }
     double widest = rule->most_pixels / rule->pixels * fmax(radius, sorter->usual_radius);
     // The kernels' peaks are 2 / (pi r^2) and 15 / (8 pi r^3), and white scatters 1 / pi or 1 / 4
     // pi.
+    // On a surface, a wider speck must be fainter still if it is not to show.
     double spread = photon_strength(photon) / (M_PI * M_PI * rule->brightest);
     double needed = photon->tags & PHOTON_IN_MEDIUM
                         ? fmax(cbrt(spread * 15 / 32), WIDER_IN_MEDIA * radius)
-                        : fmax(sqrt(2 * spread), radius);
+                        : fmax(2 * spread / radius, radius);
     // A float must have room for a cell's number.
     return fmax(fmin(needed, widest), 0x1p-19 * vec3_length(point));
 }
@@ -129,8 +135,8 @@ static int buckets_of(const Sorter *sorter, size_t number, uint32_t buckets[MOST
         float along = fabsf(photon->normal[i]), across = 1 - along * along;
         float reach = (across > 0 ? sqrtf(across) : 0) + PHOTON_THICKNESS * along;
         reach = grid->radius * (reach < 1 ? reach : 1);
-        low[i] = floor_to_int((photon->point[i] - reach) * grid->cells_per_unit);
-        high[i] = floor_to_int((photon->point[i] + reach) * grid->cells_per_unit);
+        low[i] = floor_to_int((photon->point[i] - reach) * grid->cells_per_unit + 0.5f);
+        high[i] = floor_to_int((photon->point[i] + reach) * grid->cells_per_unit + 0.5f);
         high[i] = high[i] < low[i] + 2 ? high[i] : low[i] + 2;
     }
     int group_bits = sorter->grids->map.group_bits;

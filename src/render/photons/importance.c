@@ -10,11 +10,15 @@ enum { SURVEY_ROUNDS = 4, SEARCHES_FOR_A_ROUND = 4 * GRID_CELLS };
 // A cell is about this share of the picture's side. Each then has some dozens of samples.
 #define CELL_SHARE (1.0 / 20)
 
-// Noise in light that is seen after a wide bounce is averaged over many photons.
-#define BLURRED_VALUE 0.2
+// Blurred searches are scattered widely, so they are counted in cells this many levels larger. So
+// are the sharp ones, again: photons that land near the view then show the way to it.
+enum { COARSE_LEVELS = 2 };
+
+// The value of light in those cells. Its noise is averaged over many photons, or is not seen.
+#define COARSE_VALUE 0.2
 
 // No survey finds every place that matters, so any counts as this share of one in plain view.
-#define LEAST_VALUE 0.002
+#define LEAST_VALUE 0.0005
 
 void importance_glance(Engine *engine, const Kernel *kernel, const Job *job,
                        Importance *importance) {
@@ -53,22 +57,38 @@ static double cell_level(const Importance *importance, Vec3 point) {
     return clamp(log2(side), -100, 100);
 }
 
-static ImportanceCell *cell_at(const Importance *importance, int level, bool is_in_medium,
-                               Vec3 in_cells) {
-    uint64_t hash = (uint64_t)(2 * level + is_in_medium);
+// Cells are offset, so that the usual floor at 0 lies as far from their middles as any typically
+// does.
+static Vec3 in_cells_of(int level, const float point[3]) {
+    return vec3_add(vec3_scale(vec3_load(point), ldexp(1, -level)), vec3(0.25, 0.25, 0.25));
+}
+
+// The cell, or else a free one that can become it. NULL if the table is too crowded there.
+static ImportanceCell *cell_at(const Importance *importance, int level, bool is_coarse,
+                               bool is_in_medium, Vec3 in_cells, uint32_t *key) {
+    const uint64_t most_probes = 8;
+    uint64_t hash = (uint64_t)(4 * level + 2 * is_coarse + is_in_medium);
     for (int i = 0; i < 3; i++)
         hash = hash * 0x9e3779b97f4a7c15u +
                (uint64_t)(int64_t)floor(clamp(in_cells.axis[i], -1e15, 1e15));
-    return &importance->cells[hash64(hash) % IMPORTANCE_CELLS];
+    hash = hash64(hash);
+    *key = (uint32_t)(hash >> 32) | 1;
+    for (uint64_t i = 0; i < most_probes; i++) {
+        ImportanceCell *cell = &importance->cells[(hash + i) % IMPORTANCE_CELLS];
+        if (cell->key == *key || cell->key == 0)
+            return cell;
+    }
+    return NULL;
 }
 
 // Shares a search among the eight nearest cells, which smooths them.
-static void add_search(Importance *importance, const PhotonSearch *search, int level) {
+static void add_search(Importance *importance, const PhotonSearch *search, int level,
+                       bool is_coarse) {
     double inverse_side = ldexp(1, -level);
-    Vec3 low = vec3_sub(vec3_scale(vec3_load(search->point), inverse_side), vec3(0.5, 0.5, 0.5));
+    Vec3 low = vec3_sub(in_cells_of(level, search->point), vec3(0.5, 0.5, 0.5));
     // A surface's weight is shared with the cells above and below it too, which loses a quarter.
-    double density = search->weight / (SURVEY_ROUNDS * GRID_CELLS) * inverse_side * inverse_side *
-                     (search->is_in_medium ? inverse_side : 4.0 / 3);
+    double density = search->weight / ((is_coarse ? 1 : SURVEY_ROUNDS) * GRID_CELLS) *
+                     inverse_side * inverse_side * (search->is_in_medium ? inverse_side : 4.0 / 3);
     for (int corner = 0; corner < 8; corner++) {
         Vec3 place = low;
         double share = density;
@@ -77,8 +97,25 @@ static void add_search(Importance *importance, const PhotonSearch *search, int l
             place.axis[i] += corner >> i & 1;
             share *= corner >> i & 1 ? fraction : 1 - fraction;
         }
-        ImportanceCell *cell = cell_at(importance, level, search->is_in_medium, place);
+        uint32_t key;
+        ImportanceCell *cell =
+            cell_at(importance, level, is_coarse, search->is_in_medium, place, &key);
+        if (!cell)
+            continue;
+        cell->key = key;
         *(search->is_blurred ? &cell->blurred : &cell->sharp) += (float)share;
+    }
+}
+
+static void add_searches(Importance *importance, const PhotonSearches *found, bool is_coarse) {
+    for (const PhotonSearch *search = found->items; search < found->items + found->count;
+         search++) {
+        if ((search->is_blurred && !is_coarse) || !(search->weight > 0 && isfinite(search->weight)))
+            continue;
+        // A photon nearby may round to either of two levels.
+        int level = (int)floor(cell_level(importance, vec3_load(search->point)));
+        for (int i = 0; i < 2; i++)
+            add_search(importance, search, level + i + (is_coarse ? COARSE_LEVELS : 0), is_coarse);
     }
 }
 
@@ -138,16 +175,10 @@ bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job,
             importance->spread = vec3_length(box_size(job->world->bounds));
         }
     }
-    for (size_t round = 0; ok && round < SURVEY_ROUNDS; round++) {
-        const PhotonSearches *found = &survey.found[round];
-        for (const PhotonSearch *search = found->items; search < found->items + found->count;
-             search++) {
-            // A photon nearby may round to either of two levels.
-            double level = floor(cell_level(importance, vec3_load(search->point)));
-            for (int i = 0; i < 2 && search->weight > 0 && isfinite(search->weight); i++)
-                add_search(importance, search, (int)level + i);
-        }
-    }
+    for (size_t round = 0; ok && round < SURVEY_ROUNDS; round++)
+        add_searches(importance, &survey.found[round], false);
+    if (ok)
+        add_searches(importance, &survey.found[0], true);
     free(searches);
     free(scratch);
     return ok;
@@ -158,17 +189,26 @@ void importance_free(Importance *importance) {
     importance->cells = NULL;
 }
 
+static ImportanceCell importance_at(const Importance *importance, const Photon *photon, int level,
+                                    bool is_coarse) {
+    const ImportanceCell *cell =
+        cell_at(importance, level, is_coarse, photon->tags & PHOTON_IN_MEDIUM,
+                in_cells_of(level, photon->point), &(uint32_t){0});
+    return cell ? *cell : (ImportanceCell){0};
+}
+
 Worth photon_worth(const Importance *importance, const Photon *photon) {
     Vec3 point = vec3_load(photon->point);
     bool is_in_medium = photon->tags & PHOTON_IN_MEDIUM;
     int level = (int)lround(cell_level(importance, point));
-    const ImportanceCell *cell =
-        cell_at(importance, level, is_in_medium, vec3_scale(point, ldexp(1, -level)));
+    ImportanceCell fine = importance_at(importance, photon, level, false);
+    ImportanceCell coarse = importance_at(importance, photon, level + COARSE_LEVELS, true);
     double pixel =
         fmax(pixel_width_at(importance, point), pixel_width_at(importance, importance->center));
     double view_area = importance->pixels * pixel * pixel;
     double in_view = 1 / (M_PI * view_area * (is_in_medium ? 4 * sqrt(view_area) : 1));
     double flux = photon_strength(photon);
-    return (Worth){flux * (cell->sharp + cell->blurred),
-                   flux * (cell->sharp + BLURRED_VALUE * cell->blurred + LEAST_VALUE * in_view)};
+    return (Worth){flux * (fine.sharp + coarse.blurred),
+                   flux * (fine.sharp + COARSE_VALUE * (coarse.sharp + coarse.blurred) +
+                           LEAST_VALUE * in_view)};
 }

@@ -3,10 +3,11 @@
 
 #include "render/engine.h"
 
-enum { IMPORTANCE_CELLS = 1 << 16 };
+enum { IMPORTANCE_CELLS = 1 << 17 };
 
 // What light in a cell adds to the picture's mean.
 typedef struct {
+    uint32_t key;         // 0 for a free one.
     float sharp, blurred; // By paths that have been blurred on the way, or not.
 } ImportanceCell;
 

@@ -13,6 +13,7 @@ enum { USUAL_PATCHES = 4096 };
 typedef struct {
     Box box;
     double area;
+    Vec3 normals; // Summed over the area.
 } Extent;
 
 static Extent triangle_extent(const Geometry *geometry, uint32_t primitive, const Patch *patch) {
@@ -21,7 +22,8 @@ static Extent triangle_extent(const Geometry *geometry, uint32_t primitive, cons
         corners[i] = vec3_load(
             geometry->vertices.items[geometry->triangles.items[primitive].vertex[i]].position);
     Vec3 edge1 = vec3_sub(corners[1], corners[0]), edge2 = vec3_sub(corners[2], corners[0]);
-    Extent extent = {box_empty(), vec3_length(vec3_cross(edge1, edge2)) / 2};
+    Vec3 across = vec3_scale(vec3_cross(edge1, edge2), 0.5);
+    Extent extent = {box_empty(), vec3_length(across), across};
     for (int i = 0; i < 4; i++) {
         double u = patch->corner[0] + (i & 1 ? patch->size[0] : 0);
         double v = patch->corner[1] + (i & 2 ? patch->size[1] : 0);
@@ -55,18 +57,19 @@ static Extent primitive_extent(const Geometry *geometry, uint32_t primitive, con
         primitive < geometry->triangles.count
             ? triangle_extent(geometry, primitive, patch)
             : sphere_extent(&geometry->spheres.items[primitive - geometry->triangles.count], patch);
-    extent.area *= (double)patch->size[0] * patch->size[1];
-    return extent;
+    double share = (double)patch->size[0] * patch->size[1];
+    return (Extent){extent.box, extent.area * share, vec3_scale(extent.normals, share)};
 }
 
 static Extent extent_union(Extent a, Extent b) {
-    return (Extent){box_union(a.box, b.box), a.area + b.area};
+    return (Extent){box_union(a.box, b.box), a.area + b.area, vec3_add(a.normals, b.normals)};
 }
 
 static void set_extent(Patch *patch, Extent extent) {
     vec3_store(patch->center, box_center(extent.box));
     patch->radius = (float)(vec3_length(box_size(extent.box)) / 2);
     patch->area = (float)extent.area;
+    vec3_store(patch->normal, vec3_scale(extent.normals, extent.area > 0 ? 1 / extent.area : 0));
 }
 
 // Takes a patch from its prototype to where the instance is in the middle of the exposure.

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t instance, first_primitive, count;
     float corner[2], size[2];
     float center[3], radius, area; // Roughly, in the world. They only guide the photons.
+    float normal[3]; // The mean, in its prototype. It tells the two faces of a thin shape apart.
 } Patch;
 
 typedef LIST(Patch) PatchList;

@@ -5,12 +5,16 @@
 #include "kernel/integrator/stage/caustic.h"
 #include "kernel/integrator/stage/weights.h"
 
-// These two gave the least time to equal error over the scenes of bench/equal_error.py.
-enum { BOUNCES_BEFORE_ROULETTE = 3 };
-#define SURVIVOR_THROUGHPUT 0.5f
+typedef struct {
+    int32_t first_bounce;      // That plays.
+    float survivor_throughput; // A path that is dimmer than this may end.
+    uint32_t long_path;        // In vertices.
+} Roulette;
 
-// In vertices. Light in milk or cloud often scatters hundreds of times before it comes out.
-enum { LONG_PATH_AT_SURFACE = 64, LONG_PATH_IN_MEDIUM = 1024 };
+// The first two numbers gave the least time to equal error over the scenes of bench/equal_error.py.
+// Light in milk or cloud often scatters hundreds of times before it comes out.
+#define ROULETTE_AT_SURFACE ((Roulette){3, 0.5f, 64})
+#define ROULETTE_IN_MEDIUM ((Roulette){3, 0.5f, 1024})
 
 #define WIDE_LOBE_PDF 1.f // A lobe that covers about a steradian, or more.
 
@@ -42,12 +46,12 @@ INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
 // Where nothing absorbs, a path never dims. So after `long_path` vertices, the chance of reaching
 // the nth falls as 1 / n^2. That bounds the mean length, and unlike a fixed chance for each
 // vertex, it lets the survivors' weight grow only slowly.
-INLINE vmask play_roulette(const Batch *batch, Paths *path, uint32_t long_path) {
-
-    bool is_long = batch->depth >= long_path;
-    vfloat chance = vmin(spectrum_max(path->throughput) * path->eta_squared / SURVIVOR_THROUGHPUT,
-                         is_long ? 1 - 2.f / (float)batch->depth : 1);
-    vmask plays = mask_if(is_long) | ((path->history & BOUNCE_COUNT) >= BOUNCES_BEFORE_ROULETTE);
+INLINE vmask play_roulette(const Batch *batch, Paths *path, Roulette rules) {
+    bool is_long = batch->depth >= rules.long_path;
+    vfloat chance =
+        vmin(spectrum_max(path->throughput) * path->eta_squared / rules.survivor_throughput,
+             is_long ? 1 - 2.f / (float)batch->depth : 1);
+    vmask plays = mask_if(is_long) | ((path->history & BOUNCE_COUNT) >= rules.first_bounce);
     if (!any(plays))
         return chance > 0;
     vfloat u =
@@ -57,13 +61,15 @@ INLINE vmask play_roulette(const Batch *batch, Paths *path, uint32_t long_path) 
 }
 
 // Updates the path's memory of how it came, which decides the weight of the next light it meets.
-// Shadow rays go `straight` through a clear sheet too, so they compete with the path beyond it.
+// Shadow rays go `straight` through clear sheets and panes too, so they compete with the path
+// beyond it.
 INLINE void remember_bounce(Paths *path, const Receiver *receiver, const BsdfSample *sample,
                             vmask is_straight, vmask counts) {
     path->last_pdf =
         vselect(is_straight, path->last_pdf, only_where(~sample->is_delta, sample->pdf));
     path->last.point = v3_select(is_straight, path->last.point, receiver->point);
     path->last.normal = v3_select(is_straight, path->last.normal, receiver->normal);
+    path->history &= is_straight | ~(IS_IN_PANE | IS_BEHIND_PANE);
     path->history |= (has_flag(path->history, HAS_SCATTERED) & SEES_INDIRECTLY) |
                      (~sample->is_delta & HAS_SCATTERED);
     path->history |= ~sample->is_delta & (sample->pdf < WIDE_LOBE_PDF) & IS_BLURRED;

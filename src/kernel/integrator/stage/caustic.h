@@ -16,7 +16,7 @@ INLINE vmask is_receiver(vint history, vmask may_focus, vfloat pdf) {
     return ~is_sharp(may_focus, pdf) | ~has_flag(history, HAS_SCATTERED);
 }
 
-// Call it before the bounce is in the path's history. Going `straight` through a sheet is none.
+// Call it before the bounce is in the path's history. Going `straight` on is none.
 INLINE void remember_caustic(const BsdfSample *sample, vmask may_focus, vmask is_straight,
                              vint slot, Paths *path, PathState *paths) {
     vmask receives = ~sample->is_delta & is_receiver(path->history, may_focus, sample->pdf);

@@ -3,6 +3,7 @@
 
 #include "kernel/integrator/backdrop.h"
 #include "kernel/integrator/stage/caustic.h"
+#include "kernel/integrator/stage/panes.h"
 #include "kernel/integrator/stage/weights.h"
 
 INLINE V3 background_radiance(const World *world, const Wavelengths *wavelengths, V3 direction) {
@@ -28,6 +29,8 @@ static void show_background(const Batch *batch, const SlotQueue *escaped, const 
 INLINE void escape(const Batch *batch, vint slot, const PathState *paths, RadianceState *radiance) {
     const World *world = batch->world;
     Paths path = load_paths(batch, paths, slot);
+    if (world_has(world, IS_SOLID))
+        path = bent_by_pane(&path, IS_IN_PANE);
     V3 direction = load_rays(paths->rays, slot).direction;
     Spectrum sum = BLACK;
     for (uint32_t i = 0; i < world->lights.distant_count; i++) {

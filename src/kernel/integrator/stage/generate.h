@@ -23,7 +23,7 @@ INLINE void generate(const Batch *batch, vint slot, PathState *paths, RadianceSt
         rays = given_rays(batch->job, slot, rays.time);
     store_rays(paths->rays, slot, rays);
     if (world_has(world, MAY_BE_CLEAR))
-        store_fields(CameraDirectionLanes, paths->views, slot, .direction = rays.direction);
+        store_directions(paths->views, slot, rays.direction);
 
     Paths path = {.throughput = WHITE, .eta_squared = splat(1)};
     if (SPECTRAL)

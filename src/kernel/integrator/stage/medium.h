@@ -102,7 +102,7 @@ static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, 
         remember_caustic(&sample, NO_LANES, NO_LANES, lanes.slot, &path, paths);
     remember_bounce(&path, &receiver, &sample, NO_LANES, ALL_LANES);
     path.history |= IS_DIVERTED;
-    goes_on &= play_roulette(batch, &path, LONG_PATH_IN_MEDIUM);
+    goes_on &= play_roulette(batch, &path, ROULETTE_IN_MEDIUM);
     store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
     store_paths(paths, lanes.slot, &path);
     queue_add(alive, lanes.slot, goes_on & lanes.is_real);

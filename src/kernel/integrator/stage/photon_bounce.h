@@ -10,6 +10,9 @@
 // that a long path leaves only a few.
 enum { VERTICES_BEFORE_THINNING = 3 };
 
+// A faint caustic is smooth only if its photons stay faint.
+#define ROULETTE_OF_PHOTONS ((Roulette){1, 0.125f, 64})
+
 INLINE void leave_photons(Lanes lanes, const Paths *path, const PhotonPath *photons,
                           PhotonPlace place, V3 direction, Spectrum share, int32_t tags,
                           vmask active, PhotonBatch *shot) {
@@ -94,28 +97,37 @@ static BsdfValue photon_bounce_weight(const Batch *batch, MaterialType type, con
 
 // Queues the photons that take a sharp bounce. The first decides how much is left to paths.
 static void continue_photons(const Batch *batch, MaterialType type, const PhotonBatch *shot,
-                             const Scattering *scattering, PathVertex *at, PathState *paths,
+                             Scattering *scattering, PathVertex *at, PathState *paths,
                              PhotonPath *photons, SlotQueue *alive) {
     Paths *path = &at->path;
     vint slot = at->lanes.slot;
-    Departure next = leave_surface(batch, type, at, scattering, paths);
+    bsdf_favor_caustics(type, &scattering->bsdf);
+    scattering->subsurface.chance = splat(0);
+    Departure next = leave_surface(batch, type, scattering, at, paths);
     const BsdfSample *sample = &next.sample;
     vmask is_false = scattering->boundary.is_false;
     vfloat height = dot(next.direction, at->contact.surface.face_normal) * at->contact.side;
-    vmask active = scattering->may_focus & ~next.goes_under & ((sample->pdf > 0) | is_false) &
-                   (height * sample->wi.z > 0);
+    vmask active =
+        scattering->may_focus & ((sample->pdf > 0) | is_false) & (height * sample->wi.z > 0);
     BsdfValue bounce = photon_bounce_weight(batch, type, at, scattering, &next, active);
     active &= sample->is_delta | is_sharp(ALL_LANES, bounce.pdf);
     if (batch->depth == 0) {
         vfloat share = matte_path_share(shot->radiance_limit,
                                         load_lanes(CausticLight, photons, slot), bounce.pdf);
         store_field(photons, slot, path_share, share);
-        active &= ~next.is_straight & (share < 1); // Unbent light is found by shadow rays.
+        active &= share < 1;
     }
+    // Light that has not been bent is the shadow rays' to find.
+    vmask is_in_pane = has_flag(path->history, IS_IN_PANE),
+          is_bent = has_flag(path->history, IS_CAUSTIC);
+    is_bent |= ~next.is_straight |
+               (is_in_pane & ~has_flag(load_field(photons, slot, tags), PHOTON_IS_DISTANT));
+    active &= is_bent | is_in_pane;
+    path->history |= is_bent & IS_CAUSTIC;
     path->throughput = spectrum_mul(path->throughput, bounce.value);
     path->history += ~is_false & 1;
     active &= (path->history & BOUNCE_COUNT) < batch->world->settings.bounces;
-    active &= play_roulette(batch, path, LONG_PATH_AT_SURFACE);
+    active &= play_roulette(batch, path, ROULETTE_OF_PHOTONS);
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & at->lanes.is_real);
 }

@@ -115,7 +115,8 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     store_rays(paths->rays, slot, endless_rays(origin, direction, time));
     store_lanes(Hits, all_hits, slot, hits);
     store_fields(PhotonPathLanes, photons, slot, .flux = flux,
-                 .tags = light.is_distant & ~light.is_delta & PHOTON_FROM_SKY);
+                 .tags =
+                     light.is_distant & (PHOTON_IS_DISTANT | (~light.is_delta & PHOTON_FROM_SKY)));
     store_lanes(CausticLight, photons, slot, seen);
 
     Color color = color_only_where(active, color_scale(light.radiance, 1 / seen.radiance));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/bsdf/bsdf.h"
-#include "kernel/integrator/path_lanes.h"
+#include "kernel/integrator/stage/panes.h"
 #include "kernel/medium/subsurface.h"
 #include "kernel/medium/surroundings.h"
 #include "kernel/surface/dispersion.h"
@@ -77,13 +77,13 @@ typedef struct {
     BsdfSample sample;
     V3 direction;      // In the world.
     vmask goes_under;  // For a walk under the surface, after which it comes out on this side.
-    vmask is_straight; // Through a clear sheet, as shadow rays go.
+    vmask is_straight; // Through a clear sheet or a face of a pane, as shadow rays go.
 } Departure;
 
 // Samples the BSDF, and gives the paths their next rays, with the solids and media that those are
 // in.
-INLINE Departure leave_surface(const Batch *batch, MaterialType type, const PathVertex *at,
-                               const Scattering *scattering, PathState *paths) {
+INLINE Departure leave_surface(const Batch *batch, MaterialType type, const Scattering *scattering,
+                               PathVertex *at, PathState *paths) {
     const World *world = batch->world;
     const Contact *contact = &at->contact;
     vint slot = at->lanes.slot;
@@ -116,6 +116,10 @@ INLINE Departure leave_surface(const Batch *batch, MaterialType type, const Path
                    surroundings_after(contact, load_keys(paths->surroundings, slot), exit_side));
     store_rays(paths->rays, slot,
                endless_rays(surface_exit(&contact->surface, exit_side), direction, at->rays.time));
-    vmask is_straight = sample.is_delta & (sample.wi.z < 0) & may_be_sheet(contact->material);
+    vmask crosses = sample.is_delta & (sample.wi.z < 0);
+    vmask is_straight = crosses & may_be_sheet(contact->material);
+    if (world_has(world, IS_SOLID) && may_refract(type))
+        is_straight |= cross_panes(scattering->frame.z, direction, crosses & ~is_false,
+                                   scattering->solids.key[0] == 0, at, paths);
     return (Departure){sample, direction, goes_under, is_straight};
 }

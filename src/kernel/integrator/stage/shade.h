@@ -9,10 +9,10 @@
 
 INLINE void collect_emission(const Batch *batch, const PathVertex *at, const PathState *paths,
                              RadianceState *radiance) {
-    const Paths *path = &at->path;
     vmask emits = has_flag(at->contact.material.flags, EMITS);
     if (!any(emits))
         return;
+    const Paths bent = bent_by_pane(&at->path, IS_IN_PANE | IS_BEHIND_PANE), *path = &bent;
     Color emission = contact_emission(&at->contact, emits);
     vfloat light_pdf =
         lamp_pdf(&at->contact, &path->last,
@@ -106,7 +106,7 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
     const Contact *contact = &at->contact;
     Paths *path = &at->path;
     vint slot = at->lanes.slot;
-    Departure next = leave_surface(batch, type, at, scattering, paths);
+    Departure next = leave_surface(batch, type, scattering, at, paths);
     const BsdfSample *sample = &next.sample;
     vmask is_false = scattering->boundary.is_false, goes_under = next.goes_under;
 
@@ -122,7 +122,7 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
     active &= ~(enters_groove & contact->is_in_groove);
     active &=
         at->lanes.is_real &
-        (batch->is_guiding ? sample->pdf > 0 : play_roulette(batch, path, LONG_PATH_AT_SURFACE));
+        (batch->is_guiding ? sample->pdf > 0 : play_roulette(batch, path, ROULETTE_AT_SURFACE));
 
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & ~goes_under);

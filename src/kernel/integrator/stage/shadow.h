@@ -1,15 +1,17 @@
 // Traces the shadow rays, and adds the light of those that get through, less what media take.
 //
-// A ray goes on through a clear sheet, dimmed and tinted, since a sheet does not bend light. A
-// solid stops it. What gets through that is a caustic: see caustic.h.
+// A ray goes on, dimmed and tinted, through what does not turn it: a clear sheet, or on its way to
+// a distant light, a pane. Other glass stops it. What gets through that is a caustic: see
+// caustic.h.
 #pragma once
 
 #include "kernel/bsdf/bsdf.h"
 #include "kernel/integrator/radiance.h"
+#include "kernel/integrator/stage/panes.h"
 #include "kernel/integrator/stage/segments.h"
 #include "kernel/surface/shading_frame.h"
 
-enum { MOST_SHEETS = 16 };
+enum { MOST_CLEAR_FACES = 16 };
 
 // Alpha can only darken the backdrop, so a shadow on it is grey.
 INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
@@ -19,8 +21,8 @@ INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
                    spectrum_mul(load_radiance(shadows->pending, slot), share));
 }
 
-// Up to the rays' hits, or their ends. They have been through `sheets` sheets.
-static void attenuate_in_media(const Batch *batch, int sheets, const SlotQueue *queue,
+// Up to the rays' hits, or their ends. They have been through `faces` faces of glass.
+static void attenuate_in_media(const Batch *batch, int faces, const SlotQueue *queue,
                                const PathState *paths, RayCaster *caster, SegmentState *segments,
                                ShadowState *shadows) {
     const World *world = batch->world;
@@ -30,7 +32,7 @@ static void attenuate_in_media(const Batch *batch, int sheets, const SlotQueue *
     for (int number = 0; segments->under_way.count > 0; number++) {
         find_next_boundaries(world, number, caster, segments);
         uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_LIGHT),
-                                                sheets * MOST_SEGMENTS + number);
+                                                faces * MOST_SEGMENTS + number);
         FOR_QUEUE (lanes, &segments->under_way) {
             Paths path = load_paths(batch, paths, lanes.slot);
             Segment segment = load_segment(segments, shadows->surroundings, lanes.slot);
@@ -84,88 +86,144 @@ static void collect_pending(const Batch *batch, const SlotQueue *queue, const Pa
     }
 }
 
-// The share of light that goes straight through materials of one type. Lanes of another type borrow
-// a material of this one, and give black.
-INLINE Spectrum clear_share(const Batch *batch, const Wavelengths *wavelengths,
-                            const Contact *contact, MaterialType type, vint number, V3 wo,
-                            vint solid) {
+// What a delta lobe lets through a surface.
+typedef struct {
+    Spectrum share;
+    V3 normal;  // Of shading.
+    vfloat ior; // Of the material.
+} Passage;
+
+// For the lanes whose material is of one type. The others borrow one of those, and are left alone.
+INLINE void find_passage(const Batch *batch, const Wavelengths *wavelengths, const Contact *contact,
+                         MaterialType type, vint number, V3 wo, vint around, Passage *passage) {
     MaterialLanes material = load_materials(batch->world, number);
-    vmask active = (material.type == (int32_t)type) & may_be_sheet(material);
+    vmask active = (material.type == (int32_t)type) & has_flag(material.flags, MAY_BE_CLEAR);
     if (!any(active))
-        return BLACK;
+        return;
     number = vselect_int(active, number, number[__builtin_ctz(mask_bits(active))]);
     Shading shading;
     shading.outside_ior =
-        key_interior(batch->world, solid & ~has_flag(material.flags, IS_UNNESTED)).ior;
+        key_interior(batch->world, around & ~has_flag(material.flags, IS_UNNESTED)).ior;
     shading.albedo = batch->job->albedo;
     shading.wavelengths = *wavelengths;
-    prepare_shading(contact, type, load_materials(batch->world, number), wo, &shading);
+    Frame frame =
+        prepare_shading(contact, type, load_materials(batch->world, number), wo, &shading);
     Bsdf bsdf;
     bsdf_prepare(type, &shading, &bsdf);
-    return spectrum_only_where(active, bsdf_clear_transmittance(type, &bsdf));
+    // In a mix with a solid, a sheet is taken to bend light too.
+    active &= ~(may_be_sheet(material) & has_flag(contact->material.flags, IS_SOLID));
+    *passage =
+        (Passage){spectrum_select(active, bsdf_clear_transmittance(type, &bsdf), passage->share),
+                  v3_select(active, frame.z, passage->normal),
+                  vselect(active, shading.inputs[ior_input(type)].x, passage->ior)};
 }
 
-// Moves the rays past their hits. Returns the lanes in which any light got through.
-INLINE vmask cross_sheet(const Batch *batch, vint slot, const PathState *paths,
+// Refracts the rays that go into a pane or come out of it, and returns those lanes.
+INLINE vmask refract_in_panes(const Contact *contact, const Passage *passage, vint slot, Rays *rays,
+                              ShadowState *shadows) {
+    V3 before = load_directions(shadows->into_pane, slot), wo = negate(rays->direction);
+    vint solid = gather_int(shadows->solids, slot);
+    vfloat eta = vselect(contact->side > 0, passage->ior, 1 / passage->ior);
+    vfloat cos_refracted = fresnel_dielectric(dot(wo, passage->normal), eta).cos_refracted;
+    V3 direction = normalize(refract(wo, passage->normal, cos_refracted, eta));
+
+    vmask crosses = ~is_finite(rays->t_max) & is_face_of_pane(contact, passage->normal);
+    vmask enters = crosses & (contact->side > 0) & (solid == 0);
+    vmask leaves = crosses & (contact->side < 0) & is_same_direction(direction, before);
+    store_directions(shadows->into_pane, slot,
+                     v3_select(enters, rays->direction, v3_select(leaves, v3(0, 0, 0), before)));
+    scatter_int(shadows->solids, slot, vselect_int(enters, solid_key(contact), solid & ~leaves));
+    rays->direction = v3_select(enters, direction, v3_select(leaves, before, rays->direction));
+    return enters | leaves;
+}
+
+// Moves the rays past their hits, which is one more bounce after `faces`. Returns the lanes in
+// which any light got through.
+INLINE vmask cross_glass(const Batch *batch, int faces, vint slot, const PathState *paths,
                          ShadowState *shadows) {
+    const World *world = batch->world;
     Rays rays = load_rays(shadows->rays, slot);
     Hits hits = load_hits(shadows->hits, slot);
     Contact contact;
-    vint number = contact_find(batch->world, &rays, &hits, &contact).material;
+    vint number = contact_find(world, &rays, &hits, &contact).material;
+    vmask is_sheet = may_be_sheet(contact.material);
+    vmask active = is_sheet | is_flat_solid(&contact);
+    Paths path = load_paths(batch, paths, slot);
+    active &= (path.history & BOUNCE_COUNT) + faces < world->settings.bounces;
+    if (!any(active))
+        return NO_LANES;
+
     number = contact_choose_material(&contact, number,
                                      unit_float(hash32(bits_of(rays.time) + leading_bits(hits.t))));
     V3 wo = normalize(negate(rays.direction));
-    Wavelengths wavelengths = load_wavelengths(batch, paths, slot);
-    vint solid =
-        world_has(batch->world, IS_SOLID) ? gather_int(shadows->solids, slot) : splat_int(0);
-    Spectrum share = BLACK;
+    vint solid = world_has(world, IS_SOLID) ? gather_int(shadows->solids, slot) : splat_int(0);
+    Passage passage = {BLACK, wo, splat(1)};
 #define WITH_REFRACTION(NAME, ...)                                                                 \
-    share = spectrum_add(                                                                          \
-        share, clear_share(batch, &wavelengths, &contact, MATERIAL_##NAME, number, wo, solid));
+    find_passage(batch, &path.wavelengths, &contact, MATERIAL_##NAME, number, wo, solid &is_sheet, \
+                 &passage);
 #include "plugins/materials.h"
-    share = spectrum_only_where(may_be_sheet(contact.material), share);
-    if (world_has(batch->world, ABSORBS))
-        share = spectrum_mul(share, solid_transmittance(batch->world, &wavelengths, solid,
-                                                        hits.t * length(rays.direction)));
-    if (world_has(batch->world, HAS_MEDIUM))
+    if (world_has(world, ABSORBS))
+        passage.share =
+            spectrum_mul(passage.share, solid_transmittance(world, &path.wavelengths, solid,
+                                                            hits.t * length(rays.direction)));
+    if (world_has(world, HAS_MEDIUM))
         store_keys(
             shadows->surroundings, slot,
             surroundings_after(&contact, load_keys(shadows->surroundings, slot), -contact.side));
-    attenuate_pending(slot, share, shadows);
+    attenuate_pending(slot, passage.share, shadows);
 
     V3 origin = surface_exit(&contact.surface, -contact.side);
     V3 to_target = sub(add(rays.origin, rays.direction), origin);
+    if (world_has(world, IS_SOLID))
+        active &= is_sheet | refract_in_panes(&contact, &passage, slot, &rays, shadows);
     rays.direction = v3_select(is_finite(rays.t_max), to_target, rays.direction);
     rays.origin = origin;
     store_rays(shadows->rays, slot, rays);
-    return spectrum_max(share) > 0;
+    return active & (spectrum_max(passage.share) > 0);
 }
 
-INLINE vmask may_have_hit_sheet(const World *world, Hits hits) {
-    vint material = owner_of(world, hits.primitive, hits.instance).material;
-    return may_be_sheet(load_materials(world, material));
+INLINE vmask may_get_through(const World *world, vint slot, const ShadowState *shadows) {
+    Hits hits = load_hits(shadows->hits, slot);
+    MaterialLanes material =
+        load_materials(world, owner_of(world, hits.primitive, hits.instance).material);
+    return may_be_sheet(material) | (has_flag(material.flags, IS_SOLID) &
+                                     ~is_finite(load_field(shadows->rays, slot, t_max)) &
+                                     (hits.primitive < (int32_t)world->geometry.triangles.count));
 }
 
-// For the rays in the caster's `hit`. Those that something else stopped are done. The others
-// start over, and go sheet by sheet.
-static void trace_through_sheets(const Batch *batch, const PathState *paths, RayCaster *caster,
-                                 SegmentState *segments, ShadowState *shadows,
-                                 RadianceState *radiance) {
+// A ray that has gone into a solid and met no other face has been bent.
+static void drop_rays_in_panes(const ShadowState *shadows, SlotQueue *queue) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const float *into = shadows->into_pane[queue->slots[i]].direction;
+        queue->slots[kept] = queue->slots[i];
+        kept += into[0] == 0 && into[1] == 0 && into[2] == 0;
+    }
+    queue->count = kept;
+}
+
+// For the rays in the caster's `hit`. Those that something opaque stopped are done. The others
+// start over, and go face by face.
+static void trace_through_glass(const Batch *batch, const PathState *paths, RayCaster *caster,
+                                SegmentState *segments, ShadowState *shadows,
+                                RadianceState *radiance) {
     SlotQueue *crossing = &caster->again;
     crossing->count = 0;
-    FOR_QUEUE (lanes, &caster->hit)
+    FOR_QUEUE (lanes, &caster->hit) {
+        store_directions(shadows->into_pane, lanes.slot, v3(0, 0, 0));
         queue_add(crossing, lanes.slot,
-                  lanes.is_real &
-                      may_have_hit_sheet(batch->world, load_hits(shadows->hits, lanes.slot)));
-    for (int sheets = 0; sheets <= MOST_SHEETS && crossing->count > 0; sheets++) {
+                  lanes.is_real & may_get_through(batch->world, lanes.slot, shadows));
+    }
+    for (int faces = 0; faces <= MOST_CLEAR_FACES && crossing->count > 0; faces++) {
         cast_rays(caster, TRACING.closest, shadows->rays, crossing, shadows->hits);
-        attenuate_in_media(batch, sheets, crossing, paths, caster, segments, shadows);
+        attenuate_in_media(batch, faces, crossing, paths, caster, segments, shadows);
         queue_split(shadows->hits, crossing, &caster->hit, &caster->missed);
+        drop_rays_in_panes(shadows, &caster->missed);
         collect_pending(batch, &caster->missed, paths, shadows, radiance);
         crossing->count = 0;
         FOR_QUEUE (lanes, &caster->hit)
             queue_add(crossing, lanes.slot,
-                      lanes.is_real & cross_sheet(batch, lanes.slot, paths, shadows));
+                      lanes.is_real & cross_glass(batch, faces, lanes.slot, paths, shadows));
     }
 }
 
@@ -177,8 +235,8 @@ static void trace_shadows(const Batch *batch, const PathState *paths, RayCaster 
         queue_split(shadows->hits, &shadows->queue, &caster->hit, &caster->missed);
         attenuate_in_media(batch, 0, &caster->missed, paths, caster, segments, shadows);
         collect_pending(batch, &caster->missed, paths, shadows, radiance);
-        if (world_has(batch->world, MAY_BE_SHEET))
-            trace_through_sheets(batch, paths, caster, segments, shadows, radiance);
+        if (world_has(batch->world, MAY_BE_CLEAR))
+            trace_through_glass(batch, paths, caster, segments, shadows, radiance);
     }
     shadows->queue.count = 0;
     shadows->is_for_backdrop = false;
