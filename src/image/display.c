@@ -72,10 +72,14 @@ static inline float least_of(const float rgb[3]) {
 // as its own light is bright, so that a highlight on glass shows on a dark page too.
 static void encode_glass(const Developing *job, const float rgb[3], const float from[FILM_CHANNELS],
                          float offset, uint8_t *restrict to) {
-    float cover = clip(from[3], 1), shares[3], shown[3];
+    // A caustic may show more than all of the backdrop. The opening then counts as glass too, as
+    // far as it takes to hold that.
+    const float *passed = from + FIRST_TRANSMITTED;
+    float own_cover = clip(from[3], 1), shares[3], shown[3];
+    float cover = clip(fmaxf(own_cover, fmaxf(passed[0], fmaxf(passed[1], passed[2]))), 1);
     for (int c = 0; c < 3; c++) {
-        shares[c] = clip(from[FIRST_TRANSMITTED + c] / cover, 1);
-        shown[c] = clip(rgb[c] + shares[c] * job->display->backdrop[c], 1);
+        shares[c] = fmaxf((passed[c] + (cover - own_cover)) / cover, 0);
+        shown[c] = clip(rgb[c] * (own_cover / cover) + shares[c] * job->display->backdrop[c], 1);
     }
     if (!job->display->keep_alpha) {
         encode(job, shown, cover, offset, to);
@@ -91,8 +95,7 @@ static void encode_glass(const Developing *job, const float rgb[3], const float 
 
 static bool transmits(const Image *film, const float *pixel) {
     const float *shares = pixel + FIRST_TRANSMITTED;
-    return film->channels == FILM_CHANNELS && pixel[3] > 0 &&
-           (shares[0] > 0 || shares[1] > 0 || shares[2] > 0);
+    return film->channels == FILM_CHANNELS && (shares[0] > 0 || shares[1] > 0 || shares[2] > 0);
 }
 
 static void develop_row(void *context, size_t y, int worker) {

@@ -78,6 +78,18 @@ static void mark_pixels(const Cleaning *job) {
         job->marks[i] |= own_marks(job, i);
 }
 
+// The network dims a glint, such as the sun's on water. Its light is put back where it was, before
+// rebalancing could take it for light that the whole region has lost.
+static void restore_glints(const Cleaning *job) {
+    const float least_brightness = 16, least_ratio = 1.5f;
+    float least = least_brightness * job->render->pilot.brightness;
+    for (size_t i = 0; i < job->count && least > 0; i++) {
+        double clean = vec3_largest(vec3_load(job->result[i].color));
+        if (clean > least && vec3_largest(vec3_load(pixel_of(job, i))) > least_ratio * clean)
+            memcpy(job->result[i].color, pixel_of(job, i), sizeof job->result[i].color);
+    }
+}
+
 static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t stride) {
     Denoising work = {
         signal,
@@ -89,10 +101,13 @@ static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t s
         .result = {job->result->color, sizeof(Sample)},
         .is_cancelled = &job->render->is_cancelled};
     Report *report = job->render->report;
-    return denoiser_run(job->render->engine->denoiser, &work, report) &&
-           (signal != SIGNAL_LIGHT ||
-            rebalance(&work, job->result->color, job->marks, HAS_SURFACE) ||
-            report_no_memory(report));
+    if (!denoiser_run(job->render->engine->denoiser, &work, report))
+        return false;
+    if (signal != SIGNAL_LIGHT)
+        return true;
+    restore_glints(job);
+    return rebalance(&work, job->result->color, job->marks, HAS_SURFACE) ||
+           report_no_memory(report);
 }
 
 static bool clean_color(const Cleaning *job) {
@@ -111,14 +126,15 @@ static bool clean_color(const Cleaning *job) {
 }
 
 static bool has_noisy_alpha(const Cleaning *job, size_t i) {
-    return (job->marks[i] & HAS_COVER) && (job->marks[i] & (HAS_OPENING | HAS_TRANSMITTED));
+    return (job->marks[i] & HAS_TRANSMITTED) ||
+           ((job->marks[i] & HAS_COVER) && (job->marks[i] & HAS_OPENING));
 }
 
 // Of the floor in clean_alpha. At white, the network takes the noise of a faint shadow for detail.
 #define FLOOR_LEVEL 0.7f
 
 // Splits the share of the backdrop that a pixel shows into its opening and what is transmitted.
-static void set_backdrop_share(const Cleaning *job, size_t i, const float shown[3]) {
+static void set_backdrop_share(const Cleaning *job, Signal signal, size_t i, const float shown[3]) {
     const float share[] = {shown[0] / FLOOR_LEVEL, shown[1] / FLOOR_LEVEL, shown[2] / FLOOR_LEVEL};
     float *pixel = pixel_of(job, i);
     if (!(job->marks[i] & HAS_TRANSMITTED)) {
@@ -129,13 +145,15 @@ static void set_backdrop_share(const Cleaning *job, size_t i, const float shown[
     float opening = (float)clamp(fminf(share[0], fminf(share[1], share[2])), 0, most);
     pixel[3] = 1 - opening;
     for (int c = 0; c < 3; c++)
-        pixel[FIRST_TRANSMITTED + c] = (float)clamp(share[c] - opening, 0, pixel[3]);
+        pixel[FIRST_TRANSMITTED + c] =
+            (float)clamp(share[c] - opening, 0, signal == SIGNAL_SHARE ? pixel[3] : INFINITY);
 }
 
 // The network knows pictures, so it is shown one: a black model and its shadow on a pale floor,
 // which shows through its glass. The guides' memory holds it.
 static bool clean_alpha(const Cleaning *job) {
     bool has_noise = false;
+    Signal signal = SIGNAL_SHARE;
     for (size_t i = 0; i < job->count; i++) {
         has_noise |= has_noisy_alpha(job, i);
         Guide *guide = &job->guides[i];
@@ -143,13 +161,14 @@ static bool clean_alpha(const Cleaning *job) {
             guide->albedo[c] = FLOOR_LEVEL * (1 - guide->cover + guide->clear);
             guide->normal[c] =
                 FLOOR_LEVEL * (1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c]);
+            signal = guide->normal[c] > 1 ? SIGNAL_BRIGHT_SHARE : signal;
         }
     }
-    if (has_noise && !run(job, SIGNAL_SHARE, job->guides->normal, sizeof(Guide)))
+    if (has_noise && !run(job, signal, job->guides->normal, sizeof(Guide)))
         return false;
     for (size_t i = 0; i < job->count; i++)
         if (has_noisy_alpha(job, i))
-            set_backdrop_share(job, i, job->result[i].color);
+            set_backdrop_share(job, signal, i, job->result[i].color);
     return true;
 }
 

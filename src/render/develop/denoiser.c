@@ -47,8 +47,7 @@ struct Denoiser {
     pid_t process; // The one that has the device's threads. A child of fork has none of them.
     int threads;
     void *device;
-    void
-        *filters[2]; // For each Signal. They are kept, since one of the same size is ready at once.
+    void *filters[SIGNAL_COUNT]; // They are kept, since one of the same size is ready at once.
 };
 
 // The folder of the program or shared library that holds this code, or NULL. The caller frees it.
@@ -159,7 +158,7 @@ static void *make_filter(const Denoiser *denoiser, Signal signal) {
         return NULL;
     call->oidnSetFilterInt(filter, "maxMemoryMB", MOST_MEGABYTES);
     // "srgb" leaves values as they are, with no transfer curve.
-    call->oidnSetFilterInt(filter, signal == SIGNAL_LIGHT ? "hdr" : "srgb", true);
+    call->oidnSetFilterInt(filter, signal == SIGNAL_SHARE ? "srgb" : "hdr", true);
     if (signal != SIGNAL_LIGHT &&
         call->oidnGetDeviceInt(denoiser->device, "version") >= FIRST_VERSION_WITH_FAST)
         call->oidnSetFilterInt(filter, "quality", QUALITY_FAST);
@@ -213,7 +212,7 @@ bool denoiser_run(Denoiser *denoiser, const Denoising *work, Report *report) {
     const char *problem = denoiser->process == getpid() ? NULL : start(denoiser, denoiser->threads);
     if (problem)
         return report_error(report, NOWHERE, "it did not start again: %s", problem);
-    void **filter = &denoiser->filters[work->signal != SIGNAL_LIGHT];
+    void **filter = &denoiser->filters[work->signal];
     if (*filter || (*filter = make_filter(denoiser, work->signal))) {
         const char *const names[] = {"color", "albedo", "normal", "output"};
         const Triples images[] = {work->noisy, work->albedo, work->normal, work->result};
@@ -222,7 +221,7 @@ bool denoiser_run(Denoiser *denoiser, const Denoising *work, Report *report) {
                 call->oidnSetSharedFilterImage(*filter, names[i], images[i].first, FORMAT_FLOAT3,
                                                (size_t)work->width, (size_t)work->height, 0,
                                                images[i].stride, 0);
-        if (work->signal == SIGNAL_LIGHT)
+        if (work->signal != SIGNAL_SHARE)
             call->oidnSetFilterFloat(*filter, "inputScale", input_scale(work));
         call->oidnSetFilterProgressMonitorFunction(*filter, goes_on, (void *)work);
         call->oidnCommitFilter(*filter);

@@ -18,8 +18,8 @@ typedef struct {
 } Triples;
 
 // Light is unbounded, and has both guides. A share is from 0 to 1, has no normal, and is smooth
-// enough for a quicker network.
-typedef enum { SIGNAL_LIGHT, SIGNAL_SHARE } Signal;
+// enough for a quicker network. A caustic may take it above 1, which makes it a bright one.
+typedef enum { SIGNAL_LIGHT, SIGNAL_SHARE, SIGNAL_BRIGHT_SHARE, SIGNAL_COUNT } Signal;
 
 typedef struct {
     Signal signal;

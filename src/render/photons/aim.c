@@ -234,7 +234,7 @@ static void share_out(Region region, double mean_square, int depth) {
     }
 }
 
-bool aim_learn(Aim *aim, const float *values, uint32_t count, uint32_t key) {
+bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key) {
     FOR_TARGETS (target, aim) {
         target->shot = 0;
         target->values = target->squares = 0;
@@ -244,7 +244,7 @@ bool aim_learn(Aim *aim, const float *values, uint32_t count, uint32_t key) {
         drawn = target_at(aim, drawn, photon_place(aim, key, i, count));
         drawn->shot++;
         drawn->values += values[i];
-        drawn->squares += (double)values[i] * values[i];
+        drawn->squares += values[i] * values[i];
     }
     Region all = region_of(aim->targets.items, aim->targets.count);
     if (!(all.prior_squares > 0 && isfinite(all.prior_squares)))

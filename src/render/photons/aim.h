@@ -30,7 +30,7 @@ typedef struct {
 bool aim_create(const World *world, const Importance *importance, Aim *aim);
 
 // `values` has the worth of what each of `count` photons left.
-bool aim_learn(Aim *aim, const float *values, uint32_t count, uint32_t key);
+bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key);
 
 void aim_free(Aim *aim);
 

@@ -12,16 +12,17 @@
 // about what all other light has.
 #define LEAST_VARIANCE_SPARED 0.25
 
-// Photons for each sample of the whole picture, where all its light is caustic. They cost about as
-// much as the paths do.
-#define MOST_PHOTONS_FOR_A_PIXEL 0.5
+// Photons for each sample of the whole picture, where all its light is caustic. They then cost a
+// little less than the paths do.
+#define MOST_PHOTONS_FOR_A_PIXEL 0.75
 
-// The radius in the first round, in pixels.
-#define FIRST_RADIUS 2.0
+// The radius in the first round, in pixels. A larger one gives less noise, but noise that
+// neighbouring pixels share, which a denoiser takes for detail.
+#define FIRST_RADIUS 0.75
 
 // One photon adds at most this many whites to a sample, unless it would be wider than the share of
-// the picture's side below.
-#define BRIGHTEST_PHOTON 1
+// the view's width below.
+#define BRIGHTEST_PHOTON 8
 #define WIDEST_PHOTON (1.0 / 16)
 
 enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 };      // In a round.
@@ -75,21 +76,21 @@ typedef struct {
     double variance_spared; // Paths would find the same light in samples as bright as its source.
 } Yield;
 
-static Yield weigh_volley(const Caustics *caustics, float *values) {
+static Yield weigh_volley(const Caustics *caustics, double *values) {
     const Volley *volley = &caustics->volley;
     Yield yield = {0};
     for (const PhotonRun *run = volley->runs.items; run < volley->runs.items + volley->runs.count;
          run++) {
         FOR_RUN (photon, volley, run) {
             Worth worth = photon_worth(&caustics->importance, photon);
-            values[photon->start] += (float)(worth.value / fmax(caustics->white, FLT_MIN));
+            values[photon->start] += worth.value;
             yield.light += worth.light;
             yield.variance_spared += worth.value * volley->radiance_limit / photon->path_share;
         }
     }
     for (uint32_t i = 0; i < volley->count; i++)
-        yield.noise += (double)values[i] * values[i];
-    yield.noise = sqrt(yield.noise * volley->count) * caustics->white;
+        yield.noise += values[i] * values[i];
+    yield.noise = sqrt(yield.noise * volley->count);
     return yield;
 }
 
@@ -100,7 +101,7 @@ static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uin
     volley->key = FIRST_TRAINING_KEY + step;
     volley->count = (uint32_t)clamp(caustics->importance.pixels / 16, 2 * FEWEST_PHOTONS,
                                     MOST_TRAINING_PHOTONS);
-    float *values = calloc(volley->count, sizeof *values);
+    double *values = calloc(volley->count, sizeof *values);
     bool ok =
         values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == VOLLEY_DONE;
     if (ok) {
@@ -178,10 +179,11 @@ bool caustics_plan(Engine *engine, const Kernel *kernel, const Job *job, Caustic
 
 // Rounds.
 
-// As the radius shrinks, rounds grow, so that as many paths meet each photon.
+// Rounds grow as far as memory allows, so that more paths meet each photon. The first are short,
+// since adaptive sampling sees the photons' noise only by comparing rounds.
 PhotonRound caustics_round_at(const Caustics *caustics, uint32_t sample) {
     uint32_t length = FIRST_ROUND;
-    for (uint32_t from = 8 * FIRST_ROUND; sample >= from && length < LONGEST_ROUND; from *= 8)
+    for (uint32_t from = 2 * FIRST_ROUND; sample >= from && length < LONGEST_ROUND; from *= 4)
         length *= 2;
     while (length > SHORTEST_ROUND &&
            length * caustics->photons_for_a_sample > caustics->most_photons)
@@ -201,11 +203,10 @@ PhotonRound caustics_round_apart(uint32_t photon_count) {
 static bool build_map(const Job *job, PhotonRound round, Pool *pool, Caustics *caustics) {
     const int first_group_bits = 2, most_group_bits = 7;
     double shrink = sqrt(cbrt(FIRST_ROUND / fmax(round.end, FIRST_ROUND)));
-    // Where memory allows fewer photons than the picture needs, each must cover more of it.
-    double scarcity = fmax(SHORTEST_ROUND * caustics->photons_for_a_sample / round.photon_count, 1);
+    // Where memory allows a round fewer photons than one sample needs, each must cover more of it.
+    double scarcity = fmax(caustics->photons_for_a_sample / round.photon_count, 1);
     RadiusRule rule = {&caustics->importance, FIRST_RADIUS * sqrt(scarcity) * shrink};
-    rule.most_pixels =
-        fmax(WIDEST_PHOTON * sqrt(caustics->importance.pixels) * shrink, rule.pixels);
+    rule.widest = WIDEST_PHOTON * shrink;
     rule.brightest = BRIGHTEST_PHOTON * caustics->white / shrink;
     int group_bits = (int)fmin(first_group_bits - log2(shrink), most_group_bits);
     return photon_grids_build(&caustics->volley, &rule,

@@ -35,12 +35,9 @@ static double radius_of(const Sorter *sorter, const Photon *photon) {
     const RadiusRule *rule = sorter->rule;
     Vec3 point = vec3_load(photon->point);
     double radius = rule->pixels * pixel_width_at(rule->importance, point);
-    // A pixel covers more of a surface that is seen at a slant.
-    if (rule->importance->pixel_angle > 0 && !(photon->tags & PHOTON_IN_MEDIUM)) {
-        Vec3 view = vec3_normalize(vec3_sub(point, rule->importance->eye));
-        radius /= sqrt(fmax(fabs(vec3_dot(view, vec3_load(photon->normal))), 0.25));
-    }
-    double widest = rule->most_pixels / rule->pixels * fmax(radius, sorter->usual_radius);
+    const Importance *view = rule->importance;
+    double widest = rule->widest * fmax(sqrt(view->pixels) * pixel_width_at(view, view->center),
+                                        vec3_length(vec3_sub(point, view->center)));
     // The kernels' peaks are 2 / (pi r^2) and 15 / (8 pi r^3), and white scatters 1 / pi or 1 / 4
     // pi.
     // On a surface, a wider speck must be fainter still if it is not to show.
@@ -49,7 +46,7 @@ static double radius_of(const Sorter *sorter, const Photon *photon) {
                         ? fmax(cbrt(spread * 15 / 32), WIDER_IN_MEDIA * radius)
                         : fmax(2 * spread / radius, radius);
     // A float must have room for a cell's number.
-    return fmax(fmin(needed, widest), 0x1p-19 * vec3_length(point));
+    return fmax(fmin(needed, fmax(widest, radius)), 0x1p-19 * vec3_length(point));
 }
 
 // Radii are rounded to powers of two. That is dithered a little, so that no seam shows.

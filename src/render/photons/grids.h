@@ -5,9 +5,9 @@
 
 typedef struct {
     const Importance *importance;
-    double pixels; // The usual radius on a surface.
-    double most_pixels;
-    double brightest; // A photon is made wider, if it must be to add no more radiance than this.
+    double pixels;    // The usual radius on a surface.
+    double brightest; // A photon is made wider, if it must be to add no more radiance than this,
+    double widest;    // up to this share of the view's width, or of its distance from the view.
 } RadiusRule;
 
 // A photon in one of its cells.

@@ -17,8 +17,8 @@ enum { COARSE_LEVELS = 2 };
 // The value of light in those cells. Its noise is averaged over many photons, or is not seen.
 #define COARSE_VALUE 0.2
 
-// No survey finds every place that matters, so any counts as this share of one in plain view.
-#define LEAST_VALUE 0.0005
+// No survey finds every place that matters, so any near the view counts as this share of one in it.
+#define LEAST_VALUE 0.003
 
 void importance_glance(Engine *engine, const Kernel *kernel, const Job *job,
                        Importance *importance) {
@@ -203,10 +203,9 @@ Worth photon_worth(const Importance *importance, const Photon *photon) {
     int level = (int)lround(cell_level(importance, point));
     ImportanceCell fine = importance_at(importance, photon, level, false);
     ImportanceCell coarse = importance_at(importance, photon, level + COARSE_LEVELS, true);
-    double pixel =
-        fmax(pixel_width_at(importance, point), pixel_width_at(importance, importance->center));
-    double view_area = importance->pixels * pixel * pixel;
-    double in_view = 1 / (M_PI * view_area * (is_in_medium ? 4 * sqrt(view_area) : 1));
+    double reach = importance->spread + vec3_length(vec3_sub(point, importance->center));
+    double in_view =
+        importance->spread / (4 * M_PI * reach * reach * reach * (is_in_medium ? 4 * reach : 1));
     double flux = photon_strength(photon);
     return (Worth){flux * (fine.sharp + coarse.blurred),
                    flux * (fine.sharp + COARSE_VALUE * (coarse.sharp + coarse.blurred) +
