@@ -28,6 +28,7 @@ enum {
     SHARES_INDEX = 1 << 20, // A mix whose solids have different indices, and take its own instead.
     FOLLOWS_FILE = 1 << 21, // Its medium moves with its file, so each pose has its own record.
     MAY_FOCUS = 1 << 22,    // It may have a lobe sharp enough to throw a caustic.
+    PARTS_MEDIA = 1 << 23,  // It names the media on both its sides.
     HAS_MEDIUM = 1 << 24,   // On either side. The scene has this flag for the stage's too.
     ENCLOSES_MEDIUM = 1 << 25, // It names no medium outside, so the shape is taken to be closed.
     IS_INVISIBLE = 1 << 26,

@@ -91,6 +91,7 @@ static bool read_media(Draft *draft) {
     traits->inside_key = rank | (int32_t)numbers[0];
     traits->outside_key = outside ? rank | (int32_t)numbers[1] : 0;
     flag_if(draft, inside || outside, HAS_MEDIUM);
+    flag_if(draft, outside, PARTS_MEDIA);
     flag_if(draft, medium_follows_file(inside) || medium_follows_file(outside), FOLLOWS_FILE);
     flag_if(draft, (inside || is_volume) && !outside, ENCLOSES_MEDIUM);
     return true;

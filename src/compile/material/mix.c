@@ -95,7 +95,8 @@ void mix_blend(MaterialBuilder *materials, const uint32_t numbers[2], Input *amo
                Traits *traits, Report *report) {
     const int32_t from_either = HAS_ALPHA | MAY_BE_CLEAR | IS_SOLID | USES_TANGENT |
                                 TANGENT_FROM_UV2 | HAS_TEXTURES | HAS_MEDIUM | ENCLOSES_MEDIUM |
-                                HAS_SUBSURFACE | SHARES_INDEX | FOLLOWS_FILE | MAY_FOCUS;
+                                HAS_SUBSURFACE | SHARES_INDEX | FOLLOWS_FILE | MAY_FOCUS |
+                                PARTS_MEDIA;
     Pair pair = {&materials->textures, report};
     for (int i = 0; i < 2; i++) {
         const Material *record = &materials->records.items[numbers[i]];

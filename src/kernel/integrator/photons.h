@@ -19,6 +19,7 @@ static void start_photons(Wave *wave, PhotonBatch *shot) {
     if (shot->looks_for_solids && world_has(world, IS_SOLID))
         locate_in_solids(batch, &wave->caster, &wave->segments, paths);
     locate_in_media(batch, &wave->caster, &wave->segments, paths);
+    locate_by_named_media(batch, &wave->caster, &wave->segments, paths);
     surround_shadows(world, wave->hits, paths, &wave->shadows);
 
     radiance->samples = radiance->before_ground; // Photons have no other use for that memory.

@@ -27,7 +27,7 @@
 
 enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 };      // In a round.
 enum { SHORTEST_ROUND = 2, FIRST_ROUND = 4, LONGEST_ROUND = 64 }; // In samples.
-enum { TRAINING_VOLLEYS = 4, MOST_TRAINING_PHOTONS = 1 << 15 };
+enum { SCOUTING_VOLLEYS = 2, TRAINING_VOLLEYS = 5, MOST_TRAINING_PHOTONS = 1 << 15 };
 
 // Rounds take their first sample, over SHORTEST_ROUND, as their key. Others come after those.
 enum { FIRST_TRAINING_KEY = 1 << 24, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
@@ -42,17 +42,22 @@ static float environment_peak(const Environment *sky) {
                                                        vec3_largest(vec3_load(sky->top)));
 }
 
+static bool has_delta_light(const Lights *lights) {
+    bool has = lights->suns.count > 0 && lights->suns.items[lights->suns.count - 1].depth == 0;
+    for (size_t i = 0; i < lights->lamps.records.count && !has; i++)
+        has = lights->lamps.records.items[i].flags & LAMP_PUNCTUAL;
+    return has;
+}
+
 // Infinite if some light has no size, or if a texture keeps its radiance from being known.
 static double peak_radiance(const Lights *lights) {
-    double peak = environment_peak(&lights->environment);
-    for (size_t i = 0; i < lights->suns.count; i++) {
-        const Sun *sun = &lights->suns.items[i];
-        peak = fmax(peak, sun->depth > 0 ? vec3_largest(vec3_load(sun->radiance)) : INFINITY);
-    }
+    double peak = has_delta_light(lights) ? INFINITY : environment_peak(&lights->environment);
+    for (size_t i = 0; i < lights->suns.count; i++)
+        peak = fmax(peak, vec3_largest(vec3_load(lights->suns.items[i].radiance)));
     for (size_t i = 0; i < lights->lamps.records.count && peak < INFINITY; i++) {
         const Lamp *lamp = &lights->lamps.records.items[i];
-        bool is_known = !(lamp->flags & (LAMP_PUNCTUAL | LAMP_TEXTURED));
-        peak = fmax(peak, is_known ? vec3_largest(vec3_load(lamp->radiance)) : INFINITY);
+        peak = lamp->flags & LAMP_TEXTURED ? INFINITY
+                                           : fmax(peak, vec3_largest(vec3_load(lamp->radiance)));
     }
     return peak;
 }
@@ -95,17 +100,17 @@ static Yield weigh_volley(const Caustics *caustics, double *values) {
 }
 
 static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uint32_t step,
-                       Caustics *caustics, Yield *yield) {
+                       uint32_t photon_count, Caustics *caustics, Yield *yield) {
     Volley *volley = &caustics->volley;
     volley_clear(volley);
     volley->key = FIRST_TRAINING_KEY + step;
-    volley->count = (uint32_t)clamp(caustics->importance.pixels / 16, 2 * FEWEST_PHOTONS,
-                                    MOST_TRAINING_PHOTONS);
+    volley->count = photon_count;
     double *values = calloc(volley->count, sizeof *values);
     bool ok =
         values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == VOLLEY_DONE;
     if (ok) {
         *yield = weigh_volley(caustics, values);
+        set_white(job->world, yield->light, caustics);
         ok = aim_learn(&caustics->aim, values, volley->count, volley->key);
     }
     free(values);
@@ -118,33 +123,44 @@ static bool is_worth_photons(const Caustics *caustics, Yield yield) {
 }
 
 // In proportion to their noise, photons would give the least mean error for the time. By its root,
-// a small caustic is nearly as clean as a large one.
+// a small caustic is nearly as clean as a large one. The mean with their light holds back where few
+// of them come to anything.
 static void set_budget(Yield yield, Caustics *caustics) {
     const Importance *importance = &caustics->importance;
-    double share = fmin(yield.noise / (importance->brightness + yield.light), 1);
+    double share =
+        fmin(sqrt(yield.noise * yield.light) / (importance->brightness + yield.light), 1);
     double kept_for_each = (double)caustics->volley.photons.count / caustics->volley.count;
     caustics->photons_for_a_sample =
         MOST_PHOTONS_FOR_A_PIXEL * importance->pixels * importance->cover * sqrt(share);
     caustics->most_photons = MOST_PHOTONS_KEPT / fmax(kept_for_each, 1);
 }
 
+// A rough look comes first, since it often shows that there is nothing to find.
 static bool train(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics) {
     Volley *volley = &caustics->volley;
     volley->looks_for_solids = job->world->lights.lamps.records.count > 0;
-    bool has_lamp_in_solid = false;
     Yield yield;
-    for (uint32_t step = 0; step < TRAINING_VOLLEYS; step++) {
-        if (!train_once(engine, kernel, job, step, caustics, &yield))
+    uint32_t step = 0;
+    while (step < SCOUTING_VOLLEYS)
+        if (!train_once(engine, kernel, job, step++, FEWEST_PHOTONS, caustics, &yield))
             return false;
+    // Paths could never make up for what that look missed of a light with no size.
+    bool is_promising = is_worth_photons(caustics, yield);
+    if (!is_promising && !has_delta_light(&job->world->lights))
+        return true;
+
+    uint32_t count = (uint32_t)clamp(caustics->importance.pixels / 16, 2 * FEWEST_PHOTONS,
+                                     MOST_TRAINING_PHOTONS);
+    bool ok = importance_survey(engine, kernel, job, MOST_SURVEY_ROUNDS, &caustics->importance);
+    bool has_lamp_in_solid = false;
+    while (ok && step < TRAINING_VOLLEYS) {
+        ok = train_once(engine, kernel, job, step++, count, caustics, &yield);
         has_lamp_in_solid |= volley->has_lamp_in_solid;
-        set_white(job->world, yield.light, caustics);
-        if (step > 0 && !is_worth_photons(caustics, yield))
-            return true;
     }
     volley->looks_for_solids = has_lamp_in_solid;
+    caustics->has_photons = ok && (is_promising || is_worth_photons(caustics, yield));
     set_budget(yield, caustics);
-    caustics->has_photons = true;
-    return true;
+    return ok;
 }
 
 static bool may_have_caustics(const World *world) {
@@ -160,9 +176,10 @@ static bool plan(Engine *engine, const Kernel *kernel, const Job *job, Caustics 
         return true;
     importance_glance(engine, kernel, job, &caustics->importance);
     set_white(world, 0, caustics);
-    if (peak_radiance(&world->lights) <= caustics->volley.radiance_limit)
+    // Photons would take too little from the paths of a light that is only just over the limit.
+    if (peak_radiance(&world->lights) <= 2.0 * caustics->volley.radiance_limit)
         return true;
-    return importance_survey(engine, kernel, job, &caustics->importance) &&
+    return importance_survey(engine, kernel, job, 1, &caustics->importance) &&
            aim_create(world, &caustics->importance, &caustics->aim) &&
            (caustics->aim.targets.count == 0 || train(engine, kernel, job, caustics));
 }

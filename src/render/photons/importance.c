@@ -5,7 +5,7 @@
 #include "compile/geometry/affine.h"
 #include "render/prepare/metering.h"
 
-enum { SURVEY_ROUNDS = 4, SEARCHES_FOR_A_ROUND = 4 * GRID_CELLS };
+enum { SEARCHES_FOR_A_ROUND = 4 * GRID_CELLS };
 
 // A cell is about this share of the picture's side. Each then has some dozens of samples.
 #define CELL_SHARE (1.0 / 20)
@@ -83,12 +83,12 @@ static ImportanceCell *cell_at(const Importance *importance, int level, bool is_
 
 // Shares a search among the eight nearest cells, which smooths them.
 static void add_search(Importance *importance, const PhotonSearch *search, int level,
-                       bool is_coarse) {
+                       bool is_coarse, double samples) {
     double inverse_side = ldexp(1, -level);
     Vec3 low = vec3_sub(in_cells_of(level, search->point), vec3(0.5, 0.5, 0.5));
     // A surface's weight is shared with the cells above and below it too, which loses a quarter.
-    double density = search->weight / ((is_coarse ? 1 : SURVEY_ROUNDS) * GRID_CELLS) *
-                     inverse_side * inverse_side * (search->is_in_medium ? inverse_side : 4.0 / 3);
+    double density = search->weight / samples * inverse_side * inverse_side *
+                     (search->is_in_medium ? inverse_side : 4.0 / 3);
     for (int corner = 0; corner < 8; corner++) {
         Vec3 place = low;
         double share = density;
@@ -107,7 +107,8 @@ static void add_search(Importance *importance, const PhotonSearch *search, int l
     }
 }
 
-static void add_searches(Importance *importance, const PhotonSearches *found, bool is_coarse) {
+static void add_searches(Importance *importance, const PhotonSearches *found, bool is_coarse,
+                         double samples) {
     for (const PhotonSearch *search = found->items; search < found->items + found->count;
          search++) {
         if ((search->is_blurred && !is_coarse) || !(search->weight > 0 && isfinite(search->weight)))
@@ -115,7 +116,8 @@ static void add_searches(Importance *importance, const PhotonSearches *found, bo
         // A photon nearby may round to either of two levels.
         int level = (int)floor(cell_level(importance, vec3_load(search->point)));
         for (int i = 0; i < 2; i++)
-            add_search(importance, search, level + i + (is_coarse ? COARSE_LEVELS : 0), is_coarse);
+            add_search(importance, search, level + i + (is_coarse ? COARSE_LEVELS : 0), is_coarse,
+                       samples);
     }
 }
 
@@ -143,7 +145,7 @@ typedef struct {
     Engine *engine;
     const Kernel *kernel;
     Job job;
-    PhotonSearches found[SURVEY_ROUNDS];
+    PhotonSearches found[MOST_SURVEY_ROUNDS];
 } Survey;
 
 static void survey_round(void *context, size_t round, int worker) {
@@ -153,21 +155,22 @@ static void survey_round(void *context, size_t round, int worker) {
     sample_grid(survey->kernel, &job, (uint32_t)round, survey->engine->workspaces[worker]);
 }
 
-bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job,
+bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job, uint32_t rounds,
                        Importance *importance) {
     const PhotonMap no_photons = {.radiance_limit = INFINITY};
     const size_t room = SEARCHES_FOR_A_ROUND + 1;
     Survey survey = {engine, kernel, *job};
     survey.job.photons = &no_photons;
-    PhotonSearch *searches = malloc(SURVEY_ROUNDS * room * sizeof *searches);
+    PhotonSearch *searches = malloc(rounds * room * sizeof *searches);
     float *scratch = malloc(room * sizeof *scratch);
+    importance_free(importance);
     importance->cells = calloc(IMPORTANCE_CELLS, sizeof *importance->cells);
     bool ok = searches && scratch && importance->cells;
     if (ok) {
-        for (size_t round = 0; round < SURVEY_ROUNDS; round++)
+        for (size_t round = 0; round < rounds; round++)
             survey.found[round] =
                 (PhotonSearches){searches + round * room, 0, SEARCHES_FOR_A_ROUND};
-        pool_for(engine->pool, SURVEY_ROUNDS, survey_round, &survey);
+        pool_for(engine->pool, rounds, survey_round, &survey);
         measure_pixels(job->world, importance);
         find_center(&survey.found[0], scratch, importance);
         if (!(importance->spread > 0)) {
@@ -175,10 +178,10 @@ bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job,
             importance->spread = vec3_length(box_size(job->world->bounds));
         }
     }
-    for (size_t round = 0; ok && round < SURVEY_ROUNDS; round++)
-        add_searches(importance, &survey.found[round], false);
+    for (size_t round = 0; ok && round < rounds; round++)
+        add_searches(importance, &survey.found[round], false, rounds * GRID_CELLS);
     if (ok)
-        add_searches(importance, &survey.found[0], true);
+        add_searches(importance, &survey.found[0], true, GRID_CELLS);
     free(searches);
     free(scratch);
     return ok;

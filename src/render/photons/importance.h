@@ -3,7 +3,7 @@
 
 #include "render/engine.h"
 
-enum { IMPORTANCE_CELLS = 1 << 17 };
+enum { IMPORTANCE_CELLS = 1 << 16, MOST_SURVEY_ROUNDS = 4 };
 
 // What light in a cell adds to the picture's mean.
 typedef struct {
@@ -28,8 +28,8 @@ typedef struct {
 void importance_glance(Engine *engine, const Kernel *kernel, const Job *job,
                        Importance *importance);
 
-// Sets the rest. False when memory is out.
-bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job,
+// Sets the rest, from 1 to MOST_SURVEY_ROUNDS rounds of samples. False when memory is out.
+bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job, uint32_t rounds,
                        Importance *importance);
 
 void importance_free(Importance *importance);

@@ -125,6 +125,36 @@ static void locate_in_media(const Batch *batch, RayCaster *caster, SegmentState 
         memset(paths->surroundings, 0, batch->count * sizeof *paths->surroundings);
 }
 
+// For paths that start anywhere. A surface that names the media on both its sides need not be
+// closed, but one must lie between the camera's medium and any other. The nearest that way tells.
+static void locate_by_named_media(const Batch *batch, RayCaster *caster, SegmentState *segments,
+                                  PathState *paths) {
+    const World *world = batch->world;
+    if (!world_has(world, PARTS_MEDIA))
+        return;
+    SlotQueue *queue = &segments->under_way;
+    queue_fill(queue, batch->count);
+    FOR_QUEUE (lanes, queue) {
+        Rays rays = load_rays(paths->rays, lanes.slot);
+        V3 to_camera = sub(matrix_splat(world->camera.keys).origin, rays.origin);
+        store_rays(segments->rays, lanes.slot,
+                   endless_rays(rays.origin, direction_or(to_camera, rays.direction), rays.time));
+    }
+    cast_at_flagged(caster, PARTS_MEDIA, NULL, segments->rays, queue, segments->next);
+    queue_split(segments->next, queue, &caster->hit, &caster->missed);
+    queue->count = 0;
+    FOR_QUEUE (lanes, &caster->hit) {
+        Rays rays = load_rays(segments->rays, lanes.slot);
+        Hits hits = load_hits(segments->next, lanes.slot);
+        Contact boundary;
+        contact_find(world, &rays, &hits, &boundary);
+        Solids enclosures = load_keys(paths->surroundings, lanes.slot);
+        store_keys(paths->surroundings, lanes.slot,
+                   solids_select(enclosures.key[0] != 0, enclosures,
+                                 surroundings_after(&boundary, enclosures, boundary.side)));
+    }
+}
+
 static void locate_paths(const Batch *batch, RayCaster *caster, SegmentState *segments,
                          PathState *paths) {
     if (world_has(batch->world, IS_SOLID))
