@@ -276,7 +276,7 @@ bool primitive_facet(const Object *shape, Arena *arena, Mesh *mesh) {
 // The plane.
 
 bool mesh_of_plane(double core, Arena *arena, Mesh *mesh) {
-    enum { SQUARES = 8, GROWTH = 4 };
+    enum { SQUARES = 3, GROWTH = 128 };
     Writer writer;
     if (!writer_start(&writer, arena, mesh, 4 * SQUARES, 8 * SQUARES, false))
         return false;
