@@ -3,7 +3,7 @@
 #include <float.h>
 
 // Paths bring the light of a caustic up to this many times white.
-#define LIMIT_IN_WHITES 16
+#define LIMIT_IN_WHITES 8
 
 // A surface typically shows this share of white.
 #define TYPICAL_ALBEDO 0.5
@@ -176,8 +176,8 @@ static bool plan(Engine *engine, const Kernel *kernel, const Job *job, Caustics 
         return true;
     importance_glance(engine, kernel, job, &caustics->importance);
     set_white(world, 0, caustics);
-    // Photons would take too little from the paths of a light that is only just over the limit.
-    if (peak_radiance(&world->lights) <= 2.0 * caustics->volley.radiance_limit)
+    // Photons would take too little from the paths of a light that is not far over the limit.
+    if (peak_radiance(&world->lights) <= 4.0 * caustics->volley.radiance_limit)
         return true;
     return importance_survey(engine, kernel, job, 1, &caustics->importance) &&
            aim_create(world, &caustics->importance, &caustics->aim) &&
