@@ -65,6 +65,7 @@ static json_t *describe_param(const Param *param) {
 static json_t *describe_setting(const Param *param) {
     json_t *json =
         json_with_member(describe_param(param), "options", describe_options(param->options));
+    json = json_with_member(json, "retired", json_boolean(param->is_retired));
     return json_with_member(json, "merge_may_change", json_boolean(param->merge_may_change));
 }
 

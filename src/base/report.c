@@ -72,17 +72,7 @@ void report_set_cancelled(Report *report) {
     fail(report, FAILURE_CANCELLED, NOWHERE, "the render was cancelled");
 }
 
-void report_warning(Report *report, Location where, const char *format, ...) {
-    char words[WORDS_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    if (report->strict) {
-        fail(report, FAILURE_INPUT, where, words);
-        return;
-    }
-
+static void tell_once(Report *report, Location where, const char *words) {
     char message[REPORT_MESSAGE_SIZE];
     compose(message, (Location){where.file, 0}, words);
     pthread_mutex_lock(&report->lock);
@@ -94,15 +84,23 @@ void report_warning(Report *report, Location where, const char *format, ...) {
     pthread_mutex_unlock(&report->lock);
 }
 
-void report_notice(Report *report, Location where, const char *format, ...) {
-    char words[WORDS_SIZE], message[REPORT_MESSAGE_SIZE];
+void report_warning(Report *report, Location where, const char *format, ...) {
+    char words[WORDS_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
-    compose(message, where, words);
-    pthread_mutex_lock(&report->lock);
-    if (report->on_warning)
-        report->on_warning(report->user, message);
-    pthread_mutex_unlock(&report->lock);
+    if (report->strict)
+        fail(report, FAILURE_INPUT, where, words);
+    else
+        tell_once(report, where, words);
+}
+
+void report_notice(Report *report, Location where, const char *format, ...) {
+    char words[WORDS_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    tell_once(report, where, words);
 }

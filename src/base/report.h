@@ -59,6 +59,7 @@ static inline bool report_false(void) {
 }
 
 // Says what the user should know, though nothing is wrong, so `strict` does not make it an error.
+// Like a warning, it is given only once.
 void report_notice(Report *report, Location where, const char *format, ...) PRINTF_LIKE(3);
 
 // Says what is approximated or ignored. The same words about the same file are given only once,

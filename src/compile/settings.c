@@ -118,6 +118,17 @@ static double read_setting(const Object *render, const char *name, bool is_biase
     return param->type == PARAM_WORD ? object_word(render, name) : object_number(render, name);
 }
 
+// 0 and false asked for what is now always so.
+static void notice_retired(const Object *render) {
+    const Param *param;
+    for (size_t i = 0; (param = type_param(render->type, i)); i++)
+        if (param->is_retired && object_has(render, param->name) &&
+            object_number(render, param->name) != 0)
+            report_notice(render->scene->report, render->location,
+                          "render.%s has no effect, and can be removed. %s", param->name,
+                          param->description);
+}
+
 bool settings_compile(const Scene *scene, Settings *settings) {
     const Object *image = scene->slots[SLOT_IMAGE], *render = scene->slots[SLOT_RENDER];
     Vec3 size = object_vec3(image, "size");
@@ -126,6 +137,7 @@ bool settings_compile(const Scene *scene, Settings *settings) {
                             (Location){scene->files.count ? scene->files.items[0] : NULL},
                             "a picture of %.0f x %.0f is too large; the limit is %d pixels", size.x,
                             size.y, MOST_PIXELS);
+    notice_retired(render);
     bool is_biased =
         !object_flag(render, "unbiased") && object_word(render, "integrator") == INTEGRATOR_PATH;
     *settings = (Settings){

@@ -71,6 +71,7 @@ typedef struct {
     bool keeps_samples : 1;       // A checkpoint serves whatever its value.
     bool merge_may_change : 1;    // Parts can be joined with another value.
     bool is_biased : 1;           // It is 0 for all but the path integrator, and when unbiased.
+    bool is_retired : 1;          // It is accepted, so that old scenes open, and has no effect.
     const SettingOption *options; // Up to one with no name. May be NULL.
 } Param;
 
@@ -86,6 +87,7 @@ typedef struct {
 #define STOPPING_RULE .keeps_samples = true
 #define DISPLAY .keeps_samples = true, .merge_may_change = true
 #define BIASED .is_biased = true
+#define RETIRED .is_retired = true
 #define OPTIONS(...) .options = ((const SettingOption[]){__VA_ARGS__, {NULL}})
 
 typedef struct {

@@ -57,8 +57,6 @@ SETTING(float, clamp, "clamp", PARAM_NUMBER,
         "Firefly control: the most that one indirect sample may add to its own pixel, in multiples "
         "of the light that the camera typically sees. The rest is spread nearby. 0 is no limit.",
         DEFAULT(20), NOT_NEGATIVE, BIASED)
-CUSTOM_SETTING("roughen", PARAM_NUMBER, "Ignored.", DEFAULT(0.45), UNIT, BIASED)
-CUSTOM_SETTING("light_through_glass", PARAM_FLAG, "Ignored.", DEFAULT(1), BIASED)
 SETTING(bool, smooth_terminator, "smooth_terminator", PARAM_FLAG,
         "Hides the stepped shadow edge on coarse meshes.", DEFAULT(1), BIASED)
 SETTING(bool, hide_backs, "hide_backs", PARAM_FLAG, "Obeys the hide_back of materials.", DEFAULT(1))
@@ -66,6 +64,11 @@ SETTING(float, ambient, "ambient", PARAM_NUMBER,
         "For simple: the light on surfaces that face away.", DEFAULT(0.3), UNIT)
 CUSTOM_SETTING("light", PARAM_VECTOR, "For simple: the direction toward the light.",
                DEFAULT(0, 1, 0.5))
+
+CUSTOM_SETTING("roughen", PARAM_NUMBER, "Photons find the true caustics of mirrors.", DEFAULT(0.45),
+               UNIT, RETIRED)
+CUSTOM_SETTING("light_through_glass", PARAM_FLAG, "Photons find the true caustics of glass.",
+               DEFAULT(1), RETIRED)
 
 #undef SETTING
 #undef CUSTOM_SETTING

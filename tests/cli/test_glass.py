@@ -136,32 +136,31 @@ def test_glass_and_mirrors_vanish_under_an_even_sky(irradia):
     assert_allclose(blocks(picture, 4), 1, atol=0.01)
 
 
+THIN_PANE = {"type": "quad", "size": 9, "material": {"type": "glass", "thin": True}}
+THICK_PANE = {
+    "type": "box",
+    "size": [9, 0.5, 9],
+    "material": {"type": "glass", "absorption_color": 0.25},
+}
+NEARER = 4 / (4 - 0.5 * (1 - 1 / 1.5))  # A lamp looks so through the thick one.
+
+
 @pytest.mark.parametrize(
-    ("pane", "passed"),
-    [
-        ({"type": "quad", "size": 9, "material": {"type": "glass", "thin": True}}, 0.96 / 1.04),
-        (
-            {
-                "type": "box",
-                "size": [9, 0.5, 9],
-                "material": {"type": "glass", "absorption_color": 0.25},
-            },
-            0.96**2 * 0.5,
-        ),
-    ],
+    ("pane", "bounces", "passed"),
+    [(THIN_PANE, 2, 0.96 / 1.04), (THICK_PANE, 3, 0.96**2 * 0.5 * NEARER**2)],
+    ids=["thin", "thick"],
 )
+@pytest.mark.parametrize("unbiased", [False, True])
 @pytest.mark.usefixtures("both_modes")
-def test_a_point_lamp_shines_through_glass_unless_the_render_is_unbiased(irradia, pane, passed):
+def test_a_point_lamp_shines_through_glass(irradia, pane, bounces, passed, unbiased):
     objects = [{"type": "plane", "material": matte(0.5)}, {**pane, "center": [0, 2, 0]}]
     scene = {
-        "camera": looking_at([0, 0, 0], [0, 1, 2]),
-        "render": {"bounces": 1},
+        "camera": looking_at([0, 0, 0], [0, 1, 2], fov=3),
+        "render": {"bounces": bounces},
         "lights": [{"type": "point", "from": [0, 4, 0], "intensity": 16 * np.pi}],
     }
-    assert render(irradia, objects, unbiased=False, **scene).mean() == pytest.approx(
-        0.5 * passed, rel=0.01
-    )
-    assert render(irradia, objects, **scene).max() == 0
+    picture = render(irradia, objects, spp=64, unbiased=unbiased, **scene)
+    assert picture.mean() == pytest.approx(0.5 * passed, rel=0.01)
 
 
 @pytest.mark.usefixtures("both_modes")
@@ -196,7 +195,7 @@ def test_a_solid_may_have_a_different_material_on_each_face(irradia):
     [(-1, 2, 0.5**2), (3, 5, 0.5), (-1, 5, 0.5**4)],
     ids=["floor inside", "lamp inside", "both inside"],
 )
-def test_a_shadow_ray_is_absorbed_only_where_it_is_inside(irradia, bottom, top, passed):
+def test_a_lamps_light_is_absorbed_only_where_it_is_inside(irradia, bottom, top, passed):
     def brightness(left):
         water = {"type": "glass", "ior": 1, "absorption_color": [left, 1, 1]}
         size, center = [9, top - bottom, 9], [0, (top + bottom) / 2, 0]
@@ -207,9 +206,9 @@ def test_a_shadow_ray_is_absorbed_only_where_it_is_inside(irradia, bottom, top, 
         scene = {
             "camera": looking_at([0, 0, 0], [0, 1, 9]),
             "lights": [{"type": "point", "from": [0, 4, 0]}],
-            "render": {"bounces": 2},
+            "render": {"bounces": 3},
         }
-        return render(irradia, objects, size=2, unbiased=False, **scene)[..., 0].mean()
+        return render(irradia, objects, size=16, unbiased=False, **scene)[..., 0].mean()
 
     viewed_through = 0.5 ** np.hypot(4.5, 0.5) if bottom < 0 else 1
     assert brightness(0.5) / brightness(1) == pytest.approx(passed * viewed_through, rel=0.01)

@@ -72,7 +72,7 @@ def test_isa_chooses_the_kernel(irradia):
     assert stats(irradia, "--isa", "scalar")["isa"] == "scalar"
 
 
-def test_unbiased_stops_lamps_shining_straight_through_glass(irradia):
+def test_a_point_lamp_shines_through_solid_glass_unless_photons_are_off(irradia):
     scene = """
         camera: {from: [0, 0.5, 1], at: [0, 0, 0], fov: 5}
         image: {size: 4}
@@ -81,7 +81,8 @@ def test_unbiased_stops_lamps_shining_straight_through_glass(irradia):
           - {type: box, size: [1, 0.1, 1], center: [0, 1, 0], material: {type: glass}}
         lights: [{type: point, from: [0, 2, 0]}]"""
     assert irradia.render(scene).min() > 0.03
-    assert irradia.render(scene, "--unbiased").max() < 0.003
+    assert irradia.render(scene, "--unbiased").min() > 0.03
+    assert irradia.render(scene, "--set", "render.photons=false").max() < 0.003
 
 
 def test_the_integrators_give_their_closed_forms(irradia):

@@ -281,7 +281,7 @@ def test_the_firefly_limit_spares_direct_light_in_any_units(irradia):
             sphere([2, 3, 1], 0.15, lamp(strength)),
         ]
         camera = looking_at([0, 0, 0], [0, 6, 3], fov=40)
-        scene = {"size": 64, "spp": 64, "camera": camera, "render": {"roughen": 0}}
+        scene = {"size": 64, "spp": 64, "camera": camera, "render": {"photons": False}}
         return [
             render(irradia, objects, *options, unbiased=unbiased, **scene) / strength
             for unbiased in (True, False)
@@ -296,21 +296,6 @@ def test_the_firefly_limit_spares_direct_light_in_any_units(irradia):
     fireflies = [(picture > 4 * np.median(true)).sum() for picture in (true, limited)]
     assert fireflies[1] < fireflies[0] / 4
     assert_allclose(pictures(2.0**20)[1], limited, rtol=1e-3, atol=1e-9)
-
-
-def test_roughening_calms_a_caustic_and_keeps_its_light(irradia):
-    objects = [
-        {"type": "plane", "material": matte(0.5)},
-        sphere([0, 0.6, 0], 0.6, {"type": "metal"}),
-        sphere([2, 3, 1], 0.15, lamp(100)),
-    ]
-    camera = looking_at([0.7, 0, 0.4], [3, 1, 2], fov=0.01)
-    true, calm = (
-        render(irradia, objects, spp=1024, camera=camera, unbiased=u, render={"clamp": 0})
-        for u in (True, False)
-    )
-    assert calm.mean() == pytest.approx(true.mean(), rel=0.05)
-    assert calm.std() < true.std() / 3
 
 
 def test_the_four_spheres_match_their_reference(irradia, test_data):
