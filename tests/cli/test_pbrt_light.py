@@ -1,11 +1,13 @@
 """pbrt's lights, spectra, textures and materials, against closed forms."""
 
+import json
+
 import numpy as np
 import pytest
 from harness import write_pfm
 from numpy import pi
 from numpy.testing import assert_allclose
-from pbrt_scenes import BLACK, HEADLIGHT, ORTHOGRAPHIC, SKY, WHITE, render, square
+from pbrt_scenes import BLACK, HEADLIGHT, ORTHOGRAPHIC, SKY, WHITE, render, scene, square
 from PIL import Image
 
 LUMINANCE = [0.2126, 0.7152, 0.0722]
@@ -226,3 +228,27 @@ def test_displacement_tilts_the_surface_by_its_slope(irradia):
         Material "diffuse" "float reflectance" 1 "texture displacement" "ramp"
         ReverseOrientation {square()}"""
     assert_allclose(render(irradia, world)[4, 4], cos(45 - np.degrees(np.arctan(0.25))), rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("integrator", "film", "spp", "bounces"),
+    [
+        ('"bdpt" "bool visualizeweights" false', "rgb", 3, 4),
+        ('"mlt" "integer mutationsperpixel" 7 "integer chains" 9 "float sigma" 0.1', "rgb", 7, 4),
+        ('"sppm" "float radius" 0.1 "integer photonsperiteration" 99', "rgb", 3, 7),
+        ('"sppm" "integer numiterations" 5 "integer imagewritefrequency" 1', "image", 5, 7),
+    ],
+    ids=["bdpt", "mlt", "sppm", "v3 sppm"],
+)
+def test_an_integrator_for_caustics_needs_no_warning(irradia, integrator, film, spp, bounces):
+    """The light of a lamp behind the camera reaches the wall through a glass plate."""
+    options = f'Sampler "halton" "integer pixelsamples" 3 Integrator {integrator}'
+    plate = f"Translate 0 0 -7 {square(half=3)} Rotate 180 0 1 0 Translate 0 0 1 {square(half=3)}"
+    world = f'{HEADLIGHT}{WHITE}{square(half=2)} Material "dielectric" {plate}'
+    camera = f'{options} "integer maxdepth" 4 {ORTHOGRAPHIC}'
+    irradia.write("a.pbrt", scene(world, camera, size=(32, 32), film=f'"{film}"'))
+    picture = irradia.render_file("a.pbrt", "--strict", "--stats", "stats.json")
+    stats = json.loads((irradia.folder / "stats.json").read_text())
+    assert stats["samples"] == 32 * 32 * spp
+    assert np.array_equal(picture, irradia.render_file("a.pbrt", "--bounces", bounces))
+    assert picture.mean() == pytest.approx(0.92, rel=0.03)

@@ -118,28 +118,65 @@ static bool set_filter(Pbrt *pbrt) {
     return statement_finish(filter);
 }
 
-static bool set_sampling(Pbrt *pbrt) {
+// Two of pbrt's integrators count their own samples, and pass over the sampler.
+static double read_sample_count(const Pbrt *pbrt, int most) {
     const Statement *sampler = pbrt->sampler, *integrator = pbrt->integrator;
-    Object *render = pbrt->scene->slots[SLOT_RENDER];
-    pbrt->scene->at = sampler->at;
-    int most = (int)object_param(render, "spp")->high;
     bool is_sparse = statement_is(sampler, "independent") || statement_is(sampler, "random");
     double samples = statement_integer(sampler, "pixelsamples", is_sparse ? 4 : 16, 1, most);
     if (statement_is(sampler, "stratified"))
         samples = (double)statement_integer(sampler, "xsamples", 4, 1, most) *
                   statement_integer(sampler, "ysamples", 4, 1, most);
-    input_set(render, "spp", input_number(samples));
     statement_ignore(sampler, "pixelsamples seed randomization jitter dimensions");
+    if (statement_is(integrator, "mlt"))
+        return statement_integer(integrator, "mutationsperpixel", 100, 1, most);
+    if (!statement_is(integrator, "sppm"))
+        return samples;
+    const char *name = statement_either(integrator, "iterations", "numiterations");
+    return pbrt->is_v3 || statement_find(integrator, name)
+               ? statement_integer(integrator, name, 64, 1, most)
+               : samples;
+}
 
+// In sppm, the camera's path and the photon's may each have `maxdepth` vertices, and they share the
+// last. In the others it counts those of the whole path.
+static double read_bounces(const Statement *integrator, double most) {
+    double depth = statement_integer(integrator, "maxdepth", 5, 0, INT32_MAX);
+    return statement_is(integrator, "sppm") ? fmax(fmin(2 * depth - 1, most), depth) : depth;
+}
+
+// All of these converge to the picture that the renderer makes. How each gets there is of no use.
+static void ignore_tuning(const Statement *integrator) {
+    static const struct {
+        const char *name, *tuning;
+    } types[] = {
+        {"path", ""},
+        {"volpath", ""},
+        {"bdpt", "visualizestrategies visualizeweights"},
+        {"mlt", "bootstrapsamples chains largestepprobability sigma"},
+        {"sppm", "photonsperiteration radius seed imagewritefrequency"},
+    };
+    statement_ignore(integrator, "lightsampler lightsamplestrategy rrthreshold");
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (statement_is(integrator, types[i].name)) {
+            statement_ignore(integrator, types[i].tuning);
+            return;
+        }
+    }
+    statement_warning(integrator, "the integrator \"%.100s\" is replaced by the path tracer",
+                      integrator->type);
+    statement_ignore_all(integrator);
+}
+
+static bool set_sampling(Pbrt *pbrt) {
+    const Statement *sampler = pbrt->sampler, *integrator = pbrt->integrator;
+    Object *render = pbrt->scene->slots[SLOT_RENDER];
+    pbrt->scene->at = sampler->at;
+    input_set(render, "spp",
+              input_number(read_sample_count(pbrt, (int)object_param(render, "spp")->high)));
     pbrt->scene->at = integrator->at;
     input_set(render, "bounces",
-              input_number(statement_integer(integrator, "maxdepth", 5, 0, INT32_MAX)));
-    statement_ignore(integrator, "lightsampler lightsamplestrategy rrthreshold");
-    if (!statement_is(integrator, "path") && !statement_is(integrator, "volpath")) {
-        statement_warning(integrator, "the integrator \"%.100s\" is replaced by the path tracer",
-                          integrator->type);
-        statement_ignore_all(integrator);
-    }
+              input_number(read_bounces(integrator, object_param(render, "bounces")->high)));
+    ignore_tuning(integrator);
     return statement_finish(sampler) && statement_finish(integrator);
 }
 
