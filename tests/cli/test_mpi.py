@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 from harness import PROGRAM, TIMEOUT_SECONDS, read_pfm, write_pfm
 from still_life import EVERY_PASS, write_still_life
+from test_caustics_bits import SCENE as CAUSTICS
 from test_series import hopper
 from test_variants import sofa
 
@@ -131,6 +132,13 @@ def cluster(irradia):
 
 def into(folder):
     return ("-o", f"{folder}/a.exr", "-o", f"{folder}/a.png")
+
+
+def test_ranks_shoot_the_photons_of_one_process(irradia, cluster):
+    options = (irradia.write("caustics.yaml", CAUSTICS).name, "--noise", 0.05, "--spp", 37)
+    irradia.run(*options, *into("one"))
+    assert not cluster.run(*cluster.ranks(3, *options, *into("many")))
+    assert cluster.files("many") == cluster.files("one")
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])

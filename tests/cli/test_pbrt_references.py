@@ -1,8 +1,10 @@
-"""Public scenes against pbrt-v4's own pictures of them."""
+"""Public scenes against pbrt-v4's own pictures of them, and Tungsten's."""
 
 import numpy as np
+import OpenImageIO
 import pytest
 from harness import read_pfm
+from optics import cells
 
 # The samples are enough to keep noise well inside the limits.
 SCENES = {
@@ -89,3 +91,18 @@ def test_the_v3_glass_scene_has_its_sky_and_spot_light(irradia, test_data):
     dim, bright = np.percentile(picture.mean(axis=2), [5, 95])
     assert dim == pytest.approx(0.64 * 0.1 * 1.5, rel=0.2)  # The floor, the sky and the film.
     assert bright > 1.5 * dim
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["water-caustic", "volumetric-caustic", "veach-bidir"])
+def test_a_caustic_scene_gives_tungstens_picture(irradia, test_data, name):
+    """Radiance is capped at 1, since a few glints of the lamp outweigh all else on the water."""
+    folder = test_data / "assets/pbrt" / name
+    whole = OpenImageIO.ImageBuf(str(folder / "TungstenRender.exr")).get_pixels(OpenImageIO.FLOAT)
+    picture = irradia.render_file(folder / "scene-v4.pbrt", "--strict", "--size", 128)
+    a, b = (cells(np.minimum(each, 1), 8) for each in (picture, cells(whole[..., :3], 128)))
+    mean = a.mean() / b.mean() - 1
+    blocks = np.median(np.abs(a - b).sum(axis=2) / b.sum(axis=2))
+    print(f"{name}: mean {mean:+.1%}, blocks {blocks:.1%}")
+    assert abs(mean) < 0.05
+    assert blocks < 0.06
