@@ -25,7 +25,7 @@ static void start_photons(Wave *wave, PhotonBatch *shot) {
     radiance->samples = radiance->before_ground; // Photons have no other use for that memory.
     memset(radiance_sums(radiance), 0, batch->count * sizeof(Radiance));
     trace_shadows(batch, paths, &wave->caster, &wave->segments, &wave->shadows, radiance);
-    light_photons(batch, radiance, paths, shot, &wave->alive, &wave->caster.again);
+    light_photons(batch, &wave->shadows, radiance, paths, shot, &wave->alive, &wave->caster.again);
 }
 
 static void trace_photons(Wave *wave, PhotonBatch *shot) {
@@ -39,9 +39,8 @@ static void trace_photons(Wave *wave, PhotonBatch *shot) {
     while (alive->count > 0) {
         sort_paths(batch, paths, hits, alive, classes);
         for (MaterialType type = 0; type < MATERIAL_TYPE_COUNT; type++)
-            if (has_bsdf(type))
-                FOR_QUEUE (lanes, &classes[type])
-                    bounce_photons(batch, type, lanes, hits, paths, wave->photons, shot, alive);
+            FOR_QUEUE (lanes, &classes[type])
+                bounce_photons(batch, type, lanes, hits, paths, wave->photons, shot, alive);
         batch->depth++;
         cast_rays(&wave->caster, TRACING.closest, paths->rays, alive, hits);
         fly_through_media(batch, &wave->caster, &wave->segments, paths, hits, alive,

@@ -102,6 +102,7 @@ typedef struct {
     SolidKeys surroundings[LARGEST_BATCH]; // The media that it is in, if the world has any.
     int32_t solids[LARGEST_BATCH];         // The key of the solid that it is in, if there are any.
     Direction into_pane[LARGEST_BATCH];    // As a path has it, or zero if the ray is in no pane.
+    int32_t faces[LARGEST_BATCH];          // Of glass, that it has crossed. Only set once it has.
     SlotQueue queue;                       // Of the rays that are yet to be traced.
     SlotQueue bright;                      // Those that got through with light above the clamp.
     bool is_for_backdrop; // What is pending is a grey share of the backdrop, and not light.

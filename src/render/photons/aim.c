@@ -215,7 +215,7 @@ static size_t partition_targets(Target *targets, size_t count) {
 
 // `mean_square` is the region's, for each unit of the prior.
 static void share_out(Region region, double mean_square, int depth) {
-    enum { FEWEST_PHOTONS = 24, DEEPEST = 96 };
+    enum { FEWEST_PHOTONS = 12, DEEPEST = 96 };
     if (region.count == 1 || region.shot < FEWEST_PHOTONS || region.squares == 0 ||
         depth == DEEPEST) {
         for (Target *target = region.targets; target < region.targets + region.count; target++)

@@ -22,12 +22,12 @@
 
 // One photon adds at most this many whites to a sample, unless it would be wider than the share of
 // the view's width below.
-#define BRIGHTEST_PHOTON 8
+#define BRIGHTEST_PHOTON 16
 #define WIDEST_PHOTON (1.0 / 16)
 
 enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 };      // In a round.
 enum { SHORTEST_ROUND = 2, FIRST_ROUND = 4, LONGEST_ROUND = 64 }; // In samples.
-enum { SCOUTING_VOLLEYS = 2, TRAINING_VOLLEYS = 5, MOST_TRAINING_PHOTONS = 1 << 15 };
+enum { SCOUTING_VOLLEYS = 2, TRAINING_VOLLEYS = 5, MOST_TRAINING_PHOTONS = 1 << 16 };
 
 // Rounds take their first sample, over SHORTEST_ROUND, as their key. Others come after those.
 enum { FIRST_TRAINING_KEY = 1 << 24, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
@@ -128,7 +128,9 @@ static bool is_worth_photons(const Caustics *caustics, Yield yield) {
 static void set_budget(Yield yield, Caustics *caustics) {
     const Importance *importance = &caustics->importance;
     double share =
-        fmin(sqrt(yield.noise * yield.light) / (importance->brightness + yield.light), 1);
+        yield.light > 0
+            ? fmin(sqrt(yield.noise * yield.light) / (importance->brightness + yield.light), 1)
+            : 0;
     double kept_for_each = (double)caustics->volley.photons.count / caustics->volley.count;
     caustics->photons_for_a_sample =
         MOST_PHOTONS_FOR_A_PIXEL * importance->pixels * importance->cover * sqrt(share);
@@ -149,8 +151,9 @@ static bool train(Engine *engine, const Kernel *kernel, const Job *job, Caustics
     if (!is_promising && !has_delta_light(&job->world->lights))
         return true;
 
-    uint32_t count = (uint32_t)clamp(caustics->importance.pixels / 16, 2 * FEWEST_PHOTONS,
-                                     MOST_TRAINING_PHOTONS);
+    set_budget(yield, caustics);
+    uint32_t count =
+        (uint32_t)clamp(caustics->photons_for_a_sample, 2 * FEWEST_PHOTONS, MOST_TRAINING_PHOTONS);
     bool ok = importance_survey(engine, kernel, job, MOST_SURVEY_ROUNDS, &caustics->importance);
     bool has_lamp_in_solid = false;
     while (ok && step < TRAINING_VOLLEYS) {

@@ -76,22 +76,20 @@ static BsdfValue value_toward_light(const Batch *batch, MaterialType type, const
 }
 
 // The share of a photon's flux that a bounce keeps, and in `pdf` the density with which a path from
-// the camera would take it, or 0 for a delta. Flux is not compressed by refraction as radiance is,
-// and is measured across the face, whatever the shading normal (Veach 1997, chapter 5).
+// the camera would take it, or 0 for a delta. Flux is not compressed by refraction as radiance is.
+//
+// A shading normal turns flux and keeps all of it, as the smooth surface that it stands for would.
+// Veach's (1997) factor for it does not hold where the normal is bent toward the viewer.
 static BsdfValue photon_bounce_weight(const Batch *batch, MaterialType type, const PathVertex *at,
                                       const Scattering *scattering, const Departure *next,
                                       vmask active) {
-    const float most_gain = 4; // At grazing angles, the ratio of cosines has no bound.
     const BsdfSample *sample = &next->sample;
-    V3 face = at->contact.surface.face_normal, shading = scattering->frame.z;
-    vfloat face_ratio = vabs(dot(next->direction, face) / dot(at->rays.direction, face));
-    vfloat shading_ratio = vabs(dot(next->direction, shading) / dot(at->rays.direction, shading));
-    vfloat tilt = vmin(face_ratio / shading_ratio, most_gain);
-    BsdfValue bounce = {spectrum_scale(sample->weight, square(sample->eta) * tilt)};
+    BsdfValue bounce = {spectrum_scale(sample->weight, square(sample->eta))};
     if (!any(active & ~sample->is_delta))
         return bounce;
     BsdfValue rough = value_toward_light(batch, type, at, scattering, next);
-    rough.value = spectrum_scale(rough.value, tilt * shading_ratio / sample->pdf);
+    vfloat cosine_ratio = vabs(sample->wi.z / dot(at->rays.direction, scattering->frame.z));
+    rough.value = spectrum_scale(rough.value, cosine_ratio / sample->pdf);
     return value_select(sample->is_delta, bounce, rough);
 }
 
@@ -106,9 +104,10 @@ static void continue_photons(const Batch *batch, MaterialType type, const Photon
     Departure next = leave_surface(batch, type, scattering, at, paths);
     const BsdfSample *sample = &next.sample;
     vmask is_false = scattering->boundary.is_false;
-    vfloat height = dot(next.direction, at->contact.surface.face_normal) * at->contact.side;
-    vmask active =
-        scattering->may_focus & ((sample->pdf > 0) | is_false) & (height * sample->wi.z > 0);
+    vmask enters_groove = goes_under_face(&at->contact, sample, next.direction);
+    path->history = (path->history & ~IS_IN_GROOVE) | (enters_groove & IS_IN_GROOVE);
+    vmask active = scattering->may_focus & ((sample->pdf > 0) | is_false) &
+                   ~(enters_groove & at->contact.is_in_groove);
     BsdfValue bounce = photon_bounce_weight(batch, type, at, scattering, &next, active);
     active &= sample->is_delta | is_sharp(ALL_LANES, bounce.pdf);
     if (batch->depth == 0) {
@@ -132,6 +131,8 @@ static void continue_photons(const Batch *batch, MaterialType type, const Photon
     queue_add(alive, slot, active & at->lanes.is_real);
 }
 
+// A path that comes to the same place meets its alpha and chooses from its mix afresh, so the
+// photon's own luck with those must not count.
 static void bounce_photons(const Batch *batch, MaterialType type, Lanes lanes, const Hit *hits,
                            PathState *paths, PhotonPath *photons, PhotonBatch *shot,
                            SlotQueue *alive) {
@@ -140,12 +141,17 @@ static void bounce_photons(const Batch *batch, MaterialType type, Lanes lanes, c
     Scattering scattering;
     arrive_at_surface(batch->world, paths, &at, &scattering);
     Spectrum arriving = at.path.throughput;
-    vmask may_go_on = has_flag(at.material.flags, MAY_FOCUS), stays = ALL_LANES;
+    vmask has_alpha = has_flag(at.contact.material.flags, HAS_ALPHA);
+    if (any(has_alpha))
+        arriving = spectrum_scale(arriving,
+                                  vselect(has_alpha, 1 / contact_alpha(&at.contact, has_alpha), 1));
+    vmask may_go_on = has_flag(at.material.flags, MAY_FOCUS), stays = mask_if(has_bsdf(type));
     if (any(may_go_on)) {
         prepare_any_scattering(batch, type, &at, &scattering);
         stays = ~may_go_on | has_flag(at.material.flags, HAS_SUBSURFACE) |
                 (bsdf_has_smooth_lobes(type, &scattering.bsdf) & ~scattering.boundary.is_false);
     }
+    stays |= has_flag(at.contact.material.flags, IS_MIX);
     if (batch->depth > VERTICES_BEFORE_THINNING && any(may_go_on)) {
         vfloat chance =
             vselect(scattering.may_focus, (float)VERTICES_BEFORE_THINNING / (float)batch->depth, 1);

@@ -55,22 +55,66 @@ INLINE vfloat primitive_area(const Surface *s) {
     return vselect(s->is_sphere, 4 * PI * square(s->radius) * stretch, area);
 }
 
-// Samples only the lights that are bright enough to give photons. `seen` has the density of the
-// same sample among all the lights, as a path from the camera would have it.
-INLINE LightSample sample_bright_light(const Batch *batch, const Lights *bright, Sampler sampler,
-                                       V3 point, CausticLight *seen) {
+// The tree of lamps is too rough to tell a bulb's own glass from its neighbours'. So where there is
+// a choice, a light is resampled from a few (Talbot et al. 2005).
+enum { PHOTON_CANDIDATES = 4 };
+
+// A photon's light.
+typedef struct {
+    LightSample sample;
+    CausticLight seen; // Its density is that among all the lights, as a path would have it.
+    vfloat irradiance; // Of its brightest channel. 0 where there is none.
+} PhotonLight;
+
+// `bright` has only the lights that are bright enough to give photons.
+static PhotonLight sample_photon_light(const Batch *batch, const Lights *bright,
+                                       float radiance_limit, Sampler sampler,
+                                       const Surface *surface) {
     const Lights *all = &batch->world->lights;
-    Receiver receiver = {point};
+    Receiver receiver = {surface->point};
     uint32_t dimension = vertex_dimension(batch, DIMENSION_LIGHT);
-    LightSample light =
-        sample_light(batch->world, bright, &receiver, sample_choice(sampler, dimension),
-                     sample_2d(sampler, dimension), ALL_LANES);
-    *seen = caustic_light_of(&light);
+    PhotonLight light = {sample_light(batch->world, bright, &receiver,
+                                      sample_choice(sampler, dimension),
+                                      sample_2d(sampler, dimension), ALL_LANES)};
+    light.seen = caustic_light_of(&light.sample);
     if (bright->environment.weight != all->environment.weight) {
         Shares usual = share_samples(all, &receiver), taken = share_samples(bright, &receiver);
-        seen->pdf *= vselect(light.is_distant, chance_for_weight(usual) / chance_for_weight(taken),
-                             usual.lamps / taken.lamps);
+        light.seen.pdf *=
+            vselect(light.sample.is_distant, chance_for_weight(usual) / chance_for_weight(taken),
+                    usual.lamps / taken.lamps);
     }
+    vfloat irradiance = light.seen.radiance / light.sample.pdf *
+                        vabs(dot(light.sample.direction, surface->face_normal));
+    light.irradiance =
+        only_where((light.sample.pdf > 0) & (irradiance > 0) & is_finite(irradiance) &
+                       (matte_path_share(radiance_limit, light.seen, splat(0)) < 1),
+                   irradiance);
+    return light;
+}
+
+INLINE Sampler candidate_sampler(Sampler sampler, vint candidate) {
+    sampler.reversed_number =
+        sampler.reversed_number / PHOTON_CANDIDATES | reverse_bits((vuint)candidate);
+    return sampler;
+}
+
+static PhotonLight choose_photon_light(const Batch *batch, const Lights *bright,
+                                       float radiance_limit, Sampler sampler,
+                                       const Surface *surface) {
+    if (bright->lamps.records.count <= 2)
+        return sample_photon_light(batch, bright, radiance_limit, sampler, surface);
+    vfloat sums[PHOTON_CANDIDATES], total = {0};
+    for (int i = 0; i < PHOTON_CANDIDATES; i++)
+        sums[i] = total += sample_photon_light(batch, bright, radiance_limit,
+                                               candidate_sampler(sampler, splat_int(i)), surface)
+                               .irradiance;
+    vfloat place = total * sample_1d(sampler, DIMENSION_LENS);
+    vint chosen = {0};
+    for (int i = 0; i + 1 < PHOTON_CANDIDATES; i++)
+        chosen += (place >= sums[i]) & 1;
+    PhotonLight light = sample_photon_light(batch, bright, radiance_limit,
+                                            candidate_sampler(sampler, chosen), surface);
+    light.irradiance = only_where(light.irradiance > 0, total / (float)PHOTON_CANDIDATES);
     return light;
 }
 
@@ -93,15 +137,14 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     contact_find(world, &rays, &hits, &contact);
     const Surface *surface = &contact.surface;
 
-    CausticLight seen;
-    LightSample light = sample_bright_light(batch, bright, sampler, surface->point, &seen);
-    vfloat cosine = dot(light.direction, surface->face_normal);
-    vfloat flux = seen.radiance / light.pdf * vabs(cosine) * primitive_area(surface) * start.weight;
+    PhotonLight chosen = choose_photon_light(batch, bright, shot->radiance_limit, sampler, surface);
+    LightSample light = chosen.sample;
+    CausticLight seen = chosen.seen;
+    vfloat flux = chosen.irradiance * primitive_area(surface) * start.weight;
     vmask has_alpha = has_flag(contact.material.flags, HAS_ALPHA);
     if (any(has_alpha))
         flux *= vselect(has_alpha, contact_alpha(&contact, has_alpha), 1);
-    vmask active = (light.pdf > 0) & (flux > 0) & is_finite(flux) &
-                   (matte_path_share(shot->radiance_limit, seen, splat(0)) < 1);
+    vmask active = (flux > 0) & is_finite(flux);
 
     Paths path = {.eta_squared = splat(1), .history = splat_int(IS_DIVERTED)};
     if (SPECTRAL)
@@ -110,7 +153,7 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     store_paths(paths, slot, &path);
     store_lanes(Sampler, paths->records, slot, sampler);
     store_solids(paths, slot, (Solids){0});
-    V3 origin = surface_exit(surface, cosine);
+    V3 origin = surface_exit(surface, dot(light.direction, surface->face_normal));
     V3 direction = v3_select(active, negate(light.direction), rays.direction);
     store_rays(paths->rays, slot, endless_rays(origin, direction, time));
     store_lanes(Hits, all_hits, slot, hits);
@@ -121,6 +164,7 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
 
     Color color = color_only_where(active, color_scale(light.radiance, 1 / seen.radiance));
     store_radiance(shadows->pending, slot, unbounded_spectrum(&path.wavelengths, color));
+    scatter_int(shadows->faces, slot, splat_int(0));
     store_rays(shadows->rays, slot, shadow_rays_to(&light, origin, time));
     queue_add(&shadows->queue, slot, active & lanes.is_real);
 }
@@ -148,12 +192,13 @@ static void surround_shadows(const World *world, const Hit *all_hits, PathState 
 
 // What the shadow rays brought is the photons' throughput. `alive` has every slot, and keeps those
 // that got any.
-static void light_photons(const Batch *batch, RadianceState *radiance, PathState *paths,
-                          PhotonBatch *shot, SlotQueue *alive, SlotQueue *lit) {
+static void light_photons(const Batch *batch, const ShadowState *shadows, RadianceState *radiance,
+                          PathState *paths, PhotonBatch *shot, SlotQueue *alive, SlotQueue *lit) {
     lit->count = 0;
     FOR_QUEUE (lanes, alive) {
         Paths path = load_paths(batch, paths, lanes.slot);
         path.throughput = load_radiance(radiance_sums(radiance), lanes.slot);
+        path.history += gather_int(shadows->faces, lanes.slot);
         store_paths(paths, lanes.slot, &path);
         vmask is_lit = lanes.is_real & (spectrum_max(path.throughput) > 0);
         shot->has_lamp_in_solid |= any(is_lit & (load_solids(paths, lanes.slot).key[0] != 0));

@@ -171,6 +171,7 @@ INLINE vmask cross_glass(const Batch *batch, int faces, vint slot, const PathSta
             shadows->surroundings, slot,
             surroundings_after(&contact, load_keys(shadows->surroundings, slot), -contact.side));
     attenuate_pending(slot, passage.share, shadows);
+    scatter_int(shadows->faces, slot, splat_int(faces + 1));
 
     V3 origin = surface_exit(&contact.surface, -contact.side);
     V3 to_target = sub(add(rays.origin, rays.direction), origin);
@@ -202,6 +203,12 @@ static void drop_rays_in_panes(const ShadowState *shadows, SlotQueue *queue) {
     queue->count = kept;
 }
 
+// A shadow ray must then find what is nearest: a pane would shift it, perhaps past what lies
+// beyond.
+INLINE bool may_have_panes(const World *world) {
+    return world_has(world, IS_SOLID) && !has_only_lamps(&world->lights);
+}
+
 // For the rays in the caster's `hit`. Those that something opaque stopped are done. The others
 // start over, and go face by face.
 static void trace_through_glass(const Batch *batch, const PathState *paths, RayCaster *caster,
@@ -215,7 +222,8 @@ static void trace_through_glass(const Batch *batch, const PathState *paths, RayC
                   lanes.is_real & may_get_through(batch->world, lanes.slot, shadows));
     }
     for (int faces = 0; faces <= MOST_CLEAR_FACES && crossing->count > 0; faces++) {
-        cast_rays(caster, TRACING.closest, shadows->rays, crossing, shadows->hits);
+        if (faces > 0 || !may_have_panes(batch->world))
+            cast_rays(caster, TRACING.closest, shadows->rays, crossing, shadows->hits);
         attenuate_in_media(batch, faces, crossing, paths, caster, segments, shadows);
         queue_split(shadows->hits, crossing, &caster->hit, &caster->missed);
         drop_rays_in_panes(shadows, &caster->missed);
@@ -231,7 +239,8 @@ static void trace_through_glass(const Batch *batch, const PathState *paths, RayC
 static void trace_shadows(const Batch *batch, const PathState *paths, RayCaster *caster,
                           SegmentState *segments, ShadowState *shadows, RadianceState *radiance) {
     if (shadows->queue.count > 0) {
-        cast_rays(caster, TRACING.any, shadows->rays, &shadows->queue, shadows->hits);
+        cast_rays(caster, may_have_panes(batch->world) ? TRACING.closest : TRACING.any,
+                  shadows->rays, &shadows->queue, shadows->hits);
         queue_split(shadows->hits, &shadows->queue, &caster->hit, &caster->missed);
         attenuate_in_media(batch, 0, &caster->missed, paths, caster, segments, shadows);
         collect_pending(batch, &caster->missed, paths, shadows, radiance);
