@@ -231,16 +231,16 @@ def test_displacement_tilts_the_surface_by_its_slope(irradia):
 
 
 @pytest.mark.parametrize(
-    ("integrator", "film", "spp", "bounces"),
+    ("integrator", "film", "spp"),
     [
-        ('"bdpt" "bool visualizeweights" false', "rgb", 3, 4),
-        ('"mlt" "integer mutationsperpixel" 7 "integer chains" 9 "float sigma" 0.1', "rgb", 7, 4),
-        ('"sppm" "float radius" 0.1 "integer photonsperiteration" 99', "rgb", 3, 7),
-        ('"sppm" "integer numiterations" 5 "integer imagewritefrequency" 1', "image", 5, 7),
+        ('"bdpt" "bool visualizeweights" false', "rgb", 3),
+        ('"mlt" "integer mutationsperpixel" 7 "integer chains" 9 "float sigma" 0.1', "rgb", 7),
+        ('"sppm" "float radius" 0.1 "integer photonsperiteration" 99', "rgb", 3),
+        ('"sppm" "integer numiterations" 5 "integer imagewritefrequency" 1', "image", 5),
     ],
     ids=["bdpt", "mlt", "sppm", "v3 sppm"],
 )
-def test_an_integrator_for_caustics_needs_no_warning(irradia, integrator, film, spp, bounces):
+def test_an_integrator_for_caustics_needs_no_warning(irradia, integrator, film, spp):
     """The light of a lamp behind the camera reaches the wall through a glass plate."""
     options = f'Sampler "halton" "integer pixelsamples" 3 Integrator {integrator}'
     plate = f"Translate 0 0 -7 {square(half=3)} Rotate 180 0 1 0 Translate 0 0 1 {square(half=3)}"
@@ -250,5 +250,5 @@ def test_an_integrator_for_caustics_needs_no_warning(irradia, integrator, film, 
     picture = irradia.render_file("a.pbrt", "--strict", "--stats", "stats.json")
     stats = json.loads((irradia.folder / "stats.json").read_text())
     assert stats["samples"] == 32 * 32 * spp
-    assert np.array_equal(picture, irradia.render_file("a.pbrt", "--bounces", bounces))
+    assert np.array_equal(picture, irradia.render_file("a.pbrt", "--bounces", 4))
     assert picture.mean() == pytest.approx(0.92, rel=0.03)

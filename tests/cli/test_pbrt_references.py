@@ -93,13 +93,19 @@ def test_the_v3_glass_scene_has_its_sky_and_spot_light(irradia, test_data):
     assert bright > 1.5 * dim
 
 
+# Tungsten's own scene of the fog allows six segments, one of which ends at the box's unseen
+# front. That is four bounces, where the pbrt file asks for seven.
+CAUSTIC_SCENES = {"water-caustic": (), "volumetric-caustic": ("--bounces", 4), "veach-bidir": ()}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["water-caustic", "volumetric-caustic", "veach-bidir"])
+@pytest.mark.parametrize("name", CAUSTIC_SCENES)
 def test_a_caustic_scene_gives_tungstens_picture(irradia, test_data, name):
     """Radiance is capped at 1, since a few glints of the lamp outweigh all else on the water."""
     folder = test_data / "assets/pbrt" / name
     whole = OpenImageIO.ImageBuf(str(folder / "TungstenRender.exr")).get_pixels(OpenImageIO.FLOAT)
-    picture = irradia.render_file(folder / "scene-v4.pbrt", "--strict", "--size", 128)
+    options = ("--strict", "--size", 128, "--spp", 32, *CAUSTIC_SCENES[name])
+    picture = irradia.render_file(folder / "scene-v4.pbrt", *options)
     a, b = (cells(np.minimum(each, 1), 8) for each in (picture, cells(whole[..., :3], 128)))
     mean = a.mean() / b.mean() - 1
     blocks = np.median(np.abs(a - b).sum(axis=2) / b.sum(axis=2))

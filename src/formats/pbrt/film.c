@@ -137,13 +137,6 @@ static double read_sample_count(const Pbrt *pbrt, int most) {
                : samples;
 }
 
-// In sppm, the camera's path and the photon's may each have `maxdepth` vertices, and they share the
-// last. In the others it counts those of the whole path.
-static double read_bounces(const Statement *integrator, double most) {
-    double depth = statement_integer(integrator, "maxdepth", 5, 0, INT32_MAX);
-    return statement_is(integrator, "sppm") ? fmax(fmin(2 * depth - 1, most), depth) : depth;
-}
-
 // All of these converge to the picture that the renderer makes. How each gets there is of no use.
 static void ignore_tuning(const Statement *integrator) {
     static const struct {
@@ -175,7 +168,7 @@ static bool set_sampling(Pbrt *pbrt) {
               input_number(read_sample_count(pbrt, (int)object_param(render, "spp")->high)));
     pbrt->scene->at = integrator->at;
     input_set(render, "bounces",
-              input_number(read_bounces(integrator, object_param(render, "bounces")->high)));
+              input_number(statement_integer(integrator, "maxdepth", 5, 0, INT32_MAX)));
     ignore_tuning(integrator);
     return statement_finish(sampler) && statement_finish(integrator);
 }
