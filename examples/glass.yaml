@@ -1,10 +1,11 @@
-# A still life in glass, with depth of field. Lengths are in decimetres.
+# A still life in glass, with depth of field and the caustics of a spot lamp. Lengths are in
+# decimetres.
 #
 # Each vessel is solids that overlap, and the highest priority fills the space: a cylinder of glass,
 # air that hollows it out, and a drink that reaches a little way into the wall.
 version: 1
-camera: {from: [0.5, 1.35, 5.2], at: [0, 0.5, 0], fov: 20, aperture: 0.11, focus_distance: 4.85}
-image: {size: [1280, 720], exposure: 0.3}
+camera: {from: [0.5, 2.3, 5.2], at: [0.05, 0.47, 0.1], fov: 22, aperture: 0.06, focus_distance: 5.1}
+image: {size: [1280, 720], exposure: 0.4}
 render: {spp: 1024}
 environment: {type: gradient, bottom: 0.02, top: [0.16, 0.18, 0.22]}
 materials:
@@ -20,6 +21,8 @@ materials:
   marble:
     roughness: 0.22
     color: {type: noise, a: [0.3, 0.29, 0.28], b: [0.72, 0.7, 0.66], scale: [0.7, 2.2], rotate: 30, octaves: 7, gain: 0.6}
+lights:
+  - {type: spot, from: [-3.2, 3.8, -2.8], at: [0, 0.2, 0], angle: 30, inner_angle: 14, intensity: 220, temperature: 5600}
 objects:
   - {name: table, type: plane, material: marble}
   - {name: wall, type: box, size: [30, 12, 0.2], center: [0, 6, -4.5], material: {type: diffuse, color: [0.3, 0.36, 0.42]}}
@@ -48,10 +51,10 @@ objects:
   - name: window
     type: quad
     size: [2.5, 3.5]
-    material: {type: emissive, strength: 9, temperature: 5600, sides: front}
+    material: {type: emissive, strength: 4, temperature: 5600, sides: front}
     transform: [{rotate: [0, 0, 1, -115]}, {rotate: [0, 1, 0, -25]}, {translate: [-4, 2.8, -1.6]}]
   - name: strip
     type: quad
     size: [3, 0.7]
-    material: {type: emissive, strength: 7, temperature: 8000, sides: front}
+    material: {type: emissive, strength: 5, temperature: 8000, sides: front}
     transform: [{rotate: [0, 0, 1, 100]}, {rotate: [0, 1, 0, -20]}, {translate: [4, 2, 1.6]}]
