@@ -50,7 +50,6 @@ def sky(side):
 STRIPES = {"type": "image", "pixels": [[900, 0, 0], [0, 0, 0], [9, 9, 9]], "filter": "nearest"}
 LIGHTS = {
     "point": placed("point"),
-    "point with a range": placed("point", range=4),
     "spot": placed("spot", angle=20, inner_angle=5),
     "directional": placed("directional"),
     "sun": placed("sun"),

@@ -88,7 +88,7 @@ def ball_by_a_lamp(irradia, kind, length=1, power=1):
     }[kind]
     camera = {"from": [1.5 * length, 0.4 * length, 0], "at": [1.5 * length, 0, 0], "up": [0, 0, -1]}
     scene = {"camera": camera | {"fov": 120}, "lights": lights, "size": 24}
-    return picture_of(irradia, [floor(0.5), ball, *objects], "--spp", 64, **scene) / power
+    return picture_of(irradia, [floor(0.5), ball, *objects], "--spp", 256, **scene) / power
 
 
 @pytest.mark.parametrize("kind", ["point", "sphere", "sun"])

@@ -135,7 +135,7 @@ def into(folder):
 
 
 def test_ranks_shoot_the_photons_of_one_process(irradia, cluster):
-    options = (irradia.write("caustics.yaml", CAUSTICS).name, "--noise", 0.05, "--spp", 37)
+    options = (irradia.write("caustics.yaml", CAUSTICS).name, "--spectral", "--spp", 9)
     irradia.run(*options, *into("one"))
     assert not cluster.run(*cluster.ranks(3, *options, *into("many")))
     assert cluster.files("many") == cluster.files("one")

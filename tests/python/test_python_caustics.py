@@ -23,9 +23,9 @@ def globe():
 
 @pytest.mark.parametrize("middle", [0, 3], ids=["in the camera's view", "out of it"])
 def test_radiance_sees_a_point_lamp_through_glass(globe, middle):
-    x, z = np.meshgrid(*[np.linspace(-0.5, 0.5, 32)] * 2)
+    x, z = np.meshgrid(*[np.linspace(-0.5, 0.5, 160)] * 2)
     points = np.stack([x + middle, 0 * x, z], -1)
-    seen = globe.radiance(points + np.array([0, 0.1, 0]), [0, -1, 0], spp=16)[..., :3]
+    seen = globe.radiance(points + np.array([0, 0.1, 0]), [0, -1, 0], spp=2)[..., :3]
     assert seen.mean() == pytest.approx(0.5 / np.pi * from_a_bulb(points, BULB).mean(), rel=0.03)
 
 
