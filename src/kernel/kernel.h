@@ -86,15 +86,26 @@ typedef struct {
     float normal[3], clear; // The share of the backdrop that shows through, where it is glass.
 } Guide;
 
+// Each costs a photon more rays, so it is made only where training has found a need for it.
+typedef struct {
+    bool for_solids; // That it starts inside, as under a lamp in a pool.
+    bool for_copies; // Of its face, in the very same place.
+} PhotonChecks;
+
+// How many photons those checks have mattered to.
+typedef struct {
+    uint32_t in_solids, copies;
+} PhotonFindings;
+
 // Photons to be traced, and those that they leave. A path may leave several, or none.
 typedef struct {
     const SampleId *ids;
     const PhotonStart *starts;
     uint32_t count;
-    float radiance_limit;    // As in PhotonMap.
-    bool skips_environment;  // None of it is above that limit.
-    bool looks_for_solids;   // Otherwise no lamp is inside a clear solid.
-    bool has_lamp_in_solid;  // Is set if that search finds one.
+    float radiance_limit;   // As in PhotonMap.
+    bool skips_environment; // None of it is above that limit.
+    PhotonChecks checks;
+    PhotonFindings found;
     BATCH_LIST(Photon) left; // Their `start` counts from the batch's first.
 } PhotonBatch;
 

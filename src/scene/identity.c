@@ -70,7 +70,20 @@ static bool starts_with(const char *text, const char *start) {
 
 // The choices among `import` count as they were when a file was loaded: see provenance.h.
 static bool affects_samples(Slot slot, const Param *param) {
-    return !param->keeps_samples && !(slot == SLOT_IMPORT && param->type == PARAM_TEXT);
+    return !param->keeps_samples && !param->is_retired &&
+           !(slot == SLOT_IMPORT && param->type == PARAM_TEXT);
+}
+
+bool identity_is_retired(const char *name) {
+    for (size_t i = 0; i < settings_table.type_count; i++) {
+        const ObjectType *type = &settings_table.types[i];
+        size_t length = strlen(type->name);
+        if (starts_with(name, type->name) && name[length] == '.') {
+            const Param *param = type_find_param(type, name + length + 1);
+            return param && param->is_retired;
+        }
+    }
+    return false;
 }
 
 static Text text_of_numbers(const Object *object, const Param *param) {

@@ -46,5 +46,8 @@ void identity_name_view(Scene *scene, const char *name);
 // for a named view.
 Digest identity_digest(const Identity *identity);
 
+// Whether a stored entry is of a setting that has no effect, and so is in no new identity.
+bool identity_is_retired(const char *name);
+
 // NULL where there is none.
 const IdentityEntry *identity_find(const IdentityEntries *entries, const char *name);

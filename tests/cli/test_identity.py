@@ -56,7 +56,8 @@ def test_another_instruction_set_resumes_with_one_line(irradia, vector_isa):
     [
         ("identity", {}),
         ("identity", {"render.bounces": ("7", "default")}),  # Another default.
-        ("identity", {"render.roughen": None}),  # A parameter that it lacked.
+        ("identity", {"render.photons": None}),  # A parameter that it lacked.
+        ("identity", {"render.roughen": ("0.2", "")}),  # A retired one, which the user gave.
         ("identity", {"render.forgotten": ("1", "default")}),
         ("identity", {"camera.fov": ("34", "file"), "camera.near": ("1", "file")}),  # Its reader.
         ("files", {"paint.ppm": None}),  # Its reader passed over a file,
@@ -67,6 +68,12 @@ def test_another_build_resumes_with_one_line(irradia, chunk, changes):
     irradia.run(*KEPT, "--spp", 3)
     give_to_another_build(irradia.folder / "a.state", chunk, changes)
     assert is_one_notice(resume(irradia, *KEPT))
+
+
+@pytest.mark.parametrize("state", ["a.state", "fixed.state"])
+def test_a_retired_setting_does_not_make_another_render(irradia, state):
+    irradia.run(*KEPT, "--spp", 3)
+    resume(irradia, "lamp.yaml", "--checkpoint", state, "--set", "render.roughen=0", state=state)
 
 
 def test_another_build_still_refuses_another_render(irradia):
@@ -200,7 +207,7 @@ def test_a_format_1_checkpoint_is_finished(irradia, name, options):
         (("--background", "transparent"), "image.background"),
         (("--spectral",), "render.spectral"),
         (("--unbiased",), "render.clamp"),
-        (("--set", "render.roughen=0.2"), "render.roughen"),
+        (("--set", "render.clamp=2"), "render.clamp"),
         (("--set", "render.light_sampling=bsdf"), "render.light_sampling"),
     ],
 )

@@ -14,9 +14,12 @@ static void start_photons(Wave *wave, PhotonBatch *shot) {
     if (shot->skips_environment)
         bright.environment.weight = 0;
     FOR_QUEUE (lanes, &wave->alive)
-        place_photons(batch, shot, &bright, lanes, paths, wave->hits, wave->photons,
-                      &wave->shadows);
-    if (shot->looks_for_solids && world_has(world, IS_SOLID))
+        place_photons(batch, shot, &bright, lanes, paths, wave->hits, wave->photons, &wave->shadows,
+                      wave->segments.rays);
+    if (shot->checks.for_copies)
+        drop_hidden_copies(wave->hits, wave->segments.rays, &wave->caster, wave->segments.next,
+                           &wave->shadows.queue, shot);
+    if (shot->checks.for_solids && world_has(world, IS_SOLID))
         locate_in_solids(batch, &wave->caster, &wave->segments, paths);
     locate_in_media(batch, &wave->caster, &wave->segments, paths);
     locate_by_named_media(batch, &wave->caster, &wave->segments, paths);

@@ -59,10 +59,16 @@ static void spread_marks(const Cleaning *job, bool is_vertical, bool takes_any, 
     }
 }
 
+// On open ground, a caustic that adds less than this share of the backdrop is left as it is.
+#define FAINT_CAUSTIC 0.02
+
 static uint8_t own_marks(const Cleaning *job, size_t i) {
     return (job->guides[i].cover > 0 ? HAS_SURFACE : 0) |
            (vec3_length(vec3_load(job->guides[i].normal)) > 0 ? HAS_FACE : 0) |
-           (pixel_of(job, i)[3] > 0 ? HAS_COVER : 0) | (pixel_of(job, i)[3] < 1 ? HAS_OPENING : 0) |
+           (pixel_of(job, i)[3] > 0 || vec3_largest(transmitted_at(job, i)) > FAINT_CAUSTIC
+                ? HAS_COVER
+                : 0) |
+           (pixel_of(job, i)[3] < 1 ? HAS_OPENING : 0) |
            (vec3_largest(transmitted_at(job, i)) > 0 ? HAS_TRANSMITTED : 0);
 }
 
@@ -90,7 +96,8 @@ static void restore_glints(const Cleaning *job) {
     }
 }
 
-static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t stride) {
+static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t stride,
+                Sample *result) {
     Denoising work = {
         signal,
         job->width,
@@ -98,7 +105,7 @@ static bool run(const Cleaning *job, Signal signal, const float *noisy, size_t s
         .noisy = {noisy, stride},
         .albedo = {job->guides->albedo, sizeof(Guide)},
         .normal = {signal == SIGNAL_LIGHT ? job->guides->normal : NULL, sizeof(Guide)},
-        .result = {job->result->color, sizeof(Sample)},
+        .result = {result->color, sizeof(Sample)},
         .is_cancelled = &job->render->is_cancelled};
     Report *report = job->render->report;
     if (!denoiser_run(job->render->engine->denoiser, &work, report))
@@ -114,7 +121,8 @@ static bool clean_color(const Cleaning *job) {
     for (size_t i = 0; job->glare && i < job->count; i++)
         for (int c = 0; c < 3; c++)
             pixel_of(job, i)[c] = fmaxf(pixel_of(job, i)[c] - job->glare[i].in_film[c], 0);
-    if (!run(job, SIGNAL_LIGHT, pixel_of(job, 0), (size_t)job->picture->channels * sizeof(float)))
+    if (!run(job, SIGNAL_LIGHT, pixel_of(job, 0), (size_t)job->picture->channels * sizeof(float),
+             job->result))
         return false;
     for (size_t i = 0; i < job->count; i++)
         for (int c = 0; c < 3 && (job->marks[i] & HAS_SURFACE); c++)
@@ -126,15 +134,16 @@ static bool clean_color(const Cleaning *job) {
 }
 
 static bool has_noisy_alpha(const Cleaning *job, size_t i) {
-    return (job->marks[i] & HAS_TRANSMITTED) ||
-           ((job->marks[i] & HAS_COVER) && (job->marks[i] & HAS_OPENING));
+    uint8_t marks = job->marks[i];
+    return (marks & HAS_COVER) && (marks & (HAS_OPENING | HAS_TRANSMITTED));
 }
 
 // Of the floor in clean_alpha. At white, the network takes the noise of a faint shadow for detail.
 #define FLOOR_LEVEL 0.7f
 
 // Splits the share of the backdrop that a pixel shows into its opening and what is transmitted.
-static void set_backdrop_share(const Cleaning *job, Signal signal, size_t i, const float shown[3]) {
+static void set_backdrop_share(const Cleaning *job, bool has_caustics, size_t i,
+                               const float shown[3]) {
     const float share[] = {shown[0] / FLOOR_LEVEL, shown[1] / FLOOR_LEVEL, shown[2] / FLOOR_LEVEL};
     float *pixel = pixel_of(job, i);
     if (!(job->marks[i] & HAS_TRANSMITTED)) {
@@ -146,14 +155,40 @@ static void set_backdrop_share(const Cleaning *job, Signal signal, size_t i, con
     pixel[3] = 1 - opening;
     for (int c = 0; c < 3; c++)
         pixel[FIRST_TRANSMITTED + c] =
-            (float)clamp(share[c] - opening, 0, signal == SIGNAL_SHARE ? pixel[3] : INFINITY);
+            (float)clamp(share[c] - opening, 0, has_caustics ? INFINITY : pixel[3]);
+}
+
+// Above this, a cleaned share is more than all of the backdrop, beyond any noise that is left.
+#define CAUSTIC_LEVEL (1.05f * FLOOR_LEVEL)
+
+static bool shows_caustics(const Cleaning *job) {
+    for (size_t i = 0; i < job->count; i++)
+        if (vec3_largest(vec3_load(job->result[i].color)) > CAUSTIC_LEVEL &&
+            (job->marks[i] & HAS_TRANSMITTED))
+            return true;
+    return false;
+}
+
+// The network for shares stops at 1. That for light goes further, but leaves plain ground less
+// clean, so it takes over only as the first nears its end.
+static bool clean_caustics(const Cleaning *job) {
+    const double start = 0.85, end = 0.97;
+    Sample *bright = calloc(job->count, sizeof *bright);
+    bool ok = bright ? run(job, SIGNAL_BRIGHT_SHARE, job->guides->normal, sizeof(Guide), bright)
+                     : report_no_memory(job->render->report);
+    for (size_t i = 0; ok && i < job->count; i++) {
+        Vec3 plain = vec3_load(job->result[i].color);
+        double blend = clamp((vec3_largest(plain) - start) / (end - start), 0, 1);
+        vec3_store(job->result[i].color, vec3_lerp(plain, vec3_load(bright[i].color), blend));
+    }
+    free(bright);
+    return ok;
 }
 
 // The network knows pictures, so it is shown one: a black model and its shadow on a pale floor,
 // which shows through its glass. The guides' memory holds it.
 static bool clean_alpha(const Cleaning *job) {
     bool has_noise = false;
-    Signal signal = SIGNAL_SHARE;
     for (size_t i = 0; i < job->count; i++) {
         has_noise |= has_noisy_alpha(job, i);
         Guide *guide = &job->guides[i];
@@ -161,14 +196,18 @@ static bool clean_alpha(const Cleaning *job) {
             guide->albedo[c] = FLOOR_LEVEL * (1 - guide->cover + guide->clear);
             guide->normal[c] =
                 FLOOR_LEVEL * (1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c]);
-            signal = guide->normal[c] > 1 ? SIGNAL_BRIGHT_SHARE : signal;
         }
     }
-    if (has_noise && !run(job, signal, job->guides->normal, sizeof(Guide)))
+    if (!has_noise)
+        return true;
+    if (!run(job, SIGNAL_SHARE, job->guides->normal, sizeof(Guide), job->result))
+        return false;
+    bool has_caustics = shows_caustics(job);
+    if (has_caustics && !clean_caustics(job))
         return false;
     for (size_t i = 0; i < job->count; i++)
         if (has_noisy_alpha(job, i))
-            set_backdrop_share(job, signal, i, job->result[i].color);
+            set_backdrop_share(job, has_caustics, i, job->result[i].color);
     return true;
 }
 

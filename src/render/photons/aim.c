@@ -10,7 +10,12 @@
 #define KEPT_SHARE 0.25
 #define PRIOR_SHARE 0.03
 
-enum { MOST_GUIDING_LAMPS = 16, MOST_FIRST_CUTS = 48, CUTS_AFTER_LEARNING = 4 };
+// The part of a large patch that lies beside useful ones may be useful too, and yet be missed. So
+// this share goes to their surroundings, evenly over every scale of distance, which also gets those
+// cut up.
+#define ANCHOR_SHARE 0.1
+
+enum { MOST_GUIDING_LAMPS = 16, MOST_CUTS = 48 };
 
 // The prior.
 
@@ -35,9 +40,21 @@ static double lamp_guess(const Lamp *lamp, const Patch *patch) {
     return patch->area / (2 * M_PI * depth * distance * distance + patch->area);
 }
 
+static float anchor_guess(const Aim *aim, const Patch *patch) {
+    double sum = 0;
+    for (const Patch *anchor = aim->anchors; anchor < aim->anchors + ANCHORS; anchor++) {
+        double distance =
+            vec3_length(vec3_sub(vec3_load(patch->center), vec3_load(anchor->center)));
+        double gap = fmax(distance - patch->radius, 0) + 4 * anchor->radius;
+        sum += anchor->radius > 0 ? patch->area / (gap * gap + patch->area) : 0;
+    }
+    return (float)sum;
+}
+
 static Target target_of(const Aim *aim, const Patch *patch) {
     const Lamps *lamps = &aim->world->lights.lamps;
-    Target target = {*patch, (float)view_guess(aim->importance, patch)};
+    Target target = {*patch, (float)view_guess(aim->importance, patch),
+                     .near_anchors = anchor_guess(aim, patch)};
     size_t step = lamps->records.count / MOST_GUIDING_LAMPS + 1;
     for (size_t i = 0; i < lamps->records.count && patch->area > 0; i += step)
         target.near_lamps += (float)lamp_guess(&lamps->records.items[i], patch);
@@ -48,17 +65,22 @@ static Target target_of(const Aim *aim, const Patch *patch) {
     for (Target *target = (aim)->targets.items;                                                    \
          (target) < (aim)->targets.items + (aim)->targets.count; (target)++)
 
-static void blend_priors(Aim *aim) {
-    double near_view = 0, near_lamps = 0;
+// Works out the priors and the chances from their parts.
+static void blend_guesses(Aim *aim) {
+    double near_view = 0, near_lamps = 0, near_anchors = 0;
     FOR_TARGETS (target, aim) {
         near_view += target->near_view;
         near_lamps += target->near_lamps;
+        near_anchors += target->near_anchors;
     }
     FOR_TARGETS (target, aim) {
         target->prior =
             near_view > 0 ? target->near_view / near_view : 1 / (double)aim->targets.count;
         if (near_lamps > 0)
             target->prior = (target->prior + target->near_lamps / near_lamps) / 2;
+        target->chance = near_anchors > 0 ? (1 - ANCHOR_SHARE) * target->learned +
+                                                ANCHOR_SHARE * target->near_anchors / near_anchors
+                                          : target->prior;
     }
 }
 
@@ -73,14 +95,14 @@ static bool cut_targets(Aim *aim, bool *has_cut) {
         Target halves[2];
         for (int half = 0; half < 2; half++) {
             halves[half] = target_of(aim, &patches[half]);
-            halves[half].chance = whole.chance / 2;
+            halves[half].learned = whole.learned / 2;
         }
         aim->targets.items[i] = halves[0];
         if (!list_push(&aim->targets, halves[1]))
             return false;
         *has_cut = true;
     }
-    blend_priors(aim);
+    blend_guesses(aim);
     return true;
 }
 
@@ -92,6 +114,15 @@ static void sum_chances(Aim *aim) {
     }
 }
 
+static bool refine(Aim *aim) {
+    blend_guesses(aim);
+    bool ok = true, has_cut = true;
+    for (int pass = 0; ok && has_cut && pass < MOST_CUTS; pass++)
+        ok = cut_targets(aim, &has_cut);
+    sum_chances(aim);
+    return ok;
+}
+
 bool aim_create(const World *world, const Importance *importance, Aim *aim) {
     *aim = (Aim){world, importance};
     PatchList patches = {0};
@@ -99,16 +130,7 @@ bool aim_create(const World *world, const Importance *importance, Aim *aim) {
     for (size_t i = 0; ok && i < patches.count; i++)
         aim->targets.items[aim->targets.count++] = target_of(aim, &patches.items[i]);
     list_free(&patches);
-    blend_priors(aim);
-    bool has_cut = true;
-    for (int pass = 0; ok && has_cut; pass++) {
-        FOR_TARGETS (target, aim)
-            target->chance = target->prior;
-        has_cut = false;
-        ok = pass == MOST_FIRST_CUTS || cut_targets(aim, &has_cut);
-    }
-    sum_chances(aim);
-    return ok;
+    return ok && refine(aim);
 }
 
 void aim_free(Aim *aim) {
@@ -118,7 +140,7 @@ void aim_free(Aim *aim) {
 // Drawing.
 
 // Where a photon falls among the summed chances.
-static double photon_place(const Aim *aim, uint32_t key, uint32_t number, uint32_t all) {
+static double place_among_chances(const Aim *aim, uint32_t key, uint32_t number, uint32_t all) {
     uint64_t bits = hash64((uint64_t)aim->world->settings.seed << 32 | key);
     return (number + (double)(bits >> 32) * 0x1p-32) / all;
 }
@@ -140,16 +162,11 @@ void aim_photons(const Aim *aim, uint32_t key, uint32_t first, uint32_t count, u
                  PhotonStart *starts) {
     Target *target = aim->targets.items;
     for (uint32_t i = 0; i < count; i++) {
-        double place = photon_place(aim, key, first + i, all);
+        double place = place_among_chances(aim, key, first + i, all);
         target = target_at(aim, target, place);
-        const Patch *patch = &target->patch;
-        double along = (place - target->chances_before) / target->chance * patch->count;
-        double share = (double)patch->size[0] * patch->size[1] * patch->count;
-        starts[i] = (PhotonStart){patch->first_primitive +
-                                      (along < patch->count ? (uint32_t)along : patch->count - 1),
-                                  patch->instance, (float)(share / (target->chance * all)),
-                                  .corner = {patch->corner[0], patch->corner[1]},
-                                  .size = {patch->size[0], patch->size[1]}};
+        starts[i] = patch_start(aim->world, &target->patch,
+                                (place - target->chances_before) / target->chance);
+        starts[i].weight = (float)(starts[i].weight / (target->chance * all));
     }
 }
 
@@ -157,13 +174,13 @@ void aim_photons(const Aim *aim, uint32_t key, uint32_t first, uint32_t count, u
 //
 // Noise is least where each target's chance is in proportion to the root mean square of its
 // photons' values. Most targets have too few photons to tell, so neighbours are pooled: space is
-// halved for as long as there are enough, and each half leans on its parent as far as its own
+// halved for as long as there are enough, and each half keeps the share that it had as far as its
 // evidence is weak.
 
 typedef struct {
     Target *targets;
     size_t count;
-    double prior, shot, values, squares;
+    double prior, chance, shot, values, squares;
     double prior_squares; // As if the photons had been drawn by the prior.
 } Region;
 
@@ -171,6 +188,7 @@ static Region region_of(Target *targets, size_t count) {
     Region region = {targets, count};
     for (const Target *target = targets; target < targets + count; target++) {
         region.prior += target->prior;
+        region.chance += target->chance;
         region.shot += target->shot;
         region.values += target->values;
         region.squares += target->squares;
@@ -213,25 +231,46 @@ static size_t partition_targets(Target *targets, size_t count) {
     return below > 0 && below < count ? below : count / 2;
 }
 
-// `mean_square` is the region's, for each unit of the prior.
-static void share_out(Region region, double mean_square, int depth) {
+// Sets what each target wants, and returns the sum.
+static double share_out(Region region, int depth) {
     enum { FEWEST_PHOTONS = 12, DEEPEST = 96 };
     if (region.count == 1 || region.shot < FEWEST_PHOTONS || region.squares == 0 ||
         depth == DEEPEST) {
+        double root_mean_square = region.prior > 0 ? sqrt(region.prior_squares / region.prior) : 0;
         for (Target *target = region.targets; target < region.targets + region.count; target++)
-            target->learned = target->prior * sqrt(mean_square);
-        return;
+            target->wanted = target->prior * root_mean_square;
+        return region.prior * root_mean_square;
     }
     size_t below = partition_targets(region.targets, region.count);
     const Region halves[] = {region_of(region.targets, below),
                              region_of(region.targets + below, region.count - below)};
+    double found = share_out(halves[0], depth + 1), sum = 0;
+    found += share_out(halves[1], depth + 1);
     for (const Region *half = halves; half < halves + 2; half++) {
         // Photons of the kind that make up the region's value, by the effective size of its sample.
         double expected = half->shot / region.shot * region.values * region.values / region.squares;
         double doubt = 1 / ((1 + expected / 2) * (1 + expected / 2));
-        double own = half->prior > 0 ? half->prior_squares / half->prior : 0;
-        share_out(*half, own + (mean_square - own) * doubt, depth + 1);
+        for (Target *target = half->targets; target < half->targets + half->count; target++)
+            sum += target->wanted +=
+                doubt * (found * target->chance / region.chance - target->wanted);
     }
+    return sum;
+}
+
+static void take_up_lesson(Aim *aim) {
+    double sum = 0, passed = 0;
+    FOR_TARGETS (target, aim)
+        sum += target->wanted;
+    int anchor = 0;
+    FOR_TARGETS (target, aim) {
+        target->learned = (1 - KEPT_SHARE - PRIOR_SHARE) * target->wanted / sum +
+                          KEPT_SHARE * target->chance + PRIOR_SHARE * target->prior;
+        passed += target->wanted / sum;
+        while (anchor < ANCHORS && anchor + 0.5 <= passed * ANCHORS)
+            aim->anchors[anchor++] = target->patch;
+    }
+    FOR_TARGETS (target, aim)
+        target->near_anchors = anchor_guess(aim, &target->patch);
 }
 
 bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key) {
@@ -241,7 +280,7 @@ bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key) {
     }
     Target *drawn = aim->targets.items;
     for (uint32_t i = 0; i < count; i++) {
-        drawn = target_at(aim, drawn, photon_place(aim, key, i, count));
+        drawn = target_at(aim, drawn, place_among_chances(aim, key, i, count));
         drawn->shot++;
         drawn->values += values[i];
         drawn->squares += values[i] * values[i];
@@ -249,17 +288,7 @@ bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key) {
     Region all = region_of(aim->targets.items, aim->targets.count);
     if (!(all.prior_squares > 0 && isfinite(all.prior_squares)))
         return true;
-    share_out(all, all.prior_squares, 0);
-
-    double sum = 0;
-    FOR_TARGETS (target, aim)
-        sum += target->learned;
-    FOR_TARGETS (target, aim)
-        target->chance = (1 - KEPT_SHARE - PRIOR_SHARE) * target->learned / sum +
-                         KEPT_SHARE * target->chance + PRIOR_SHARE * target->prior;
-    bool ok = true, has_cut = true;
-    for (int pass = 0; ok && has_cut && pass < CUTS_AFTER_LEARNING; pass++)
-        ok = cut_targets(aim, &has_cut);
-    sum_chances(aim);
-    return ok;
+    share_out(all, 0);
+    take_up_lesson(aim);
+    return refine(aim);
 }

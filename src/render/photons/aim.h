@@ -11,19 +11,25 @@ typedef struct {
     Patch patch;
     float near_view, near_lamps; // Two guesses at its worth, made before any photon is shot,
     double prior; // and their blend. It adds to 1 over the targets, as the next does.
+    float near_anchors;
+    double learned; // Its chance, but for the share that goes by `near_anchors`.
     double chance;
     double chances_before; // The sum of those of the targets before it.
 
     // What its photons were worth, since the chances last changed.
     uint32_t shot;
     double values, squares;
-    double learned; // The chance that those call for, in some unit.
+    double wanted; // The chance that those call for, in some unit.
 } Target;
+
+enum { ANCHORS = 16 };
 
 typedef struct {
     const World *world;
     const Importance *importance;
     LIST(Target) targets;
+    Patch
+        anchors[ANCHORS]; // Some that have proved useful. Before any learning, they have no radius.
 } Aim;
 
 // These two are false when memory is out. An aim may have no targets, and is then of no use.

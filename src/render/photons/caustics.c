@@ -27,10 +27,16 @@
 
 enum { MOST_PHOTONS_KEPT = 1 << 20, FEWEST_PHOTONS = 4096 };      // In a round.
 enum { SHORTEST_ROUND = 2, FIRST_ROUND = 4, LONGEST_ROUND = 64 }; // In samples.
-enum { SCOUTING_VOLLEYS = 2, TRAINING_VOLLEYS = 5, MOST_TRAINING_PHOTONS = 1 << 16 };
+enum { FEWEST_SCOUTS = 2, MOST_SCOUTS = 16, TRAINING_VOLLEYS = 3, MOST_TRAINING_PHOTONS = 1 << 16 };
 
 // Rounds take their first sample, over SHORTEST_ROUND, as their key. Others come after those.
-enum { FIRST_TRAINING_KEY = 1 << 24, APART_KEY = FIRST_TRAINING_KEY + TRAINING_VOLLEYS };
+enum {
+    FIRST_TRAINING_KEY = 1 << 24,
+    APART_KEY = FIRST_TRAINING_KEY + MOST_SCOUTS + TRAINING_VOLLEYS
+};
+
+// Photons within this many times the spread of the view have found it.
+#define NEAR_VIEW 1.5
 
 // Planning.
 
@@ -99,19 +105,66 @@ static Yield weigh_volley(const Caustics *caustics, double *values) {
     return yield;
 }
 
-static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uint32_t step,
-                       uint32_t photon_count, Caustics *caustics, Yield *yield) {
+static double distance_from_view(const Importance *view, const Photon *photon) {
+    double distance = vec3_length(vec3_sub(vec3_load(photon->point), view->center));
+    return isnan(distance) ? INFINITY : distance;
+}
+
+// In a close-up, so few photons land in view that they teach nothing. Those that land nearest are
+// then given as much worth again as all have, which draws the next volley nearer. Returns how far
+// from the view those are.
+static double reward_nearest(const Caustics *caustics, double *values) {
+    enum { NEAREST = 48 };
+    const Volley *volley = &caustics->volley;
+    const Importance *view = &caustics->importance;
+    size_t count = volley->photons.count;
+    double least[NEAREST], worth = 0; // In rising order.
+    for (size_t i = 0; i < count; i++) {
+        double distance = distance_from_view(view, &volley->photons.items[i]);
+        size_t place = i < NEAREST ? i : NEAREST - 1;
+        if (i >= NEAREST && distance >= least[place])
+            continue;
+        for (; place > 0 && least[place - 1] > distance; place--)
+            least[place] = least[place - 1];
+        least[place] = distance;
+    }
+    double reach = count > 0 ? least[(count < NEAREST ? count : NEAREST) - 1] : 0;
+    if (reach <= NEAR_VIEW * view->spread)
+        return reach;
+    for (uint32_t i = 0; i < volley->count; i++)
+        worth += values[i];
+    for (size_t i = 0; i < count; i++)
+        if (distance_from_view(view, &volley->photons.items[i]) <= reach)
+            values[volley->photons.items[i].start] += worth / NEAREST;
+    return reach;
+}
+
+// What training has found so far.
+typedef struct {
+    uint32_t volleys;
+    Yield yield;  // Of the last,
+    double reach; // and how near the view it came, if it was looking for the view.
+    PhotonFindings found;
+} Progress;
+
+static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uint32_t photon_count,
+                       bool looks_for_view, Caustics *caustics, Progress *training) {
     Volley *volley = &caustics->volley;
     volley_clear(volley);
-    volley->key = FIRST_TRAINING_KEY + step;
+    volley->key = FIRST_TRAINING_KEY + training->volleys++;
     volley->count = photon_count;
     double *values = calloc(volley->count, sizeof *values);
     bool ok =
         values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == VOLLEY_DONE;
     if (ok) {
-        *yield = weigh_volley(caustics, values);
-        set_white(job->world, yield->light, caustics);
+        training->yield = weigh_volley(caustics, values);
+        training->reach = looks_for_view ? reward_nearest(caustics, values) : 0;
+        set_white(job->world, training->yield.light, caustics);
         ok = aim_learn(&caustics->aim, values, volley->count, volley->key);
+    }
+    for (size_t i = 0; ok && i < volley->runs.count; i++) {
+        training->found.in_solids += volley->runs.items[i].found.in_solids;
+        training->found.copies += volley->runs.items[i].found.copies;
     }
     free(values);
     return ok;
@@ -137,32 +190,44 @@ static void set_budget(Yield yield, Caustics *caustics) {
     caustics->most_photons = MOST_PHOTONS_KEPT / fmax(kept_for_each, 1);
 }
 
+// Small volleys, for as long as they come nearer to the view.
+static bool scout(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics,
+                  Progress *training) {
+    const double least_approach = 0.7;
+    double before;
+    do {
+        before = training->volleys > 0 ? training->reach : INFINITY;
+        if (!train_once(engine, kernel, job, FEWEST_PHOTONS, true, caustics, training))
+            return false;
+    } while (training->volleys < FEWEST_SCOUTS ||
+             (training->volleys < MOST_SCOUTS && training->reach < least_approach * before &&
+              training->reach > NEAR_VIEW * caustics->importance.spread));
+    return true;
+}
+
 // A rough look comes first, since it often shows that there is nothing to find.
 static bool train(Engine *engine, const Kernel *kernel, const Job *job, Caustics *caustics) {
     Volley *volley = &caustics->volley;
-    volley->looks_for_solids = job->world->lights.lamps.records.count > 0;
-    Yield yield;
-    uint32_t step = 0;
-    while (step < SCOUTING_VOLLEYS)
-        if (!train_once(engine, kernel, job, step++, FEWEST_PHOTONS, caustics, &yield))
-            return false;
+    volley->checks = (PhotonChecks){job->world->lights.lamps.records.count > 0, true};
+    Progress training = {0};
+    if (!scout(engine, kernel, job, caustics, &training))
+        return false;
     // Paths could never make up for what that look missed of a light with no size.
-    bool is_promising = is_worth_photons(caustics, yield);
+    bool is_promising = is_worth_photons(caustics, training.yield);
     if (!is_promising && !has_delta_light(&job->world->lights))
         return true;
 
-    set_budget(yield, caustics);
+    set_budget(training.yield, caustics);
     uint32_t count =
         (uint32_t)clamp(caustics->photons_for_a_sample, 2 * FEWEST_PHOTONS, MOST_TRAINING_PHOTONS);
     bool ok = importance_survey(engine, kernel, job, MOST_SURVEY_ROUNDS, &caustics->importance);
-    bool has_lamp_in_solid = false;
-    while (ok && step < TRAINING_VOLLEYS) {
-        ok = train_once(engine, kernel, job, step++, count, caustics, &yield);
-        has_lamp_in_solid |= volley->has_lamp_in_solid;
-    }
-    volley->looks_for_solids = has_lamp_in_solid;
-    caustics->has_photons = ok && (is_promising || is_worth_photons(caustics, yield));
-    set_budget(yield, caustics);
+    for (int i = 0; ok && i < TRAINING_VOLLEYS; i++)
+        ok = train_once(engine, kernel, job, count, false, caustics, &training);
+    // Rounding makes a few starts at an edge seem to be on a copy.
+    volley->checks =
+        (PhotonChecks){training.found.in_solids > 0, training.found.copies > count / 1000};
+    caustics->has_photons = ok && (is_promising || is_worth_photons(caustics, training.yield));
+    set_budget(training.yield, caustics);
     return ok;
 }
 

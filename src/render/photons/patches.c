@@ -3,7 +3,8 @@
 #include "compile/geometry/affine.h"
 #include "kernel/trace/ray.h"
 
-enum { USUAL_PATCHES = 4096 };
+// Instances with more focusing parts than that in all are taken whole, in crowds.
+enum { USUAL_PATCHES = 4096, MOST_INSTANCED_PARTS = 1 << 15 };
 
 // Each primitive of a run is drawn as often, so none may be more than this many times their mean
 // area.
@@ -98,6 +99,64 @@ static Patch measured(const Geometry *geometry, Patch patch) {
     return placed(geometry, patch.instance, patch);
 }
 
+// Crowds.
+
+static const Prototype *prototype_of(const Geometry *geometry, uint32_t instance) {
+    return &geometry->prototypes
+                .items[instance == NO_INSTANCE ? 0 : geometry->instances.items[instance].prototype];
+}
+
+// By the boxes of the prototypes' trees.
+static Patch crowd_of(const World *world, uint32_t first, uint32_t count) {
+    Extent extent = {box_empty()};
+    for (uint32_t i = first; i < first + count; i++) {
+        const TreeRecord *tree =
+            &world->bvh.trees.items[world->geometry.instances.items[i].prototype];
+        if (tree->is_empty)
+            continue;
+        Patch own = {0};
+        set_extent(&own, (Extent){{vec3_load(tree->low), vec3_load(tree->high)}});
+        own = placed(&world->geometry, i, own);
+        Vec3 center = vec3_load(own.center), reach = vec3_scale(vec3(1, 1, 1), own.radius / 2);
+        extent = extent_union(extent, (Extent){{vec3_sub(center, reach), vec3_add(center, reach)},
+                                               4.0 * own.radius * own.radius});
+    }
+    Patch crowd = {first, .crowd = count, .size = {1, 1}};
+    if (extent.area > 0)
+        set_extent(&crowd, extent);
+    return crowd;
+}
+
+static uint32_t whole_part(double along, uint32_t count) {
+    return along * count < count ? (uint32_t)(along * count) : count - 1;
+}
+
+PhotonStart patch_start(const World *world, const Patch *patch, double along) {
+    PhotonStart start = {.instance = patch->instance,
+                         .corner = {patch->corner[0], patch->corner[1]},
+                         .size = {patch->size[0], patch->size[1]}};
+    if (patch->crowd == 0) {
+        start.primitive = patch->first_primitive + whole_part(along, patch->count);
+        start.weight = patch->size[0] * patch->size[1] * (float)patch->count;
+        return start;
+    }
+    uint32_t member = whole_part(along, patch->crowd);
+    start.instance += member;
+    const Prototype *prototype = prototype_of(&world->geometry, start.instance);
+    uint32_t count = prototype->triangle_count + prototype->sphere_count;
+    if (count == 0)
+        return start;
+    uint32_t number = whole_part(along * patch->crowd - member, count);
+    start.primitive = number < prototype->triangle_count
+                          ? prototype->first_triangle + number
+                          : (uint32_t)world->geometry.triangles.count + prototype->first_sphere +
+                                number - prototype->triangle_count;
+    start.weight = (float)patch->crowd * (float)count;
+    return start;
+}
+
+// Cutting.
+
 static void halve_rectangle(const Geometry *geometry, const Patch *whole, int axis,
                             Patch halves[2]) {
     for (int i = 0; i < 2; i++) {
@@ -111,6 +170,14 @@ static void halve_rectangle(const Geometry *geometry, const Patch *whole, int ax
 bool patch_halve(const World *world, const Patch *whole, Patch halves[2]) {
     const float least_size = 0x1p-16f; // A float then still has 256 places across it.
     const Geometry *geometry = &world->geometry;
+    if (whole->crowd > 1) {
+        halves[0] = crowd_of(world, whole->instance, whole->crowd / 2);
+        halves[1] =
+            crowd_of(world, whole->instance + whole->crowd / 2, whole->crowd - whole->crowd / 2);
+        return true;
+    }
+    if (whole->crowd == 1)
+        return false;
     if (whole->count > 1) {
         halves[0] = halves[1] = *whole;
         halves[0].count /= 2;
@@ -146,6 +213,7 @@ typedef struct {
 typedef struct {
     const World *world;
     uint64_t primitive_count; // In all instances.
+    size_t instanced_parts;
     uint32_t longest_run;
     PatchList runs; // In their prototypes.
     PartRuns *of_part;
@@ -176,9 +244,7 @@ static bool visit_range(Finder *finder, PartVisitor *visit, uint32_t instance, u
 
 static bool visit_instance(Finder *finder, PartVisitor *visit, uint32_t instance) {
     const Geometry *geometry = &finder->world->geometry;
-    const Prototype *prototype =
-        &geometry->prototypes
-             .items[instance == NO_INSTANCE ? 0 : geometry->instances.items[instance].prototype];
+    const Prototype *prototype = prototype_of(geometry, instance);
     return visit_range(finder, visit, instance, prototype->first_triangle,
                        prototype->triangle_count) &&
            visit_range(finder, visit, instance,
@@ -194,13 +260,13 @@ static bool visit_focusing_parts(Finder *finder, PartVisitor *visit) {
 }
 
 static bool count_primitives(Finder *finder, uint32_t part, uint32_t instance) {
-    (void)instance;
     finder->primitive_count += finder->world->parts.items[part].primitive_count;
-    return true;
+    finder->instanced_parts += instance != NO_INSTANCE;
+    return finder->instanced_parts <= MOST_INSTANCED_PARTS;
 }
 
-// A part that is a small share of them all stays whole, however uneven, since it may have millions
-// of instances.
+// A part that is a small share of them all stays whole, however uneven, since it may have many
+// instances.
 static bool cut_into_runs(Finder *finder, const Part *part) {
     const Patch whole = {NO_INSTANCE, .size = {1, 1}};
     bool stays_whole = part->primitive_count <= finder->longest_run / 16;
@@ -240,13 +306,25 @@ static bool add_patches(Finder *finder, uint32_t part, uint32_t instance) {
     return true;
 }
 
+static bool add_crowds(const World *world, PatchList *patches) {
+    uint32_t count = (uint32_t)world->geometry.instances.count, size = count / USUAL_PATCHES + 1;
+    for (uint32_t first = 0; first < count; first += size) {
+        Patch crowd = crowd_of(world, first, size < count - first ? size : count - first);
+        if (crowd.area > 0 && !list_push(patches, crowd))
+            return false;
+    }
+    return true;
+}
+
 bool patches_find(const World *world, PatchList *patches) {
     Finder finder = {world, .of_part = calloc(world->parts.count + 1, sizeof(PartRuns)),
                      .patches = patches};
-    visit_focusing_parts(&finder, count_primitives);
+    bool is_crowded = !visit_focusing_parts(&finder, count_primitives);
     finder.longest_run =
         (uint32_t)fmin((double)finder.primitive_count / USUAL_PATCHES + 1, INT32_MAX);
-    bool ok = finder.of_part && visit_focusing_parts(&finder, add_patches);
+    bool ok = finder.of_part && (is_crowded ? visit_instance(&finder, add_patches, NO_INSTANCE) &&
+                                                  add_crowds(world, patches)
+                                            : visit_focusing_parts(&finder, add_patches));
     free(finder.of_part);
     list_free(&finder.runs);
     return ok;

@@ -14,7 +14,6 @@ typedef struct {
     Volley *volley;
     atomic_size_t used; // Of the room for photons. It may pass the end.
     atomic_size_t kept; // How far those that fitted reach.
-    atomic_bool has_lamp_in_solid;
 } Shooting;
 
 static void shoot_batch(void *context, size_t number, int worker) {
@@ -31,7 +30,7 @@ static void shoot_batch(void *context, size_t number, int worker) {
                          left < PHOTONS_IN_A_BATCH ? left : PHOTONS_IN_A_BATCH,
                          volley->radiance_limit,
                          volley->skips_environment,
-                         volley->looks_for_solids,
+                         volley->checks,
                          .left = {space->photons, 0, COUNT_OF(space->photons) - 1}};
     // No pixel has a row this far down, so the photons' numbers are unrelated to any path's.
     for (uint32_t i = 0; i < batch.count; i++)
@@ -39,8 +38,6 @@ static void shoot_batch(void *context, size_t number, int worker) {
     aim_photons(shooting->aim, volley->key, first, batch.count, volley->count,
                 space->photon_starts);
     shooting->kernel->shoot(space->kernel, shooting->job, &batch);
-    if (batch.has_lamp_in_solid)
-        shooting->has_lamp_in_solid = true;
 
     size_t place = atomic_fetch_add(&shooting->used, batch.left.count);
     if (place + batch.left.count > volley->photons.capacity)
@@ -50,12 +47,11 @@ static void shoot_batch(void *context, size_t number, int worker) {
         volley->photons.items[place + i] = space->photons[i];
         volley->photons.items[place + i].start += first;
     }
-    *run = (PhotonRun){(uint32_t)place, batch.left.count, true};
+    *run = (PhotonRun){(uint32_t)place, batch.left.count, batch.found, true};
 }
 
 void volley_clear(Volley *volley) {
     volley->photons.count = volley->runs.count = 0;
-    volley->has_lamp_in_solid = false;
 }
 
 VolleyOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job, const Aim *aim,
@@ -73,7 +69,6 @@ VolleyOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job,
         Shooting shooting = {engine, kernel, job, aim, is_cancelled, volley, so_far, so_far};
         pool_for(engine->pool, batch_count, shoot_batch, &shooting);
         volley->photons.count = shooting.kept;
-        volley->has_lamp_in_solid |= shooting.has_lamp_in_solid;
         if (is_cancelled && *is_cancelled)
             return VOLLEY_CANCELLED;
         if (shooting.used == shooting.kept)

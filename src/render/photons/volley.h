@@ -11,6 +11,7 @@ enum { PHOTONS_IN_A_BATCH = 1024 };
 // through them in turn does one get an order that does not depend on threads.
 typedef struct {
     uint32_t first, count;
+    PhotonFindings found;
     bool is_done;
 } PhotonRun;
 
@@ -19,11 +20,11 @@ typedef struct {
     uint32_t key;   // Volleys with different keys are independent.
     uint32_t count; // Of photons to shoot.
     float radiance_limit;
-    bool skips_environment, looks_for_solids; // As in PhotonBatch.
+    bool skips_environment; // As in PhotonBatch.
+    PhotonChecks checks;
 
     LIST(Photon) photons;
     LIST(PhotonRun) runs; // One for each batch.
-    bool has_lamp_in_solid;
 } Volley;
 
 // Forgets the photons, and keeps their memory.

@@ -97,11 +97,12 @@ static void compare_entries(const IdentityEntries *saved, const IdentityEntries 
                             Differences *differences) {
     for (size_t i = 0; i < now->count; i++) {
         const IdentityEntry *ours = &now->items[i], *theirs = identity_find(saved, ours->name);
-        if (!marks_match(theirs, ours))
+        if (!marks_match(theirs, ours) && !identity_is_retired(ours->name))
             differences_add(differences, ours->name, theirs ? theirs->value : NULL, ours->value);
     }
     for (size_t i = 0; i < saved->count; i++)
-        if (!identity_find(now, saved->items[i].name) && !marks_match(&saved->items[i], NULL))
+        if (!identity_find(now, saved->items[i].name) && !marks_match(&saved->items[i], NULL) &&
+            !identity_is_retired(saved->items[i].name))
             differences_add(differences, saved->items[i].name, NULL, NULL);
 }
 

@@ -49,8 +49,6 @@ static const Setting settings[] = {
     {"render.seed", "0"},
     {"render.bounces", "64"},
     {"render.clamp", "20", AS_FLOAT, "0"},
-    {"render.roughen", "0.45", AS_FLOAT, "0"},
-    {"render.light_through_glass", "true", AS_TEXT, "false"},
     {"render.smooth_terminator", "true", AS_TEXT, "false"},
     {"render.hide_backs", "true"},
     {"render.ambient", "0.3", AS_FLOAT},

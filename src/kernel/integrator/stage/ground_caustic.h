@@ -66,9 +66,8 @@ static void light_ground(const Batch *batch, const Receiver *ground, Spectrum sh
 
     if (world_has(world, IS_SOLID)) {
         V2 u = sample_2d(path->sampler, vertex_dimension(batch, DIMENSION_ROULETTE));
-        // With next to no density, it leaves unbent light to the shadow ray, which has counted it
-        // all.
-        BsdfSample sample = {warp_to_cosine_hemisphere(u), .pdf = splat(1e-20f)};
+        // The shadow ray has counted all the light that is not bent.
+        BsdfSample sample = {warp_to_cosine_hemisphere(u), .pdf = splat(VANISHING_PDF)};
         Frame frame = frame_around(ground->normal);
         Rays rays = endless_rays(ground->point, to_world(&frame, sample.wi), at->rays.time);
         active &= (path->history & BOUNCE_COUNT) < world->settings.bounces;

@@ -5,6 +5,7 @@
 // gives photons, and none is spent on the way to the first bounce.
 #pragma once
 
+#include "kernel/integrator/caster.h"
 #include "kernel/integrator/stage/bounce.h"
 #include "kernel/medium/surroundings.h"
 
@@ -121,7 +122,7 @@ static PhotonLight choose_photon_light(const Batch *batch, const Lights *bright,
 // Leaves each photon as if its ray had just hit the surface, with a shadow ray to its light.
 static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lights *bright,
                           Lanes lanes, PathState *paths, Hit *all_hits, PhotonPath *photons,
-                          ShadowState *shadows) {
+                          ShadowState *shadows, Ray *probes) {
     const World *world = batch->world;
     vint slot = lanes.slot;
     SampleIdLanes id = load_lanes(SampleIdLanes, batch->ids, slot);
@@ -157,6 +158,10 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     V3 direction = v3_select(active, negate(light.direction), rays.direction);
     store_rays(paths->rays, slot, endless_rays(origin, direction, time));
     store_lanes(Hits, all_hits, slot, hits);
+    V3 inward = v3_times_sign(surface->face_normal, -dot(light.direction, surface->face_normal));
+    if (shot->checks.for_copies) // It has no length where alpha would spoil it.
+        store_rays(probes, slot,
+                   (Rays){origin, only_where(~has_alpha, 2 * surface->clearance), inward, time});
     store_fields(PhotonPathLanes, photons, slot, .flux = flux,
                  .tags =
                      light.is_distant & (PHOTON_IS_DISTANT | (~light.is_delta & PHOTON_FROM_SKY)));
@@ -167,6 +172,22 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     scatter_int(shadows->faces, slot, splat_int(0));
     store_rays(shadows->rays, slot, shadow_rays_to(&light, origin, time));
     queue_add(&shadows->queue, slot, active & lanes.is_real);
+}
+
+// Files often have a face twice, once for each side. A path meets only one of the two, so only that
+// one may start photons. `probes` go from each start back to its surface.
+static void drop_hidden_copies(const Hit *starts, const Ray *probes, RayCaster *caster, Hit *found,
+                               SlotQueue *queue, PhotonBatch *shot) {
+    cast_rays(caster, TRACING.closest, probes, queue, found);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < queue->count; i++) {
+        uint32_t slot = queue->slots[kept] = queue->slots[i];
+        kept += found[slot].primitive == NO_PRIMITIVE ||
+                (found[slot].primitive == starts[slot].primitive &&
+                 found[slot].instance == starts[slot].instance);
+    }
+    shot->found.copies += queue->count - kept;
+    queue->count = kept;
 }
 
 // Gives the shadow rays the solids and the media that the photons were found to be in.
@@ -201,7 +222,8 @@ static void light_photons(const Batch *batch, const ShadowState *shadows, Radian
         path.history += gather_int(shadows->faces, lanes.slot);
         store_paths(paths, lanes.slot, &path);
         vmask is_lit = lanes.is_real & (spectrum_max(path.throughput) > 0);
-        shot->has_lamp_in_solid |= any(is_lit & (load_solids(paths, lanes.slot).key[0] != 0));
+        shot->found.in_solids +=
+            count_lanes(mask_bits(is_lit & (load_solids(paths, lanes.slot).key[0] != 0)));
         queue_add(lit, lanes.slot, is_lit);
     }
     alive->count = 0;

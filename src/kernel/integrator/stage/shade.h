@@ -13,13 +13,15 @@ INLINE void collect_emission(const Batch *batch, const PathVertex *at, const Pat
     if (!any(emits))
         return;
     const Paths bent = bent_by_pane(&at->path, IS_IN_PANE | IS_BEHIND_PANE), *path = &bent;
-    Color emission = contact_emission(&at->contact, emits);
+    Color emission = contact_emission(&at->contact, emits), as_sampled = emission;
+    if (batch->job->photons && world_has(batch->world, HAS_ALPHA))
+        as_sampled = color_scale(emission, contact_alpha(&at->contact, emits));
     vfloat light_pdf =
         lamp_pdf(&at->contact, &path->last,
                  emits & ((path->last_pdf > 0) | has_flag(path->history, IS_CAUSTIC)));
     vfloat weight =
         bsdf_sample_weight(batch->world->settings.estimator, path->last_pdf, light_pdf) *
-        met_light_share(batch, paths, at->lanes.slot, path, emission, light_pdf);
+        met_light_share(batch, paths, at->lanes.slot, path, as_sampled, light_pdf);
     Spectrum light = spectrum_mul(spectrum_scale(path->throughput, weight),
                                   unbounded_spectrum(&path->wavelengths, emission));
     add_path_radiance(batch, path, at->lanes.slot, spectrum_only_where(emits, light), radiance);

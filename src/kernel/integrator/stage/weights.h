@@ -20,8 +20,13 @@ INLINE vfloat light_sample_weight(Estimator estimator, const LightSample *light,
     return vselect(light->is_delta, 1, weight);
 }
 
+// A bounce that claims this density leaves all that it can to light sampling, under any estimator.
+#define VANISHING_PDF 1e-20f
+
 INLINE vfloat bsdf_sample_weight(Estimator estimator, vfloat bsdf_pdf, vfloat light_pdf) {
-    vfloat weight = estimator == ESTIMATOR_MIS ? power_heuristic(bsdf_pdf, light_pdf)
-                                               : splat(estimator == ESTIMATOR_BSDF ? 1.f : 0.f);
+    vfloat weight =
+        estimator == ESTIMATOR_MIS
+            ? power_heuristic(bsdf_pdf, light_pdf)
+            : only_where(bsdf_pdf != VANISHING_PDF, splat(estimator == ESTIMATOR_BSDF ? 1.f : 0.f));
     return vselect((bsdf_pdf > 0) & (light_pdf > 0), weight, 1);
 }
