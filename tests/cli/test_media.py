@@ -179,11 +179,11 @@ def test_light_is_dimmed_on_its_way_to_a_surface(irradia, holder, medium):
     picture = render(
         irradia,
         objects,
-        camera=looking_at([0, 0, -2], [3, 0, -1]),
+        camera=looking_at([0, 0, -2], [3, 0, -1], fov=2),
         lights=[{"type": "point", "from": [0, 0, 2], "intensity": 16 * np.pi}],
         unbiased=False,
         spp=256,
-        render={"bounces": 1, "noise": 0},
+        render={"bounces": 3, "noise": 0},
     )
     assert picture.mean() == pytest.approx(np.exp(-1), rel=0.01)
 
