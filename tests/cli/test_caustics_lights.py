@@ -8,6 +8,7 @@ from optics import Patch, cells, light_on, mirror
 from scenes import lamp, sphere
 
 PATCH = Patch(1.25, 2)
+COUNT = ("--spp", 64)  # The same in each picture, so that the direct light's noise cancels.
 
 
 # Each of these makes a light on the patch's side of the mirror, or with a side of -1 its image.
@@ -71,14 +72,16 @@ def panoramas(irradia):
 
 
 def direct_light(irradia, light, patch=PATCH):
-    return light_on(irradia, patch, light.pop("objects", []), "--spp", 16, **light)
+    return light_on(irradia, patch, light.pop("objects", []), *COUNT, **light)
 
 
 @pytest.mark.parametrize("name", LIGHTS)
 def test_a_light_in_a_mirror_is_as_its_image(irradia, name):
     direct, wanted = (direct_light(irradia, LIGHTS[name](side)) for side in (1, -1))
     light = LIGHTS[name](1)
-    caustic = light_on(irradia, PATCH, [mirror(), *light.pop("objects", [])], **light) - direct
+    caustic = (
+        light_on(irradia, PATCH, [mirror(), *light.pop("objects", [])], *COUNT, **light) - direct
+    )
     assert caustic.mean() == pytest.approx(wanted.mean(), rel=0.02)
     assert_allclose(cells(caustic, 2), cells(wanted, 2), atol=0.05 * wanted.mean())
 
