@@ -123,15 +123,19 @@ def test_a_tinted_bottle_on_a_white_page_looks_as_on_a_white_backdrop(irradia):
     assert on_white[16, 16, 1] > on_white[16, 16, 0] + 80
 
 
-def test_the_shadow_of_tinted_glass_does_not_glow_on_a_dark_page(irradia):
+def test_the_caustic_of_tinted_glass_keeps_its_tint_on_a_transparent_backdrop(irradia):
     ball = sphere([0, 0.5, 0], 0.5, {"type": "glass", "absorption_color": list(GREEN)})
     scene = {
         "camera": {**FRONT, "from": [0, 5, 0], "up": [0, 0, -1]},
         "stage": {"ground": "shadow"},
     }
     beside = save(irradia, [ball], "a.exr", "--background", "transparent", **scene)[:, 25:]
-    assert beside[..., 3].max() > 0.01
-    assert np.all(beside[..., :3] == 0)
+    on_white = save(irradia, [ball], "b.exr", "--background", "1,1,1", **scene)[:, 25:]
+    color, alpha = beside[..., :3], beside[..., 3:]
+    assert alpha.max() > 0.01
+    assert np.all(color[..., 0] == 0) and color[..., 1].max() > 0.01
+    is_shadow = alpha[..., 0] > 0
+    assert np.allclose((color + 1 - alpha)[is_shadow], on_white[is_shadow], atol=2e-3)
 
 
 def test_a_highlight_on_glass_shows_on_a_dark_page(irradia):
