@@ -159,21 +159,25 @@ def test_each_estimator_agrees_with_the_reference_integrator(
     if is_spectral not in oracles:
         oracles[is_spectral] = render_mixed(irradia, "--integrator", "reference", spp=1024)
     oracle = oracles[is_spectral]
-    picture = render_mixed(irradia, spp=2048, render={"light_sampling": estimator})
+    # The reference has no photons, and so lacks the point lamp's caustics.
+    settings = {"light_sampling": estimator, "photons": False}
+    picture = render_mixed(irradia, spp=2048, render=settings)
     assert_allclose(picture.mean(axis=(0, 1)), oracle.mean(axis=(0, 1)), rtol=0.01)
     assert_allclose(blocks(picture, 4), blocks(oracle, 4), rtol=0.06)
 
 
+@pytest.mark.parametrize("uses_photons", [False, True])
 @pytest.mark.usefixtures("both_modes")
-def test_every_lane_width_agrees(irradia):
-    fastest = render_mixed(irradia, spp=64)
+def test_every_lane_width_agrees(irradia, uses_photons):
+    scene = {"spp": 64, "render": {"photons": uses_photons}}
+    fastest = render_mixed(irradia, **scene)
     offered = irradia.run("scene.yaml", "--isa", "?", status=2).stderr
     names = [name for name in ("avx2", "sse4.1", "neon", "scalar") if name in offered]
     assert "scalar" in names
     for name in names:
         # The samples are the same; rounding sends a rare path another way.
-        difference = np.abs(render_mixed(irradia, "--isa", name, spp=64) - fastest)
-        assert np.median(difference) < 1e-5
+        difference = np.abs(render_mixed(irradia, "--isa", name, **scene) - fastest)
+        assert uses_photons or np.median(difference) < 1e-5  # A stray photon reaches many pixels.
         assert difference.mean() < 1e-3
         if name == "avx2":  # AVX-512 rounds as it does.
             assert not difference.any()
