@@ -133,7 +133,8 @@ def test_the_caustic_of_tinted_glass_keeps_its_tint_on_a_transparent_backdrop(ir
     on_white = save(irradia, [ball], "b.exr", "--background", "1,1,1", **scene)[:, 25:]
     color, alpha = beside[..., :3], beside[..., 3:]
     assert alpha.max() > 0.01
-    assert np.all(color[..., 0] == 0) and color[..., 1].max() > 0.01
+    assert np.all(color[..., 0] == 0)
+    assert color[..., 1].max() > 0.01
     is_shadow = alpha[..., 0] > 0
     assert np.allclose((color + 1 - alpha)[is_shadow], on_white[is_shadow], atol=2e-3)
 
