@@ -81,6 +81,22 @@ static inline void add_ball(Shapes *shapes, Vec3 center, double radius, uint32_t
     }
 }
 
+// An open tube of 2 * sides triangles, none of which starts at its sharp tip.
+static inline void add_rod(Shapes *shapes, Vec3 from, Vec3 to, double radius, uint32_t sides) {
+    Vec3 along = vec3_normalize(vec3_sub(to, from));
+    Vec3 u = vec3_perpendicular(along), v = vec3_cross(along, u);
+    uint32_t first = shapes->vertices.count;
+    for (uint32_t i = 0; i < sides; i++) {
+        double turn = 2 * M_PI * i / sides;
+        Vec3 out = vec3_add(vec3_scale(u, radius * cos(turn)), vec3_scale(v, radius * sin(turn)));
+        uint32_t here = add_vertex(shapes, vec3_add(from, out)),
+                 next = first + 2 * ((i + 1) % sides);
+        add_vertex(shapes, vec3_add(to, out));
+        add_face(shapes, here, next, here + 1);
+        add_face(shapes, next + 1, here + 1, next);
+    }
+}
+
 static inline void add_instance(Shapes *shapes, uint32_t prototype, const Transform *keys,
                                 uint32_t key_count) {
     must_push(&shapes->instances, (Instance){prototype, shapes->keys.count, key_count});

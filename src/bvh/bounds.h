@@ -25,6 +25,10 @@ static inline Float4 max4(Float4 a, Float4 b) {
 #endif
 }
 
+static inline Float4 sqrt4(Float4 x) {
+    return (Float4){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
+}
+
 static inline Float4 splat4(float x) {
     return (Float4){x, x, x, x};
 }
@@ -43,6 +47,21 @@ static inline Float4 xyz_only(Float4 x) {
 static inline float largest3(Float4 x) {
     float xy = x[0] > x[1] ? x[0] : x[1];
     return xy > x[2] ? xy : x[2];
+}
+
+static inline Float4 abs4(Float4 x) {
+    return (Float4)((Int4)x & INT32_MAX);
+}
+
+static inline Float4 cross4(Float4 a, Float4 b) {
+    Float4 turned = a * __builtin_shufflevector(b, b, 1, 2, 0, 3) -
+                    b * __builtin_shufflevector(a, a, 1, 2, 0, 3);
+    return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
+}
+
+static inline float length4(Float4 x) {
+    x *= x;
+    return sqrtf(x[0] + x[1] + x[2]);
 }
 
 typedef struct {
@@ -72,4 +91,15 @@ static inline float bounds_half_area(Bounds a) {
     Float4 size = xyz_only(a.high) - xyz_only(a.low);
     Float4 faces = size * __builtin_shufflevector(size, size, 1, 2, 0, 3);
     return faces[0] + faces[1] + faces[2];
+}
+
+// Its edges need not be at right angles.
+typedef struct {
+    Float4 center, half_edges[3];
+} OrientedBox;
+
+static inline float oriented_half_area(const OrientedBox *box) {
+    const Float4 *edges = box->half_edges;
+    return 4 * (length4(cross4(edges[0], edges[1])) + length4(cross4(edges[1], edges[2])) +
+                length4(cross4(edges[2], edges[0])));
 }

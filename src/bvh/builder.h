@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "bvh/bvh.h"
+#include "bvh/facet.h"
 #include "bvh/split.h"
 
 // A fork in a binary tree over a run of items.
@@ -15,12 +16,14 @@ typedef struct Fork {
     // Given k + 2 children of a node to fill, how many the first side gets. With 0 the fork takes
     // only one, and starts a node of its own. Given all eight it never does.
     uint8_t first_share[BVH_WIDTH - 1];
-    uint8_t axis;
+    uint8_t axis : 2;
+    bool is_oriented : 1; // Its items are slivers, and its nodes are oriented.
 } Fork;
 
 typedef struct {
     Run run;
-    float bulge;            // As a TreeRecord has it.
+    float bulge; // These two are as a TreeRecord has them.
+    OrientedBox box;
     bool is_kept, is_empty; // One that an update keeps has bounds, but no items.
     Fork *top;              // NULL for one leaf, or none.
     uint64_t lines;
@@ -70,7 +73,7 @@ bool bvh_reserve(Bvh *bvh, size_t lines);
 bool make_items(Builder *builder, Bvh *bvh);
 bool drop_copies(Builder *builder, Run *run,
                  Bvh *bvh); // Of primitives that are still in their own order.
-bool outline_trees(Builder *builder);
+bool outline_trees(Builder *builder, Bvh *bvh);
 bool pack_trees(const Builder *builder, char *lines);
 
 // For primitives of one kind.
@@ -110,11 +113,35 @@ static inline LinkKind kind_of(const Geometry *geometry, uint32_t number) {
 
 enum { BATCH_LENGTH = 8192 }; // How many items a thread takes at a time.
 
-enum { NODE_LINES = sizeof(Node) / BVH_LINE };
+// For a node or a leaf.
+static inline uint32_t lines_of(LinkKind kind) {
+    return (kind == LINK_NODE        ? sizeof(Node)
+            : kind == LINK_ORIENTED  ? sizeof(OrientedNode)
+            : kind == LINK_TRIANGLES ? sizeof(TriangleLeaf)
+            : kind == LINK_SPHERES   ? sizeof(SphereLeaf)
+                                     : sizeof(InstanceLeaf)) /
+           BVH_LINE;
+}
+
+// Of the node that a fork would start.
+static inline LinkKind fork_kind(const Fork *fork) {
+    return fork->is_oriented ? LINK_ORIENTED : LINK_NODE;
+}
+
+// A root is a plain node. A tree that starts with anything else gets a root with that one child.
+static inline bool can_be_root(const Fork *top) {
+    return top && !top->is_oriented;
+}
 
 // For a node that has no children yet.
-static inline Contents node_contents(void) {
-    return (Contents){bounds_empty(), {.lowest = UINT32_MAX, .lines = NODE_LINES}};
+static inline Contents node_contents(LinkKind kind) {
+    return (Contents){bounds_empty(), {.lowest = UINT32_MAX, .lines = lines_of(kind)}};
+}
+
+static inline Bounds child_bounds(const Node *node, int child) {
+    const float(*planes)[2][BVH_WIDTH] = node->planes;
+    return (Bounds){{planes[0][0][child], planes[1][0][child], planes[2][0][child]},
+                    {planes[0][1][child], planes[1][1][child], planes[2][1][child]}};
 }
 
 static inline void contents_add_child(Contents *node, const Contents *child) {
@@ -128,24 +155,17 @@ static inline void contents_add_child(Contents *node, const Contents *child) {
     all->surface += one->surface;
 }
 
-static inline uint32_t leaf_lines(LinkKind kind) {
-    return (kind == LINK_TRIANGLES ? sizeof(TriangleLeaf)
-            : kind == LINK_SPHERES ? sizeof(SphereLeaf)
-                                   : sizeof(InstanceLeaf)) /
-           BVH_LINE;
+// How many lanes of a leaf are used.
+static inline int leaf_count(const uint32_t primitives[BVH_WIDTH]) {
+    int count = 1;
+    while (count < BVH_WIDTH && primitives[count] != primitives[0])
+        count++;
+    return count;
 }
 
 // For a leaf that starts with that item.
 static inline uint32_t new_lines(const Builder *builder, uint32_t number) {
-    return graft_of(builder, number) ? 0 : leaf_lines(kind_of(builder->geometry, number));
-}
-
-static inline Bounds triangle_bounds(const Geometry *geometry, uint32_t triangle) {
-    const uint32_t *vertex = geometry->triangles.items[triangle].vertex;
-    Float4 a = load4(&geometry->vertices.items[vertex[0]]),
-           b = load4(&geometry->vertices.items[vertex[1]]),
-           c = load4(&geometry->vertices.items[vertex[2]]);
-    return (Bounds){min4(a, min4(b, c)), max4(a, max4(b, c))};
+    return graft_of(builder, number) ? 0 : lines_of(kind_of(builder->geometry, number));
 }
 
 static inline Bounds sphere_bounds(const Sphere *sphere) {
@@ -154,3 +174,5 @@ static inline Bounds sphere_bounds(const Sphere *sphere) {
 
 // Around everywhere that the instance goes. Its prototype's run must have been measured.
 Bounds instance_bounds(const Builder *builder, const Instance *instance);
+// Around an instance at its first key. Its prototype's box must have been fitted.
+OrientedBox instance_box(const Builder *builder, const Instance *instance);

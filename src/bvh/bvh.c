@@ -41,12 +41,14 @@ bool bvh_reserve(Bvh *bvh, size_t lines) {
 static void recall_trees(const Builder *builder) {
     for (uint32_t i = 0; builder->remains && i < builder->tree_count; i++) {
         const TreeRecord *record = &builder->remains->trees[i];
-        if (record->root != LINK_DONE)
-            builder->trees[i] = (Tree){.run.bounds = {load4(record->low), load4(record->high)},
-                                       .bulge = record->bulge,
-                                       .is_kept = true,
-                                       .is_empty = record->is_empty,
-                                       .root = record->root};
+        if (record->root == LINK_DONE)
+            continue;
+        builder->trees[i] = (Tree){.run.bounds = {load4(record->low), load4(record->high)},
+                                   .bulge = record->bulge,
+                                   .is_kept = true,
+                                   .is_empty = record->is_empty,
+                                   .root = record->root};
+        memcpy(&builder->trees[i].box, record->box, sizeof record->box);
     }
 }
 
@@ -56,7 +58,8 @@ static bool record_trees(const Builder *builder, Bvh *bvh) {
     for (uint32_t i = 0; i < builder->tree_count; i++) {
         const Tree *tree = &builder->trees[i];
         TreeRecord *record = &bvh->trees.items[i];
-        *record = (TreeRecord){.bulge = tree->bulge, tree->root, tree->is_empty};
+        *record = (TreeRecord){.bulge = tree->bulge, .root = tree->root, tree->is_empty};
+        memcpy(record->box, &tree->box, sizeof record->box);
         memcpy(record->low, &tree->run.bounds.low, sizeof record->low);
         memcpy(record->high, &tree->run.bounds.high, sizeof record->high);
     }
@@ -85,7 +88,7 @@ bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, B
     if (builder.trees)
         recall_trees(&builder);
     bool ok = builder.trees && builder.forks && make_items(&builder, bvh) &&
-              outline_trees(&builder) && reduce_items_to_numbers(&builder) &&
+              outline_trees(&builder, bvh) && reduce_items_to_numbers(&builder) &&
               place_trees(&builder, bvh) && pack_trees(&builder, bvh->lines.items) &&
               record_trees(&builder, bvh);
     for (int worker = 0; builder.forks && worker < pool_threads(pool); worker++)

@@ -10,6 +10,7 @@
 enum {
     BVH_WIDTH = 8,  // Children of a node, and primitives of a leaf.
     BVH_DEPTH = 56, // No tree has more levels of nodes.
+    BVH_SLABS = 2,  // Around each child of an oriented node.
     BVH_LINE = 64,  // Nodes and leaves take whole cache lines.
 };
 
@@ -18,6 +19,7 @@ typedef uint32_t Link;
 
 typedef enum {
     LINK_NODE,
+    LINK_ORIENTED,
     LINK_TRIANGLES,
     LINK_SPHERES,
     LINK_INSTANCE,
@@ -32,6 +34,9 @@ enum { LINK_KIND_BITS = 3, LINK_KIND_MASK = 7 };
 // the coordinates involved. So each leaf's box is grown by this share of its largest coordinate,
 // and traversal grows every box by this share of the largest coordinate of the ray's origin.
 #define BVH_PADDING 0x1p-21f
+
+// The same for slabs, whose tests add three coordinates and round twice as often.
+#define SLAB_PADDING 0x1p-18f
 
 // What lies below a node. It lets an update pass over the subtrees that a change has not reached.
 typedef struct {
@@ -48,6 +53,18 @@ typedef struct {
     uint32_t order[8];
     Summary summary; // In a line of its own, which rays never load.
 } Node;
+
+// For each child, the points whose dot product with its unit normal is between `low` and `high`.
+typedef struct {
+    float normals[3][BVH_WIDTH], low[BVH_WIDTH], high[BVH_WIDTH];
+} Slabs;
+
+// A node over slivers. Each child lies within its box and within two slabs of its own, which run
+// along it. Below it are only other such nodes, triangles and still instances. No root is one.
+typedef struct {
+    Node node; // Its `order` is not used.
+    Slabs slabs[BVH_SLABS];
+} OrientedNode;
 
 // Set on a leaf's primitive number if the primitive's part is filtered.
 #define PRIMITIVE_FILTERED 0x80000000u
@@ -78,6 +95,7 @@ typedef struct {
     // Everything is inside the ellipsoid that fits that box, once it is grown by this factor.
     // Turning a box makes the box around it much larger, and turning an ellipsoid does not.
     float bulge;
+    float box[4][4]; // An OrientedBox around everything.
     Link root;
     bool is_empty;
 } TreeRecord;
@@ -88,6 +106,7 @@ typedef struct {
     BUFFER(bool) part_is_in_pile; // Of which copies.c has left only the first. May be empty.
     Link root;                    // Always a node.
     bool has_spheres, has_instances, has_filters;
+    bool has_oriented; // May stay set after an update has removed them.
 } Bvh;
 
 // The result depends on the geometry alone, and does not point into it. False when memory is out.
@@ -98,6 +117,10 @@ size_t bvh_bytes(const Bvh *bvh);
 
 static inline Link link_to(size_t line, LinkKind kind) {
     return (Link)line << LINK_KIND_BITS | kind;
+}
+
+static inline bool is_node(LinkKind kind) {
+    return kind == LINK_NODE || kind == LINK_ORIENTED;
 }
 
 // Knowing the kind lets the processor fold all of this into one address.

@@ -1,6 +1,6 @@
 // The builder's first stage: a box for each primitive, instance and graft.
 #include "base/system.h"
-#include "bvh/builder.h"
+#include "bvh/slivers.h"
 
 // A ray is rounded again on entering an instance, as the corners of its box are here.
 #define INSTANCE_PADDING (2 * BVH_PADDING)
@@ -36,6 +36,19 @@ Bounds instance_bounds(const Builder *builder, const Instance *instance) {
         outer = bounds_union(outer, (Bounds){center - reach, center + reach});
     }
     return bounds_padded(outer, INSTANCE_PADDING);
+}
+
+OrientedBox instance_box(const Builder *builder, const Instance *instance) {
+    const OrientedBox *inner = &builder->trees[instance->prototype].box;
+    const Affine *key = &builder->geometry->keys.items[instance->first_key];
+    OrientedBox outer = {{key->m[0][3], key->m[1][3], key->m[2][3]}};
+    for (int axis = 0; axis < 3; axis++) {
+        Float4 column = {key->m[0][axis], key->m[1][axis], key->m[2][axis]};
+        outer.center += column * inner->center[axis];
+        for (int edge = 0; edge < 3; edge++)
+            outer.half_edges[edge] += column * inner->half_edges[edge][axis];
+    }
+    return outer;
 }
 
 // Items of one tree and one kind, with consecutive numbers.
@@ -77,7 +90,7 @@ static void box_batch(void *context, size_t item, int worker) {
          i++, number++) {
         Bounds bounds;
         if (kind == LINK_TRIANGLES) {
-            bounds = triangle_bounds(geometry, number);
+            bounds = facet_bounds(triangle_facet(geometry, number));
             has_filters |= geometry->part_is_filtered.items[geometry->triangles.items[number].part];
         } else if (kind == LINK_SPHERES) {
             uint32_t sphere = number - geometry->triangles.count;
@@ -130,6 +143,14 @@ static void measure_bulges(Boxer *boxer) {
         Tree *tree = &boxer->builder->trees[boxer->batches.items[i].tree];
         tree->bulge = fmaxf(tree->bulge, boxer->batches.items[i].bulge);
     }
+}
+
+static void fit_box(void *context, size_t number, int worker) {
+    (void)worker;
+    const Builder *builder = context;
+    Tree *tree = &builder->trees[number];
+    if (number > 0 && !tree->is_kept && !tree->is_empty)
+        fit_prototype_box(builder->geometry, &builder->geometry->prototypes.items[number], tree);
 }
 
 // The first bit from `at` on that has the value, or `end`.
@@ -188,6 +209,7 @@ static bool box_primitives(Boxer *boxer, Bvh *bvh) {
     }
     box_batches(boxer);
     measure_bulges(boxer);
+    pool_for(builder->pool, geometry->prototypes.count, fit_box, builder);
     buffer_release(&bvh->part_is_in_pile);
     for (size_t i = 0; i < geometry->prototypes.count; i++)
         if (!drop_copies(builder, &builder->trees[i].run, bvh))

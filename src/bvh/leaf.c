@@ -2,14 +2,6 @@
 #include "base/transform.h"
 #include "bvh/builder.h"
 
-static float triangle_area(Float4 a, Float4 b, Float4 c) {
-    Float4 ab = xyz_only(b) - xyz_only(a), ac = xyz_only(c) - xyz_only(a);
-    Float4 normal = ab * __builtin_shufflevector(ac, ac, 1, 2, 0, 3) -
-                    ac * __builtin_shufflevector(ab, ab, 1, 2, 0, 3);
-    normal *= normal;
-    return 0.5f * sqrtf(normal[0] + normal[1] + normal[2]);
-}
-
 static Contents pack_triangles(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
                                TriangleLeaf *leaf) {
     Contents contents = {bounds_empty()};
@@ -30,7 +22,9 @@ static Contents pack_triangles(const Geometry *geometry, const uint32_t *numbers
                 leaf->vertices[axis][corner][lane] = position[axis];
         }
         contents.summary.surface +=
-            lane < count ? triangle_area(corners[0], corners[1], corners[2]) : 0;
+            lane < count ? facet_area((Facet){xyz_only(corners[0]), xyz_only(corners[1]),
+                                              xyz_only(corners[2])})
+                         : 0;
     }
     return contents;
 }
@@ -73,7 +67,7 @@ static Contents pack_instance(const Builder *builder, uint32_t index, InstanceLe
 
 Contents leaf_contents(const void *leaf, LinkKind kind, Bounds bounds) {
     // Guess that half of the rays in its box would hit it.
-    Summary summary = {UINT32_MAX, kind == LINK_INSTANCE ? UINT32_MAX : 0, leaf_lines(kind),
+    Summary summary = {UINT32_MAX, kind == LINK_INSTANCE ? UINT32_MAX : 0, lines_of(kind),
                        .surface = bounds_half_area(bounds) / 2};
     for (int lane = 0; kind != LINK_INSTANCE && lane < BVH_WIDTH; lane++) {
         uint32_t number = ((const uint32_t *)leaf)[lane] & ~PRIMITIVE_FILTERED;

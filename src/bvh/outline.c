@@ -4,7 +4,18 @@
 #include <stdatomic.h>
 
 #include "base/list.h"
-#include "bvh/builder.h"
+#include "bvh/bundle.h"
+#include "bvh/slivers.h"
+
+// A subtree that is yet to be outlined.
+typedef struct {
+    Run run;
+    int depth;
+    float tangle_depth; // For its tree: see slivers.h.
+    bool is_oriented;   // Its items are segments.
+    bool is_sifted;     // It is the first such, so it can't share a node with the forks above.
+    float half_area;    // Known once it has been divided.
+} Branch;
 
 // The best grouping of a subtree that may fill up to k + 1 children of the node above it.
 typedef struct {
@@ -30,17 +41,17 @@ static int best_first_share(const Costs *first, const Costs *second, int childre
     return best;
 }
 
-static void cost_fork(Fork *fork, const Run *run, const Costs *first, const Costs *second,
+static void cost_fork(Fork *fork, const Branch *branch, const Costs *first, const Costs *second,
                       Costs *costs) {
     for (int children = BVH_WIDTH; children >= 2; children--) {
         int share = best_first_share(first, second, children);
         float area = first->area[share - 1] + second->area[children - share - 1];
         uint64_t lines = first->lines[share - 1] + second->lines[children - share - 1];
         if (children == BVH_WIDTH) {
-            costs->area[0] = area + bounds_half_area(run->bounds);
-            costs->lines[0] = lines + NODE_LINES;
+            costs->area[0] = area + branch->half_area;
+            costs->lines[0] = lines + lines_of(fork_kind(fork));
         } else {
-            bool dissolves = area <= costs->area[0];
+            bool dissolves = !branch->is_sifted && area <= costs->area[0];
             costs->area[children - 1] = dissolves ? area : costs->area[0];
             costs->lines[children - 1] = dissolves ? lines : costs->lines[0];
             share = dissolves ? share : 0;
@@ -63,43 +74,44 @@ static bool fits_leaf(const Builder *builder, const Run *run) {
     return true;
 }
 
-// NULL when memory is out.
-static Fork *make_fork(const Builder *builder, const Run *run, int depth, Pool *pool, int worker,
-                       Run sides[2]) {
-    Fork *fork = ARENA_NEW(&builder->forks[worker], Fork, 1);
-    if (!fork)
-        return NULL;
-    int halvings = 32 - __builtin_clz(run_length(run) - 1);
-    int axis = depth + halvings < BVH_DEPTH ? run_split(builder->items, run, pool, sides)
-                                            : run_halve(builder->items, run, sides);
-    fork->axis = (uint8_t)axis;
-    fork->middle = sides[0].end;
-    return fork;
+static void divide_slivers(const Builder *builder, Branch *branch, bool must_halve, Run sides[2]) {
+    uint32_t first = item_number(&builder->items[branch->run.begin]);
+    uint32_t leaf_size = kind_of(builder->geometry, first) == LINK_INSTANCE ? 1 : BVH_WIDTH;
+    branch->half_area = bundle_split(builder->items, &branch->run, leaf_size, must_halve, sides);
 }
 
-static bool outline_run(const Builder *builder, const Run *run, int depth, int worker, Fork **top,
-                        Costs *costs) {
-    if (run_length(run) == 0) {
-        cost_leaf(0, costs);
-        return true;
+// Fills in the fork, but for its grouping.
+static void divide(const Builder *builder, Branch *branch, Pool *pool, Fork *fork,
+                   Branch sides[2]) {
+    const Run *run = &branch->run;
+    int halvings = 32 - __builtin_clz(run_length(run) - 1);
+    // A root takes one level more if it is all slivers.
+    bool must_halve = branch->depth + halvings + 1 >= BVH_DEPTH, has_sifted = false;
+    Run runs[2];
+    if (!branch->is_oriented) {
+        branch->half_area = bounds_half_area(run->bounds);
+        fork->axis = must_halve ? run_halve(builder->items, run, runs)
+                                : run_split(builder->items, run, pool, runs);
+        has_sifted = !must_halve && split_has_stalled(run, runs) &&
+                     sift_slivers(builder, run, branch->tangle_depth, runs);
+        if (has_sifted && run_length(&runs[0]) == 0) {
+            branch->is_oriented = branch->is_sifted = true;
+            has_sifted = false;
+        }
     }
-    if (fits_leaf(builder, run)) {
-        cost_leaf(new_lines(builder, item_number(&builder->items[run->begin])), costs);
-        return true;
-    }
-    Run sides[2];
-    Costs below[2];
-    Fork *fork = *top = make_fork(builder, run, depth, NULL, worker, sides);
-    if (!fork || !outline_run(builder, &sides[0], depth + 1, worker, &fork->sides[0], &below[0]) ||
-        !outline_run(builder, &sides[1], depth + 1, worker, &fork->sides[1], &below[1]))
-        return false;
-    cost_fork(fork, run, &below[0], &below[1], costs);
-    return true;
+    if (branch->is_oriented)
+        divide_slivers(builder, branch, must_halve, runs);
+    if (has_sifted)
+        fork->axis = AXIS_SIZE;
+    fork->is_oriented = branch->is_oriented;
+    fork->middle = runs[0].end;
+    sides[0] = (Branch){runs[0], branch->depth + 1, branch->tangle_depth, branch->is_oriented};
+    sides[1] = (Branch){runs[1], branch->depth + 1, branch->tangle_depth,
+                        branch->is_oriented || has_sifted, has_sifted};
 }
 
 typedef struct {
-    Run run;
-    int depth;
+    Branch branch;
     Fork **top;
     size_t first_side; // If the run was too long for one thread, the first of its two jobs.
     Costs costs;
@@ -108,21 +120,54 @@ typedef struct {
 typedef struct {
     const Builder *builder;
     LIST(Job) jobs; // The first are the trees.
-    atomic_bool out_of_memory;
+    atomic_bool out_of_memory, has_oriented;
 } Outliner;
+
+// NULL when memory is out.
+static Fork *make_fork(Outliner *outliner, Branch *branch, Pool *pool, int worker,
+                       Branch sides[2]) {
+    Fork *fork = ARENA_NEW(&outliner->builder->forks[worker], Fork, 1);
+    if (!fork)
+        return NULL;
+    divide(outliner->builder, branch, pool, fork, sides);
+    if (branch->is_sifted)
+        outliner->has_oriented = true;
+    return fork;
+}
+
+static bool outline_branch(Outliner *outliner, Branch *branch, int worker, Fork **top,
+                           Costs *costs) {
+    const Builder *builder = outliner->builder;
+    const Run *run = &branch->run;
+    if (run_length(run) == 0) {
+        cost_leaf(0, costs);
+        return true;
+    }
+    if (fits_leaf(builder, run)) {
+        cost_leaf(new_lines(builder, item_number(&builder->items[run->begin])), costs);
+        return true;
+    }
+    Branch sides[2];
+    Costs below[2];
+    Fork *fork = *top = make_fork(outliner, branch, NULL, worker, sides);
+    if (!fork || !outline_branch(outliner, &sides[0], worker, &fork->sides[0], &below[0]) ||
+        !outline_branch(outliner, &sides[1], worker, &fork->sides[1], &below[1]))
+        return false;
+    cost_fork(fork, branch, &below[0], &below[1], costs);
+    return true;
+}
 
 static bool split_long_jobs(Outliner *outliner) {
     const Builder *builder = outliner->builder;
     for (size_t i = 0; i < outliner->jobs.count; i++) {
-        Job job = outliner->jobs.items[i];
-        if (run_length(&job.run) <= longest_job(builder))
+        Job *job = &outliner->jobs.items[i];
+        if (run_length(&job->branch.run) <= longest_job(builder))
             continue;
-        Run sides[2];
-        Fork *fork = *job.top = make_fork(builder, &job.run, job.depth, builder->pool, 0, sides);
-        outliner->jobs.items[i].first_side = outliner->jobs.count;
+        Branch sides[2];
+        Fork *fork = *job->top = make_fork(outliner, &job->branch, builder->pool, 0, sides);
+        job->first_side = outliner->jobs.count;
         for (int side = 0; side < 2; side++)
-            if (!fork ||
-                !list_push(&outliner->jobs, (Job){sides[side], job.depth + 1, &fork->sides[side]}))
+            if (!fork || !list_push(&outliner->jobs, (Job){sides[side], &fork->sides[side]}))
                 return false;
     }
     return true;
@@ -131,17 +176,19 @@ static bool split_long_jobs(Outliner *outliner) {
 static void do_short_job(void *context, size_t item, int worker) {
     Outliner *outliner = context;
     Job *job = &outliner->jobs.items[item];
-    if (!job->first_side &&
-        !outline_run(outliner->builder, &job->run, job->depth, worker, job->top, &job->costs))
+    if (!job->first_side && !outline_branch(outliner, &job->branch, worker, job->top, &job->costs))
         outliner->out_of_memory = true;
 }
 
 static bool do_jobs(Outliner *outliner) {
     const Builder *builder = outliner->builder;
     int levels_taken = builder->remains ? (int)builder->remains->graft_height : 0;
-    for (Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++)
-        if (!list_push(&outliner->jobs, (Job){tree->run, levels_taken, &tree->top}))
+    for (uint32_t i = 0; i < builder->tree_count; i++) {
+        Tree *tree = &builder->trees[i];
+        Branch whole = {tree->run, levels_taken, tree->is_kept ? 0 : tangle_depth_for(builder, i)};
+        if (!list_push(&outliner->jobs, (Job){whole, &tree->top}))
             return false;
+    }
     if (!split_long_jobs(outliner))
         return false;
     pool_for(builder->pool, outliner->jobs.count, do_short_job, outliner);
@@ -152,17 +199,18 @@ static bool do_jobs(Outliner *outliner) {
     for (size_t i = outliner->jobs.count; i-- > 0;) {
         Job *job = &jobs[i], *sides = &jobs[job->first_side];
         if (job->first_side)
-            cost_fork(*job->top, &job->run, &sides[0].costs, &sides[1].costs, &job->costs);
-        // Even a tree with no fork has a node for its root.
+            cost_fork(*job->top, &job->branch, &sides[0].costs, &sides[1].costs, &job->costs);
         if (i < builder->tree_count && !builder->trees[i].is_kept)
-            builder->trees[i].lines = job->costs.lines[0] + (*job->top ? 0 : NODE_LINES);
+            builder->trees[i].lines =
+                job->costs.lines[0] + (can_be_root(*job->top) ? 0 : lines_of(LINK_NODE));
     }
     return true;
 }
 
-bool outline_trees(Builder *builder) {
+bool outline_trees(Builder *builder, Bvh *bvh) {
     Outliner outliner = {builder};
     bool ok = do_jobs(&outliner);
+    bvh->has_oriented |= outliner.has_oriented;
     list_free(&outliner.jobs);
     return ok;
 }

@@ -1,13 +1,19 @@
 // Writes outlined trees as nodes and leaves, depth first, measuring their boxes on the way up.
 #include "base/list.h"
-#include "bvh/builder.h"
+#include "bvh/slabs.h"
 
 // A subtree and where it goes.
 typedef struct {
     const Fork *fork; // NULL for a leaf.
     uint32_t begin, end;
     size_t line;
+    bool is_root;
 } Subtree;
+
+// For a subtree that starts with a node.
+static LinkKind node_kind(const Subtree *subtree) {
+    return subtree->is_root ? LINK_NODE : fork_kind(subtree->fork);
+}
 
 typedef struct {
     Subtree subtrees[BVH_WIDTH];
@@ -47,14 +53,16 @@ static void start_node(const Builder *builder, char *lines, const Subtree *subtr
     Node *node = (Node *)(lines + subtree->line * BVH_LINE);
     memset(node->order, 0, sizeof node->order);
     children->count = 0;
+    int share = subtree->is_root && !can_be_root(subtree->fork) ? 1 : BVH_WIDTH;
     if (subtree->begin < subtree->end)
-        find_children(*subtree, BVH_WIDTH, children, node->order);
-    size_t line = subtree->line + NODE_LINES;
+        find_children((Subtree){subtree->fork, subtree->begin, subtree->end}, share, children,
+                      node->order);
+    size_t line = subtree->line + lines_of(node_kind(subtree));
     for (int i = 0; i < children->count; i++) {
         Subtree *child = &children->subtrees[i];
         uint32_t number = builder->numbers[child->begin];
         const Graft *graft = child->fork ? NULL : graft_of(builder, number);
-        LinkKind kind = child->fork ? LINK_NODE : kind_of(builder->geometry, number);
+        LinkKind kind = child->fork ? node_kind(child) : kind_of(builder->geometry, number);
         node->children[i] = graft ? graft->link : link_to(line, kind);
         child->line = line;
         line += child->fork ? child->fork->lines : new_lines(builder, number);
@@ -82,13 +90,13 @@ static void rank_children(const Contents *children, int count, uint32_t ranks[BV
     }
 }
 
-// Writes the boxes of a node's children, and moves each child to its rank.
-static Contents finish_node(char *lines, const Subtree *subtree, const Contents *children,
-                            int count) {
+// Writes the bounds of a node's children, and moves each child to its rank.
+static Contents finish_node(const Builder *builder, char *lines, const Subtree *subtree,
+                            const Contents *children, int count) {
     Node *node = (Node *)(lines + subtree->line * BVH_LINE), ranked = {0};
     uint32_t ranks[BVH_WIDTH];
     rank_children(children, count, ranks);
-    Contents all = node_contents();
+    Contents all = node_contents(node_kind(subtree));
     for (int i = 0; i < BVH_WIDTH; i++) {
         Contents child = i < count ? children[i] : (Contents){bounds_empty()};
         for (int axis = 0; axis < 3; axis++) {
@@ -103,12 +111,13 @@ static Contents finish_node(char *lines, const Subtree *subtree, const Contents 
     }
     ranked.summary = all.summary;
     *node = ranked;
+    if (node_kind(subtree) == LINK_ORIENTED)
+        fit_slabs(builder, lines, (OrientedNode *)node);
     return all;
 }
 
-static Contents pack_subtree(const Builder *builder, char *lines, const Subtree *subtree,
-                             bool is_root) {
-    if (!subtree->fork && !is_root) {
+static Contents pack_subtree(const Builder *builder, char *lines, const Subtree *subtree) {
+    if (!subtree->fork && !subtree->is_root) {
         const Graft *graft = graft_of(builder, builder->numbers[subtree->begin]);
         return graft ? graft->contents
                      : pack_leaf(builder, subtree->begin, subtree->end,
@@ -118,8 +127,8 @@ static Contents pack_subtree(const Builder *builder, char *lines, const Subtree 
     Contents contents[BVH_WIDTH];
     start_node(builder, lines, subtree, &children);
     for (int i = 0; i < children.count; i++)
-        contents[i] = pack_subtree(builder, lines, &children.subtrees[i], false);
-    return finish_node(lines, subtree, contents, children.count);
+        contents[i] = pack_subtree(builder, lines, &children.subtrees[i]);
+    return finish_node(builder, lines, subtree, contents, children.count);
 }
 
 typedef struct {
@@ -138,7 +147,8 @@ typedef struct {
 static bool list_jobs(Packer *packer) {
     const Builder *builder = packer->builder;
     for (const Tree *tree = builder->trees; tree < builder->trees + builder->tree_count; tree++) {
-        Subtree whole = {tree->top, tree->run.begin, tree->run.end, tree->root >> LINK_KIND_BITS};
+        Subtree whole = {tree->top, tree->run.begin, tree->run.end, tree->root >> LINK_KIND_BITS,
+                         true};
         if (!list_push(&packer->jobs, (Job){whole}))
             return false;
     }
@@ -161,9 +171,8 @@ static void do_short_job(void *context, size_t item, int worker) {
     (void)worker;
     const Packer *packer = context;
     Job *job = &packer->jobs.items[item];
-    bool is_root = item < packer->builder->tree_count;
-    if (job->child_count == 0 && !(is_root && packer->builder->trees[item].is_kept))
-        job->contents = pack_subtree(packer->builder, packer->lines, &job->subtree, is_root);
+    if (job->child_count == 0 && !(job->subtree.is_root && packer->builder->trees[item].is_kept))
+        job->contents = pack_subtree(packer->builder, packer->lines, &job->subtree);
 }
 
 static void finish_long_jobs(const Packer *packer) {
@@ -173,7 +182,8 @@ static void finish_long_jobs(const Packer *packer) {
         for (int child = 0; child < job->child_count; child++)
             children[child] = packer->jobs.items[job->first_child + child].contents;
         if (job->child_count > 0)
-            job->contents = finish_node(packer->lines, &job->subtree, children, job->child_count);
+            job->contents = finish_node(packer->builder, packer->lines, &job->subtree, children,
+                                        job->child_count);
     }
 }
 

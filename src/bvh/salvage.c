@@ -1,5 +1,8 @@
 #include "bvh/salvage.h"
 
+#include "bvh/slabs.h"
+#include "bvh/slivers.h"
+
 enum { JOB_DEPTH = 3 }; // Each subtree this far down is one thread's job.
 
 // What became of a subtree.
@@ -100,7 +103,7 @@ static Outcome visit_primitives(Walker *walker, Link link) {
     }
     for (uint32_t i = 0; !outcome.is_whole && i < count; i++)
         salvage_loosen(salvage, numbers[i]);
-    if (outcome.is_whole && must_rewrite && make_writable(salvage, leaf_lines(kind), &outcome))
+    if (outcome.is_whole && must_rewrite && make_writable(salvage, lines_of(kind), &outcome))
         outcome.graft.contents = pack_primitives(salvage->geometry, numbers, count,
                                                  target_of(salvage, outcome.graft.link));
     return outcome;
@@ -119,12 +122,6 @@ static Outcome visit_instance(Salvage *salvage, Link link) {
 }
 
 // Nodes.
-
-static Bounds child_bounds(const Node *node, int child) {
-    const float(*planes)[2][BVH_WIDTH] = node->planes;
-    return (Bounds){{planes[0][0][child], planes[1][0][child], planes[2][0][child]},
-                    {planes[0][1][child], planes[1][1][child], planes[2][1][child]}};
-}
 
 // The builder's orders came from its splits, which a turn spoils. These go by the boxes' centres.
 static void order_children(Node *node) {
@@ -159,14 +156,14 @@ static void find_contents(const Salvage *salvage, const Node *parent, int child,
     LinkKind kind = outcome->graft.link & LINK_KIND_MASK;
     const void *target = target_of(salvage, outcome->graft.link);
     Bounds bounds = child_bounds(parent, child);
-    outcome->graft.contents = kind == LINK_NODE
-                                  ? (Contents){bounds, ((const Node *)target)->summary}
-                                  : leaf_contents(target, kind, bounds);
+    outcome->graft.contents = is_node(kind) ? (Contents){bounds, ((const Node *)target)->summary}
+                                            : leaf_contents(target, kind, bounds);
 }
 
 static void refit(const Salvage *salvage, Outcome children[BVH_WIDTH], Outcome *outcome) {
     Node *node = target_of(salvage, outcome->graft.link);
-    outcome->graft.contents = node_contents();
+    LinkKind kind = outcome->graft.link & LINK_KIND_MASK;
+    outcome->graft.contents = node_contents(kind);
     for (int i = 0; i < BVH_WIDTH; i++) {
         if (node->children[i] == LINK_DONE)
             continue;
@@ -180,8 +177,35 @@ static void refit(const Salvage *salvage, Outcome children[BVH_WIDTH], Outcome *
         contents_add_child(&outcome->graft.contents, &child->contents);
     }
     node->summary = outcome->graft.contents.summary;
-    if (outcome->motion != 0)
+    if (outcome->motion != 0 && kind == LINK_ORIENTED)
+        fit_slabs(NULL, salvage->lines, (OrientedNode *)node); // Instances never move with it.
+    else if (outcome->motion != 0)
         order_children(node);
+}
+
+// Loosens all that a salvaged subtree holds.
+static void loosen_subtree(Salvage *salvage, Link link) {
+    if (salvage->is_out_of_room) // Then leaves may still have their old numbers.
+        return;
+    LinkKind kind = link & LINK_KIND_MASK;
+    const void *target = target_of(salvage, link);
+    if (is_node(kind)) {
+        for (int i = 0; i < BVH_WIDTH; i++)
+            loosen_subtree(salvage, ((const Node *)target)->children[i]);
+    } else if (kind == LINK_INSTANCE) {
+        salvage_loosen(salvage, first_instance_number(salvage->geometry) +
+                                    ((const InstanceLeaf *)target)->instance);
+    } else if (kind != LINK_DONE) {
+        for (int lane = 0; lane < BVH_WIDTH; lane++)
+            salvage_loosen(salvage, ((const uint32_t *)target)[lane] & ~PRIMITIVE_FILTERED);
+    }
+}
+
+// The builder sees only a graft's box, which can't part slivers. So it gets them one by one.
+static void loosen_children(Salvage *salvage, const Node *node, const Outcome children[BVH_WIDTH]) {
+    for (int i = 0; i < BVH_WIDTH; i++)
+        if (node->children[i] != LINK_DONE && children[i].is_whole)
+            loosen_subtree(salvage, children[i].graft.link);
 }
 
 static void keep_grafts(Walker *walker, const Node *node, Outcome children[BVH_WIDTH]) {
@@ -226,10 +250,22 @@ static Outcome visit_node(Walker *walker, Link link, int depth, bool may_stay_wh
         is_first = false;
         must_rewrite |= child->is_rewritten;
     }
-    if (!outcome.is_whole)
+    LinkKind kind = link & LINK_KIND_MASK;
+    if (!outcome.is_whole && kind == LINK_ORIENTED) {
+        loosen_children(salvage, node, children);
+    } else if (!outcome.is_whole) {
         keep_grafts(walker, node, children);
-    else if (must_rewrite && make_writable(salvage, NODE_LINES, &outcome))
+    } else if (must_rewrite && make_writable(salvage, lines_of(kind), &outcome)) {
+        // A turn can tangle what was sound. What the builder has left tangled may stay so.
+        bool may_tangle = outcome.motion != 0 && kind == LINK_NODE && !leaves_overlap(node);
         refit(salvage, children, &outcome);
+        const Graft *graft = &outcome.graft;
+        if (may_tangle && has_tangled_leaves(salvage->lines, target_of(salvage, graft->link),
+                                             graft->contents.bounds)) {
+            loosen_subtree(salvage, graft->link);
+            return (Outcome){0};
+        }
+    }
     return outcome;
 }
 
@@ -237,7 +273,7 @@ static Outcome visit(Walker *walker, Link link, int depth) {
     LinkKind kind = link & LINK_KIND_MASK;
     if (kind == LINK_INSTANCE)
         return visit_instance(walker->salvage, link);
-    if (kind != LINK_NODE)
+    if (!is_node(kind))
         return visit_primitives(walker, link);
     if (walker->next_job && depth == JOB_DEPTH)
         return walker->next_job++->outcome;
@@ -254,7 +290,7 @@ typedef struct {
 
 // In the order in which the walk over the top meets them.
 static void list_jobs(Sharing *sharing, Link link, int depth) {
-    if ((link & LINK_KIND_MASK) != LINK_NODE)
+    if (!is_node(link & LINK_KIND_MASK))
         return;
     const Node *node = target_of(sharing->salvage, link);
     if (depth > 0 && depth < JOB_DEPTH &&
@@ -337,4 +373,16 @@ bool salvage_open_largest(Salvage *salvage, size_t more) {
                 return false;
     }
     return true;
+}
+
+void salvage_loosen_slivers(Salvage *salvage) {
+    GraftList *grafts = &salvage->grafts;
+    size_t kept = 0;
+    for (size_t i = 0; i < grafts->count; i++) {
+        if (is_slender_graft(salvage->lines, &grafts->items[i]))
+            loosen_subtree(salvage, grafts->items[i].link);
+        else
+            grafts->items[kept++] = grafts->items[i];
+    }
+    grafts->count = kept;
 }

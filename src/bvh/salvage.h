@@ -39,3 +39,6 @@ void salvage_parts(Salvage *salvage, Link root);
 // Replaces the world's largest grafts by their children, until there are about `more` more. False
 // when memory is out.
 bool salvage_open_largest(Salvage *salvage, size_t more);
+
+// Takes apart the grafts that are slivers, since the builder can orient only loose ones.
+void salvage_loosen_slivers(Salvage *salvage);

@@ -157,9 +157,13 @@ static void partition(Item *items, uint32_t begin, uint32_t end, Grid grid, Cut 
     sides[1] = run_measure(items, middle, end);
 }
 
-int run_halve(const Item *items, const Run *run, Run sides[2]) {
+uint32_t run_middle(const Run *run) {
     uint32_t half = run_length(run) / 2, whole_leaves = (half + BVH_WIDTH - 1) & -BVH_WIDTH;
-    uint32_t middle = run->begin + (run_length(run) > BVH_WIDTH ? whole_leaves : half);
+    return run->begin + (run_length(run) > BVH_WIDTH ? whole_leaves : half);
+}
+
+int run_halve(const Item *items, const Run *run, Run sides[2]) {
+    uint32_t middle = run_middle(run);
     sides[0] = run_measure(items, run->begin, middle);
     sides[1] = run_measure(items, middle, run->end);
     return 0;

@@ -85,7 +85,7 @@ typedef struct {
 
 static Link copy_subtree(Compactor *compactor, Link link) {
     LinkKind kind = link & LINK_KIND_MASK;
-    size_t line = compactor->used_lines, lines = kind == LINK_NODE ? NODE_LINES : leaf_lines(kind);
+    size_t line = compactor->used_lines, lines = lines_of(kind);
     void *copy = memcpy(compactor->to + line * BVH_LINE, link_target(compactor->from, link, kind),
                         lines * BVH_LINE);
     compactor->used_lines += lines;
@@ -95,7 +95,7 @@ static Link copy_subtree(Compactor *compactor, Link link) {
         leaf->root = compactor->trees[instance->prototype].root;
     }
     Node *node = copy;
-    for (int i = 0; kind == LINK_NODE && i < BVH_WIDTH; i++)
+    for (int i = 0; is_node(kind) && i < BVH_WIDTH; i++)
         if (node->children[i] != LINK_DONE)
             node->children[i] = copy_subtree(compactor, node->children[i]);
     return link_to(line, kind);
@@ -142,6 +142,7 @@ static bool graft_salvage(Salvage *salvage, Bvh *bvh) {
     const Geometry *geometry = salvage->geometry;
     if (!salvage_open_largest(salvage, grafts_to_add(salvage)))
         return false;
+    salvage_loosen_slivers(salvage);
     if (salvage->grafts.count > 0)
         qsort(salvage->grafts.items, salvage->grafts.count, sizeof(Graft), compare_grafts);
     Remains remains = {salvage->trees, (const uint64_t *)salvage->is_loose, salvage->grafts,

@@ -7,7 +7,14 @@ typedef struct {
     const Geometry *geometry;
     const Bvh *bvh;
     uint8_t *visits; // For each primitive, and then each instance.
-    size_t bytes;
+    size_t bytes, oriented_count;
+    // The slabs on the way down to here, as the two of one child after those of another.
+    struct {
+        Vec3 normal;
+        double low, high;
+    } slabs[2 * BVH_DEPTH * BVH_SLABS];
+    int slab_count;
+    Vec3 shift; // Of the instance that the walk is in.
 } Walk;
 
 static void assert_inside(Box inner, Box outer) {
@@ -18,9 +25,28 @@ static void assert_inside(Box inner, Box outer) {
 
 static Box walk_link(Walk *walk, Link link, int depth);
 
-static Box walk_node(Walk *walk, const Node *node, int depth) {
+static void enter_slabs(Walk *walk, const OrientedNode *oriented, int child) {
+    for (const Slabs *slabs = oriented->slabs; slabs < oriented->slabs + BVH_SLABS; slabs++) {
+        __auto_type slab = &walk->slabs[walk->slab_count++];
+        slab->normal =
+            vec3(slabs->normals[0][child], slabs->normals[1][child], slabs->normals[2][child]);
+        assert_near(vec3_length(slab->normal), 1, 1e-6);
+        slab->low = slabs->low[child] + vec3_dot(slab->normal, walk->shift);
+        slab->high = slabs->high[child] + vec3_dot(slab->normal, walk->shift);
+    }
+}
+
+static void assert_inside_slabs(const Walk *walk, Vec3 point) {
+    for (int i = 0; i < walk->slab_count; i++) {
+        double height = vec3_dot(walk->slabs[i].normal, vec3_add(point, walk->shift));
+        assert_true(height >= walk->slabs[i].low && height <= walk->slabs[i].high);
+    }
+}
+
+static Box walk_node(Walk *walk, const Node *node, bool is_oriented, int depth) {
     assert_in_range(depth, 0, BVH_DEPTH - 1);
-    walk->bytes += sizeof *node;
+    walk->bytes += is_oriented ? sizeof(OrientedNode) : sizeof *node;
+    walk->oriented_count += is_oriented;
     Box all = box_empty();
     for (int i = 0; i < BVH_WIDTH; i++) {
         Box box;
@@ -30,7 +56,10 @@ static Box walk_node(Walk *walk, const Node *node, int depth) {
         }
         if (box_is_empty(box))
             continue;
+        if (is_oriented)
+            enter_slabs(walk, (const OrientedNode *)node, i);
         Box contents = walk_link(walk, node->children[i], depth + 1);
+        walk->slab_count -= is_oriented ? BVH_SLABS : 0;
         assert_inside(contents, box);
         all = box_union(all, contents);
     }
@@ -57,6 +86,7 @@ static Box walk_triangles(Walk *walk, const TriangleLeaf *leaf) {
                 geometry->vertices.items[geometry->triangles.items[number].vertex[k]].position;
             for (int axis = 0; axis < 3; axis++)
                 assert_true(leaf->vertices[axis][k][i] == corner[axis]);
+            assert_inside_slabs(walk, vec3_load(corner));
             box = box_grow(box, vec3_load(corner));
         }
     }
@@ -86,8 +116,11 @@ static Box walk_instance(Walk *walk, const InstanceLeaf *leaf) {
     walk->bytes += sizeof *leaf;
     walk->visits[geometry->triangles.count + geometry->spheres.count + leaf->instance]++;
     const Affine *key = &geometry->keys.items[geometry->instances.items[leaf->instance].first_key];
-    Transform shift = transform_translate(vec3(key->m[0][3], key->m[1][3], key->m[2][3]));
-    return transform_box(&shift, walk_link(walk, leaf->root, 0));
+    walk->shift = vec3(key->m[0][3], key->m[1][3], key->m[2][3]);
+    Transform shift = transform_translate(walk->shift);
+    Box box = transform_box(&shift, walk_link(walk, leaf->root, 0));
+    walk->shift = vec3(0, 0, 0);
+    return box;
 }
 
 static Box walk_link(Walk *walk, Link link, int depth) {
@@ -95,15 +128,20 @@ static Box walk_link(Walk *walk, Link link, int depth) {
     assert_true(kind <= LINK_INSTANCE &&
                 link >> LINK_KIND_BITS < walk->bvh->lines.count / BVH_LINE);
     const void *target = link_target(walk->bvh->lines.items, link, kind);
-    return kind == LINK_NODE        ? walk_node(walk, target, depth)
+    return is_node(kind)            ? walk_node(walk, target, kind == LINK_ORIENTED, depth)
            : kind == LINK_TRIANGLES ? walk_triangles(walk, target)
            : kind == LINK_SPHERES   ? walk_spheres(walk, target)
                                     : walk_instance(walk, target);
 }
 
-// Checks that everything is in the tree once, inside its boxes, with no byte to spare, and that
-// threads change nothing. Frees the shapes, and returns the tree's bytes for each.
-static double check_tree(Shapes *shapes) {
+typedef struct {
+    double bytes_each; // For each shape.
+    size_t oriented_count;
+} TreeSize;
+
+// Checks that everything is in the tree once, inside its bounds, with no byte to spare, and that
+// threads change nothing. Frees the shapes.
+static TreeSize check_tree(Shapes *shapes) {
     Geometry geometry = geometry_of(shapes);
     size_t count = geometry.triangles.count + geometry.spheres.count + geometry.instances.count;
     Bvh bvh;
@@ -115,6 +153,7 @@ static double check_tree(Shapes *shapes) {
     for (size_t i = 0; i < count; i++)
         assert_int_equal(walk.visits[i], 1);
     assert_int_equal(walk.bytes, bvh_bytes(&bvh));
+    assert_int_equal(bvh.has_oriented, walk.oriented_count > 0);
 
     for (int threads = 2; threads <= 7; threads += 5) {
         Pool *pool = pool_create(threads);
@@ -129,7 +168,7 @@ static double check_tree(Shapes *shapes) {
     bvh_free(&bvh);
     free(walk.visits);
     shapes_free(shapes);
-    return (double)walk.bytes / (double)count;
+    return (TreeSize){(double)walk.bytes / (double)count, walk.oriented_count};
 }
 
 TEST(a_large_mesh_gets_a_sound_and_compact_tree) {
@@ -137,7 +176,7 @@ TEST(a_large_mesh_gets_a_sound_and_compact_tree) {
     begin_prototype(&shapes);
     add_floor(&shapes, -1, 1e5);
     add_ball(&shapes, vec3(0, 0, 0), 1, 180, 0.2);
-    assert_true(check_tree(&shapes) < 56);
+    assert_true(check_tree(&shapes).bytes_each < 56);
 }
 
 TEST(scattered_spheres_get_a_sound_and_compact_tree) {
@@ -146,7 +185,7 @@ TEST(scattered_spheres_get_a_sound_and_compact_tree) {
     begin_prototype(&shapes);
     for (int i = 0; i < 100000; i++)
         add_sphere(&shapes, random_in_cube(&random, 1), 0.01);
-    assert_true(check_tree(&shapes) < 36);
+    assert_true(check_tree(&shapes).bytes_each < 36);
 }
 
 TEST(many_prototypes_of_mixed_kinds_get_sound_trees) {
@@ -182,7 +221,7 @@ TEST(identical_triangles_with_alpha_are_split_evenly) {
     add_triangle(&shapes, vec3(0, 0, 0), vec3(1, 0, 0), vec3(0, 1, 0));
     for (int i = 1; i < 600000; i++)
         add_face(&shapes, 0, 1, 2);
-    assert_true(check_tree(&shapes) < 56);
+    assert_true(check_tree(&shapes).bytes_each < 56);
 }
 
 TEST(only_the_first_of_an_opaque_pile_stays) {
@@ -215,6 +254,70 @@ TEST(sizes_across_the_whole_range_of_floats_keep_the_depth_bounded) {
     check_tree(&shapes);
 }
 
+// A direction of zero stands for one at random.
+static void add_rods(Shapes *shapes, Random *random, int count, Vec3 direction, uint32_t sides) {
+    for (int i = 0; i < count; i++) {
+        Vec3 from = random_in_cube(random, 1), any = random_direction(random);
+        add_rod(shapes, from, vec3_add(from, vec3_length(direction) > 0 ? direction : any), 1e-3,
+                sides);
+    }
+}
+
+TEST(slivers_among_other_shapes_get_a_sound_and_compact_tree) {
+    Random random = {4};
+    Shapes shapes = {0};
+    begin_prototype(&shapes);
+    add_floor(&shapes, -3, 100);
+    add_ball(&shapes, vec3(0, 0, 0), 0.5, 30, 0.1);
+    add_rods(&shapes, &random, 1000, vec3(1, 1, 1), 6);
+    add_rods(&shapes, &random, 1000, vec3(0, 0, 0), 5);
+    for (int i = 0; i < 100; i++)
+        add_sphere(&shapes, random_in_cube(&random, 1), 0.05);
+    for (int i = 0; i < 200; i++) {
+        Transform shift = transform_translate(random_in_cube(&random, 0.1));
+        add_instance(&shapes, begin_prototype(&shapes), &shift, 1);
+        add_rods(&shapes, &random, i % 10 ? 1 : 20, vec3(0, 0, 0), 3 + i % 70);
+    }
+    TreeSize size = check_tree(&shapes);
+    assert_true(size.oriented_count > 500 && size.bytes_each < 110);
+}
+
+TEST(only_slivers_that_lie_askew_get_oriented_nodes) {
+    Random random = {5};
+    for (int is_askew = 0; is_askew < 2; is_askew++) {
+        Shapes shapes = {0};
+        begin_prototype(&shapes);
+        add_rods(&shapes, &random, 300, vec3(is_askew, 2, 0), 4);
+        assert_int_equal(check_tree(&shapes).oriented_count > 0, is_askew);
+    }
+}
+
+// Identical ones, ones that differ in their last bits, and ones that are lines.
+TEST(piles_of_slivers_get_sound_and_compact_trees) {
+    Random random = {6};
+    for (int kind = 0; kind < 3; kind++) {
+        Shapes shapes = {.part = PART_FILTERED};
+        begin_prototype(&shapes);
+        for (int i = 0; i < 20000; i++)
+            add_triangle(&shapes, random_in_cube(&random, kind == 1 ? 1e-7 : 0), vec3(1, 1, 1),
+                         kind == 2 ? vec3(0.5, 0.5, 0.5) : vec3(1e-3, 0, 0));
+        TreeSize size = check_tree(&shapes);
+        assert_true(size.oriented_count > 0 && size.bytes_each < 80);
+    }
+}
+
+TEST(slivers_across_the_whole_range_of_floats_keep_the_depth_bounded) {
+    Random random = {7};
+    Shapes shapes = {0};
+    begin_prototype(&shapes);
+    for (int i = 0; i < 20000; i++) {
+        double x = pow(10, -36 + i % 74);
+        Vec3 tip = vec3_scale(vec3_add(vec3(1, 1, 1), random_in_cube(&random, 0.1)), x);
+        add_triangle(&shapes, vec3(0, 0, 0), vec3(x / 1000, 0, 0), tip);
+    }
+    assert_true(check_tree(&shapes).oriented_count > 0);
+}
+
 TEST(a_zeroed_geometry_builds_and_a_zeroed_tree_frees) {
     Bvh bvh = {0};
     bvh_free(&bvh);
@@ -232,6 +335,10 @@ int main(void) {
         cmocka_unit_test(identical_triangles_with_alpha_are_split_evenly),
         cmocka_unit_test(only_the_first_of_an_opaque_pile_stays),
         cmocka_unit_test(sizes_across_the_whole_range_of_floats_keep_the_depth_bounded),
+        cmocka_unit_test(slivers_among_other_shapes_get_a_sound_and_compact_tree),
+        cmocka_unit_test(only_slivers_that_lie_askew_get_oriented_nodes),
+        cmocka_unit_test(piles_of_slivers_get_sound_and_compact_trees),
+        cmocka_unit_test(slivers_across_the_whole_range_of_floats_keep_the_depth_bounded),
         cmocka_unit_test(a_zeroed_geometry_builds_and_a_zeroed_tree_frees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

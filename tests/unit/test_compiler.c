@@ -330,16 +330,23 @@ TEST(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed) {
     close_studio(&studio);
 }
 
-// The area of the boxes below a node, which is in step with the work of a ray.
+// The area of the bounds below a node, which is in step with the work of a ray.
 static double area_below(const Bvh *bvh, Link link) {
-    if ((link & LINK_KIND_MASK) != LINK_NODE)
+    LinkKind kind = link & LINK_KIND_MASK;
+    if (!is_node(kind))
         return 0;
-    const Node *node = link_target(bvh->lines.items, link, LINK_NODE);
+    const Node *node = link_target(bvh->lines.items, link, kind);
     double area = 0;
     for (int i = 0; i < BVH_WIDTH; i++) {
         double size[3];
         for (int axis = 0; axis < 3; axis++)
             size[axis] = node->planes[axis][1][i] - node->planes[axis][0][i];
+        if (kind == LINK_ORIENTED) {
+            const Slabs *slabs = ((const OrientedNode *)node)->slabs;
+            size[2] = vec3_length(vec3(size[0], size[1], size[2]));
+            for (int k = 0; k < BVH_SLABS; k++)
+                size[k] = slabs[k].high[i] - slabs[k].low[i];
+        }
         if (node->children[i] != LINK_DONE)
             area += size[0] * size[1] + size[1] * size[2] + size[2] * size[0] +
                     area_below(bvh, node->children[i]);
@@ -385,6 +392,79 @@ TEST(a_shape_that_grows_from_a_line_gets_a_good_tree) {
         ir_render_destroy(make_render(&studio));
     }
     assert_tree_is_as_good_as_new(&studio, 1.2);
+    close_studio(&studio);
+}
+
+static void add_rods(Studio *studio, const char *shape, int count) {
+    for (int i = 0; i < count; i++)
+        set(studio, "objects.+", "{%s, material: %s, transform: [{translate: [%g, 0, %g]}]}", shape,
+            materials[choose(studio, 3)], between(studio, -0.5f, 0.5f),
+            between(studio, -0.5f, 0.5f));
+}
+
+#define ROD "type: cylinder, radius: 0.02, height: 6, segments: 6, caps: false"
+
+TEST(any_series_of_edits_to_slivers_gives_the_picture_of_a_new_compiler) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "camera", "{from: [0, 1, 7], at: [0, 1, 0]}");
+    set(&studio, "shapes.rod", "{type: cylinder, radius: 0.02, height: 6, segments: 300}");
+    for (; studio.object_count < 40; studio.object_count++) {
+        const char *const shapes[] = {
+            ROD, "type: cylinder, radius: 0.1, height: 5, segments: 150",
+            "type: instance, of: rod, transform_end: [{translate: [0, 1, 0]}]",
+            "type: instance, of: rod"};
+        add_rods(&studio, shapes[studio.object_count % 4], 1);
+        place(&studio, "objects.-1.transform");
+    }
+    ir_render *kept = NULL;
+    float expected[PICTURE_FLOATS], kept_expected[PICTURE_FLOATS];
+    for (int i = 0; i < 24; i++) {
+        edit_shapes(&studio);
+        ir_render *render = make_render(&studio);
+        assert_true(compiler_of(&studio)->world.bvh.has_oriented);
+        compile_afresh(&studio, expected);
+        assert_same_picture(&studio, render, expected);
+        if (kept)
+            assert_same_picture(&studio, kept, kept_expected);
+        kept = i % 2 ? NULL : make_render(&studio);
+        memcpy(kept_expected, expected, sizeof expected);
+    }
+    close_studio(&studio);
+}
+
+TEST(upright_rods_that_are_tilted_get_a_good_tree) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "stage.ground", "none");
+    add_rods(&studio, ROD, 200);
+    ir_render_destroy(make_render(&studio));
+    for (int i = 0; i < 200; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "objects.%d.transform", i);
+        set(&studio, path, "[{rotate: [1, 0, 1, 50]}, {translate: [%g, 0, %g]}]",
+            between(&studio, -0.5f, 0.5f), between(&studio, -0.5f, 0.5f));
+    }
+    assert_tree_is_as_good_as_new(&studio, 1.5);
+    close_studio(&studio);
+}
+
+// As one shape, whose tree is refitted.
+TEST(a_pipe_keeps_a_good_tree_as_it_turns) {
+    Studio studio;
+    open_studio(&studio, 1);
+    set(&studio, "stage.ground", "none");
+    set(&studio, "objects.+",
+        "{type: cylinder, radius: 0.2, height: 9, segments: 2000, caps: false}");
+    ir_render_destroy(make_render(&studio));
+    for (int degrees = 40; degrees <= 60; degrees += 10) {
+        set(&studio, "objects.0.transform", "[{rotate: [1, 0, 1, %d]}]", degrees);
+        float expected[PICTURE_FLOATS];
+        ir_render *render = make_render(&studio);
+        compile_afresh(&studio, expected);
+        assert_same_picture(&studio, render, expected);
+    }
+    assert_tree_is_as_good_as_new(&studio, 1.5);
     close_studio(&studio);
 }
 
@@ -564,6 +644,9 @@ int main(void) {
         cmocka_unit_test(an_edit_adds_little_to_the_trees_and_what_it_leaves_behind_is_freed),
         cmocka_unit_test(many_moves_leave_a_good_tree),
         cmocka_unit_test(a_shape_that_grows_from_a_line_gets_a_good_tree),
+        cmocka_unit_test(any_series_of_edits_to_slivers_gives_the_picture_of_a_new_compiler),
+        cmocka_unit_test(upright_rods_that_are_tilted_get_a_good_tree),
+        cmocka_unit_test(a_pipe_keeps_a_good_tree_as_it_turns),
         cmocka_unit_test(a_town_in_one_piece_keeps_its_precision_at_survey_coordinates),
         cmocka_unit_test(an_object_that_is_most_of_the_scene_becomes_an_instance_once_it_has_moved),
         cmocka_unit_test(identical_shapes_are_instanced_where_copies_would_be_large),

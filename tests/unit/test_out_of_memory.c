@@ -364,6 +364,8 @@ static ir_status furnish(Work *work) {
     static const char *const edits[][2] = {
         {"materials.brushed", "{type: metal, roughness: 0.3, anisotropy: 0.5}"},
         {"objects.ring", "{type: torus, segments: 12, material: brushed}"},
+        {"objects.pipe", "{type: cylinder, radius: 0.02, height: 4, segments: 64, caps: false, "
+                         "transform: [{rotate: [1, 0, 1, 50]}]}"},
         {"objects.blur", "{type: box, transform_end: [{translate: [0, 1, 0]}]}"},
         {"objects.lamp", "{type: quad, center: [0, 3, 0], material: {type: emissive}}"},
         {NULL}};
@@ -371,8 +373,10 @@ static ir_status furnish(Work *work) {
 }
 
 static ir_status move_things(Work *work) {
-    static const char *const edits[][2] = {
-        {"objects.ring.center", "[1, 0, 0]"}, {"objects.lamp.center", "[1, 3, 0]"}, {NULL}};
+    static const char *const edits[][2] = {{"objects.ring.center", "[1, 0, 0]"},
+                                           {"objects.pipe.center", "[0, 1, 0]"},
+                                           {"objects.lamp.center", "[1, 3, 0]"},
+                                           {NULL}};
     return set_all(work, edits);
 }
 

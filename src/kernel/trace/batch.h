@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernel/trace/leaf_hits.h"
+#include "kernel/trace/slabs.h"
 
 typedef enum { CLOSEST_HIT, ANY_HIT } Query;
 
@@ -30,7 +31,7 @@ INLINE void append_where(const Tracer *tracer, Queue *queue, uint32_t *count, vi
     *count += count_lanes(bits);
 }
 
-#define FOR_KINDS(kind) _Pragma("GCC unroll 6") for (int kind = 0; (kind) < LINK_KINDS; (kind)++)
+#define FOR_KINDS(kind) _Pragma("GCC unroll 7") for (int kind = 0; (kind) < LINK_KINDS; (kind)++)
 
 // `kinds` has a bit for each kind to look for. Lanes past the end get a tag that is no kind's.
 INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
@@ -41,10 +42,12 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
         vint links = load_ints(tracer->moved.links + i);
         vint cursors = load_ints(tracer->moved.cursors + i);
         vint tags = (links | (lane_numbers() >= (int32_t)(moved - i))) & LINK_KIND_MASK;
-        FOR_KINDS (kind)
-            if (kinds >> kind & 1)
-                append_where(tracer, &tracer->waiting[kind], &counts[kind], links, cursors,
-                             mask_bits(tags == kind));
+        FOR_KINDS (kind) {
+            unsigned bits = mask_bits(tags == kind);
+            // Most scenes that have oriented nodes have very few, so that branch is predictable.
+            if ((kinds >> kind & 1) && (kind != LINK_ORIENTED || bits))
+                append_where(tracer, &tracer->waiting[kind], &counts[kind], links, cursors, bits);
+        }
     }
     FOR_KINDS (kind)
         if (kinds >> kind & 1)
@@ -53,14 +56,21 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
 }
 
 // Sorts the moved rays into the queues, looking only for kinds of link that the scene has.
-static inline void route_moved(Tracer *tracer) {
-    enum { PLAIN = 1 << LINK_NODE | 1 << LINK_TRIANGLES | 1 << LINK_DONE };
+INLINE void route_with(Tracer *tracer, unsigned node_kinds) {
+    unsigned plain = node_kinds | 1 << LINK_TRIANGLES | 1 << LINK_DONE;
     if (tracer->bvh.has_instances)
-        route_kinds(tracer, (1 << LINK_KINDS) - 1);
+        route_kinds(tracer, plain | 1 << LINK_SPHERES | 1 << LINK_INSTANCE | 1 << LINK_LEAVE);
     else if (tracer->bvh.has_spheres)
-        route_kinds(tracer, PLAIN | 1 << LINK_SPHERES);
+        route_kinds(tracer, plain | 1 << LINK_SPHERES);
     else
-        route_kinds(tracer, PLAIN);
+        route_kinds(tracer, plain);
+}
+
+static inline void route_moved(Tracer *tracer) {
+    if (tracer->bvh.has_oriented)
+        route_with(tracer, 1 << LINK_NODE | 1 << LINK_ORIENTED);
+    else
+        route_with(tracer, 1 << LINK_NODE);
 }
 
 // Prepares the next rays of the list, across lanes.
@@ -132,6 +142,31 @@ INLINE void node_pass(Tracer *tracer, Query query) {
     for (size_t i = count - lag; i < count; i++)
         pop_link(tracer, lines, i, queue->cursors[i]);
     tracer->moved.count = (uint32_t)count;
+    queue->count = 0;
+}
+
+INLINE void oriented_pass(Tracer *tracer, Query query) {
+    Queue *queue = &tracer->waiting[LINK_ORIENTED];
+    const char *lines = tracer->bvh.lines.items;
+    size_t count = queue->count, moved = tracer->moved.count;
+    for (size_t i = 0; i < count; i++)
+        prefetch_slabs(lines, queue->links[i]);
+    for (size_t i = 0; i < count; i++) {
+        Cursor cursor = queue->cursors[i];
+        const OrientedNode *oriented = link_target(lines, queue->links[i], LINK_ORIENTED);
+        const Node *node = &oriented->node;
+        const PreparedRay *prepared = &slot_of(tracer, cursor)->prepared;
+        Crossings crossings = cross_children(node, prepared, prepared->inverse);
+        cross_slabs(oriented, prepared, &crossings);
+        Link *links = tracer->stack_links + top_of(cursor);
+        queue->cursors[i] +=
+            query == ANY_HIT ? push_children_unordered(&tracer->compressor, node, &crossings, links)
+                             : push_children_sorted(node, &crossings, links,
+                                                    tracer->stack_distances + top_of(cursor));
+    }
+    for (size_t i = 0; i < count; i++)
+        pop_link(tracer, lines, moved + i, queue->cursors[i]);
+    tracer->moved.count += queue->count;
     queue->count = 0;
 }
 
@@ -260,6 +295,8 @@ INLINE void trace_batch(Tracer *tracer, const Ray *rays, const uint32_t *list, u
     for (refill_slots(tracer); done->count < SLOTS; refill_slots(tracer)) {
         node_pass(tracer, query);
         route_moved(tracer);
+        if (tracer->waiting[LINK_ORIENTED].count)
+            oriented_pass(tracer, query);
         if (is_due(tracer, LINK_TRIANGLES))
             hit_pass(tracer, leaf_pass(tracer, LINK_TRIANGLES), LINK_TRIANGLES, query);
         if (is_due(tracer, LINK_SPHERES))

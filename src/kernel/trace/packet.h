@@ -4,7 +4,7 @@
 // that no ray can hit are culled all at once, and each of the others meets all the rays at once.
 #pragma once
 
-#include "kernel/trace/beam.h"
+#include "kernel/trace/slabs.h"
 #include "kernel/trace/tracer.h"
 
 enum {
@@ -147,6 +147,13 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
             top += push_children(&tracer->compressor, node, &crossings,
                                  node->order[beam.prepared.octant], tracer->stack_links + top,
                                  tracer->stack_distances + top);
+        } else if (kind == LINK_ORIENTED) {
+            const OrientedNode *oriented = link_target(lines, link, LINK_ORIENTED);
+            Crossings crossings =
+                cross_children(&oriented->node, &beam.prepared, beam.exit_inverse);
+            cross_slabs_with_beam(oriented, &beam, &crossings);
+            top += push_children_sorted(&oriented->node, &crossings, tracer->stack_links + top,
+                                        tracer->stack_distances + top);
         } else {
             if (kind == LINK_TRIANGLES) {
                 packet_triangles(tracer, packet, &beam, link_target(lines, link, LINK_TRIANGLES));

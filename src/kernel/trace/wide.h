@@ -8,6 +8,7 @@
 enum { GROUPS = BVH_WIDTH / LANES, EVERY_LANE = (1 << LANES) - 1 };
 #define FOR_GROUPS(group) _Pragma("GCC unroll 2") for (int group = 0; (group) < GROUPS; (group)++)
 #define FOR_AXES(axis) _Pragma("GCC unroll 3") for (int axis = 0; (axis) < 3; (axis)++)
+#define FOR_SLABS(slab) _Pragma("GCC unroll 2") for (int slab = 0; (slab) < BVH_SLABS; (slab)++)
 
 INLINE vint load_int_group(const void *eight, int group) {
     return load_ints((const char *)eight + sizeof(vint) * group);
@@ -145,6 +146,53 @@ INLINE uint32_t push_children(const Compressor *compressor, const Node *node,
 #endif
 }
 
+#if defined(ISA_AVX2)
+// One layer of a sorting network. Each lane meets the one that the indices name, and those in the
+// mask `lesser` keep the lesser key.
+#define EXCHANGE(keys, lesser, ...)                                                                \
+    (vint) _mm256_blend_epi32(                                                                     \
+        (__m256i)max_int(keys, __builtin_shufflevector(keys, keys, __VA_ARGS__)),                  \
+        (__m256i)min_int(keys, __builtin_shufflevector(keys, keys, __VA_ARGS__)), lesser)
+#endif
+
+// The same from far to near, for children that cross each other and so have no order of their own.
+INLINE uint32_t push_children_sorted(const Node *node, const Crossings *crossings, Link *links,
+                                     int32_t *distances) {
+#if defined(ISA_AVX2)
+    vint entry = crossings->entry[0], missed = entry > crossings->exit[0];
+    vint keys = (entry & ~DISTANCE_SLACK) | lane_numbers() | missed;
+    // Batcher's bitonic sort.
+    keys = EXCHANGE(keys, 0xaa, 1, 0, 3, 2, 5, 4, 7, 6);
+    keys = EXCHANGE(keys, 0xcc, 3, 2, 1, 0, 7, 6, 5, 4);
+    keys = EXCHANGE(keys, 0xaa, 1, 0, 3, 2, 5, 4, 7, 6);
+    keys = EXCHANGE(keys, 0xf0, 7, 6, 5, 4, 3, 2, 1, 0);
+    keys = EXCHANGE(keys, 0xcc, 2, 3, 0, 1, 6, 7, 4, 5);
+    keys = EXCHANGE(keys, 0xaa, 1, 0, 3, 2, 5, 4, 7, 6);
+    store_ints(distances, keys);
+    store_ints(links, permute_lanes(load_ints(node->children), keys));
+    return count_lanes(mask_bits(missed) ^ EVERY_LANE);
+#else
+    uint32_t count = 0;
+    int32_t entry[BVH_WIDTH];
+    unsigned crossed = 0;
+    FOR_GROUPS (group) {
+        store_ints(entry + group * LANES, crossings->entry[group]);
+        crossed |= mask_bits(crossings->entry[group] <= crossings->exit[group]) << group * LANES;
+    }
+    for (; crossed; crossed &= crossed - 1) {
+        int child = __builtin_ctz(crossed);
+        uint32_t at = count++;
+        for (; at > 0 && distances[at - 1] < entry[child]; at--) {
+            links[at] = links[at - 1];
+            distances[at] = distances[at - 1];
+        }
+        links[at] = node->children[child];
+        distances[at] = entry[child];
+    }
+    return count;
+#endif
+}
+
 // The same in any order and without distances, for rays that stop at their first hit.
 INLINE uint32_t push_children_unordered(const Compressor *compressor, const Node *node,
                                         const Crossings *crossings, Link *links) {
@@ -164,4 +212,12 @@ INLINE void prefetch_link(const char *lines, Link link) {
 #pragma GCC unroll 5
     for (size_t offset = 0; offset < sizeof(TriangleLeaf); offset += BVH_LINE)
         __builtin_prefetch(target + offset);
+}
+
+// The rest of an oriented node.
+INLINE void prefetch_slabs(const char *lines, Link link) {
+    const OrientedNode *oriented = link_target(lines, link, LINK_ORIENTED);
+#pragma GCC unroll 5
+    for (size_t offset = 0; offset < sizeof oriented->slabs; offset += BVH_LINE)
+        __builtin_prefetch((const char *)oriented->slabs + offset);
 }
