@@ -9,12 +9,23 @@ typedef struct {
     Vec3 eye, target;
     Vec3 lamp; // Shadow rays go to a cube around it.
     double lamp_reach;
+    bool is_slow; // For some tracer, so that fewer rays are recorded.
 } Stage;
 
 typedef struct {
     const char *name;
     bool (*make)(Stage *stage); // False, having said why, if its model can't be read.
+    // For a scene of slivers: the same things, each turned to lie along an axis. Else NULL.
+    bool (*make_aligned)(Stage *stage);
 } Subject;
+
+// The scenes of slivers.
+bool make_rods(Stage *stage), make_aligned_rods(Stage *stage);
+bool make_sticks(Stage *stage);
+bool make_placed_sticks(Stage *stage), make_aligned_placed_sticks(Stage *stage);
+bool make_truss(Stage *stage), make_aligned_truss(Stage *stage);
+bool make_cables(Stage *stage), make_aligned_cables(Stage *stage);
+bool make_pipes(Stage *stage), make_aligned_pipes(Stage *stage);
 
 extern const Subject subjects[];
 extern const size_t subject_count;
@@ -33,7 +44,7 @@ typedef struct {
     void (*stop)(void *self);
 } Contender;
 
-extern const Contender irradia_contender, embree_contender;
+extern const Contender irradia_contender, embree_contender, embree_splitting_contender;
 extern const char embree_version[];
 
 typedef struct {
@@ -48,3 +59,7 @@ typedef struct {
 } Workload;
 
 Workload record_workload(const Stage *stage, const Contender *contender, void *self);
+void workload_free(Workload *workload);
+
+// Whether the ray passes within rounding of an edge of the triangle that it hit. In doubles.
+bool grazes_edge(const Shapes *shapes, const Ray *ray, const Hit *hit);

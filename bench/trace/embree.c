@@ -1,4 +1,5 @@
-// Embree with its default settings, one ray at a time, as renderers commonly call it.
+// Embree, one ray at a time, as renderers commonly call it. It has its default settings, or else
+// the high-quality build, which splits triangles.
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -21,6 +22,7 @@ enum { ID_TRIANGLES, ID_SPHERES, ID_FIRST_INSTANCE };
 
 typedef struct {
     RTCDevice device;
+    enum RTCBuildQuality quality;
     LIST(RTCScene) scenes; // One for each prototype.
     const Geometry *geometry;
     size_t vertex_count;
@@ -40,6 +42,13 @@ static void *start(int threads) {
     if (!peer || !(peer->device = rtcNewDevice(settings)))
         abort();
     rtcSetDeviceMemoryMonitorFunction(peer->device, count_bytes, peer);
+    peer->quality = RTC_BUILD_QUALITY_MEDIUM;
+    return peer;
+}
+
+static void *start_splitting(int threads) {
+    Peer *peer = start(threads);
+    peer->quality = RTC_BUILD_QUALITY_HIGH;
     return peer;
 }
 
@@ -52,6 +61,7 @@ static void attach(RTCScene scene, RTCGeometry shape, unsigned id) {
 static RTCScene make_scene(const Peer *peer, const Prototype *prototype) {
     const Geometry *geometry = peer->geometry;
     RTCScene scene = rtcNewScene(peer->device);
+    rtcSetSceneBuildQuality(scene, peer->quality);
     if (prototype->triangle_count > 0) {
         const Triangle *triangles = geometry->triangles.items + prototype->first_triangle;
         RTCGeometry mesh = rtcNewGeometry(peer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -142,3 +152,4 @@ static void stop(void *self) {
 }
 
 const Contender embree_contender = {start, build, bytes, trace, clear, stop};
+const Contender embree_splitting_contender = {start_splitting, build, bytes, trace, clear, stop};

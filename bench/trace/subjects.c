@@ -108,5 +108,11 @@ const Subject subjects[] = {{"sponza", make_sponza},
                             {"dragon", make_dragon},
                             {"balls", make_balls},
                             {"instances", make_instances},
-                            {"spheres", make_spheres}};
+                            {"spheres", make_spheres},
+                            {"rods", make_rods, make_aligned_rods},
+                            {"sticks", make_sticks, make_aligned_rods},
+                            {"placed-sticks", make_placed_sticks, make_aligned_placed_sticks},
+                            {"truss", make_truss, make_aligned_truss},
+                            {"cables", make_cables, make_aligned_cables},
+                            {"pipes", make_pipes, make_aligned_pipes}};
 const size_t subject_count = COUNT_OF(subjects);

@@ -6,7 +6,8 @@ enum {
     HEIGHT = 720,
     TILE = 16,
     SAMPLES = 16,
-    TILE_STEP = 23, // One tile in this many is rendered.
+    TILE_STEP = 23,       // One tile in this many is rendered.
+    SLOW_TILE_STEP = 193, // The same in a slow scene, which also gets only one batch of each.
     BOUNCES = 4,
 };
 
@@ -14,6 +15,8 @@ enum {
 // Rays leave a surface from this far off it, as a share of their coordinates: enough for both
 // tracers to agree that it is behind them.
 #define OFFSET 2e-5
+// How far a test in floats may move a ray against an edge, as a share of their coordinates.
+#define ROUNDING 0x1p-21
 
 typedef struct {
     const Stage *stage;
@@ -47,7 +50,7 @@ typedef struct {
     Vec3 point, normal;
 } Surface;
 
-static Surface surface_at(const Shapes *shapes, const Ray *ray, const Hit *hit) {
+static Transform pose_of(const Shapes *shapes, const Hit *hit) {
     Transform pose = transform_identity();
     if (hit->instance != NO_INSTANCE)
         for (int row = 0; row < 3; row++)
@@ -55,14 +58,39 @@ static Surface surface_at(const Shapes *shapes, const Ray *ray, const Hit *hit) 
                 pose.m[row][column] =
                     shapes->keys.items[shapes->instances.items[hit->instance].first_key]
                         .m[row][column];
+    return pose;
+}
+
+static void find_corners(const Shapes *shapes, const Hit *hit, Vec3 corners[3]) {
+    Transform pose = pose_of(shapes, hit);
+    for (int k = 0; k < 3; k++) {
+        uint32_t vertex = shapes->triangles.items[hit->primitive].vertex[k];
+        corners[k] = transform_point(&pose, vec3_load(shapes->vertices.items[vertex].position));
+    }
+}
+
+bool grazes_edge(const Shapes *shapes, const Ray *ray, const Hit *hit) {
+    if (hit->primitive >= shapes->triangles.count)
+        return false;
+    Vec3 corners[3], origin = vec3_load(ray->origin);
+    find_corners(shapes, hit, corners);
+    for (int k = 0; k < 3; k++) {
+        Vec3 edge = vec3_sub(corners[(k + 1) % 3], corners[k]);
+        Vec3 across = vec3_normalize(vec3_cross(edge, vec3_load(ray->direction)));
+        double gap = fabs(vec3_dot(across, vec3_sub(corners[k], origin)));
+        if (gap < ROUNDING * (vec3_length(origin) + vec3_length(corners[k])))
+            return true;
+    }
+    return false;
+}
+
+static Surface surface_at(const Shapes *shapes, const Ray *ray, const Hit *hit) {
+    Transform pose = pose_of(shapes, hit);
     Vec3 direction = vec3_load(ray->direction), normal;
     Vec3 point = vec3_add(vec3_load(ray->origin), vec3_scale(direction, hit->t));
     if (hit->primitive < shapes->triangles.count) {
         Vec3 corners[3];
-        for (int k = 0; k < 3; k++) {
-            uint32_t vertex = shapes->triangles.items[hit->primitive].vertex[k];
-            corners[k] = transform_point(&pose, vec3_load(shapes->vertices.items[vertex].position));
-        }
+        find_corners(shapes, hit, corners);
         normal = vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
     } else {
         const Sphere *sphere = &shapes->spheres.items[hit->primitive - shapes->triangles.count];
@@ -107,8 +135,10 @@ static uint32_t record_bounce(Recorder *recorder, RayKind kind, Ray *rays, uint3
 
 Workload record_workload(const Stage *stage, const Contender *contender, void *self) {
     Recorder recorder = {stage, contender, self};
-    for (int tile = 0; tile < (WIDTH / TILE) * (HEIGHT / TILE); tile += TILE_STEP) {
-        for (int first = 0; first < TILE * TILE * SAMPLES; first += BATCH_RAYS) {
+    int step = stage->is_slow ? SLOW_TILE_STEP : TILE_STEP;
+    int samples = stage->is_slow ? BATCH_RAYS : TILE * TILE * SAMPLES;
+    for (int tile = 0; tile < (WIDTH / TILE) * (HEIGHT / TILE); tile += step) {
+        for (int first = 0; first < samples; first += BATCH_RAYS) {
             Ray rays[BATCH_RAYS];
             uint32_t count = BATCH_RAYS;
             for (int i = 0; i < BATCH_RAYS; i++)
@@ -118,4 +148,9 @@ Workload record_workload(const Stage *stage, const Contender *contender, void *s
         }
     }
     return recorder.workload;
+}
+
+void workload_free(Workload *workload) {
+    list_free(&workload->rays);
+    list_free(&workload->calls);
 }
