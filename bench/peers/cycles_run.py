@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy  # type: ignore[import-not-found]
 import numpy as np
 
-from peers.cycles_scene import build
+from peers.cycles_scene import SCENE_CHOICES, build
 from peers.job import Frame, Job, Render, serve
 from peers.portable import Floats, Scene
 
@@ -25,7 +25,7 @@ def configure(scene: Scene, job: Job) -> None:
     cycles.pixel_filter_type = "BOX"
     for kind in ("max", "diffuse", "glossy", "transmission"):
         setattr(cycles, f"{kind}_bounces", scene.bounces - 1)  # Its 0 is direct light.
-    for name in job.choices.keys() - {"area_lights", "point_lights"}:
+    for name in job.choices.keys() - SCENE_CHOICES:
         setattr(cycles, name, job.choices[name])
 
 

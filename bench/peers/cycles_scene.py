@@ -17,6 +17,7 @@ from peers.portable import Color, Floats, Mesh, Part, Scene, Sun
 TO_BLENDER = np.array([[0, 0, -1, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 IDENTITY = np.eye(4)
 GLASS_SUBDIVISIONS, BULB_SUBDIVISIONS = 4, 2  # 1,280 faces, and 80.
+SCENE_CHOICES = {"area_lights", "point_lights", "glass_subdivisions", "shadow_caustics"}
 
 
 def place(data: Any, matrix: Floats = IDENTITY) -> Any:
@@ -135,6 +136,17 @@ def set_camera(scene: Scene) -> None:
     bpy.context.scene.camera = place(camera, scene.camera.matrix)
 
 
+def enable_shadow_caustics() -> None:
+    """Manifold next event estimation, from every light through all glass to everything else."""
+    for made in bpy.data.objects:
+        if made.type == "LIGHT":
+            made.data.cycles.is_caustics_light = True
+        elif made.type == "MESH":
+            is_glass = made.data.materials[0].name.startswith("glass")
+            made.cycles.is_caustics_caster = is_glass
+            made.cycles.is_caustics_receiver = not is_glass
+
+
 def build(scene: Scene, job: Job) -> None:
     @cache
     def material(number: int) -> Any:
@@ -155,7 +167,8 @@ def build(scene: Scene, job: Job) -> None:
         elif radiance:
             place_balls(spheres, material(number), BULB_SUBDIVISIONS)
         elif scene.materials[number].type == "glass":  # Points cannot be hit from inside.
-            place_balls(spheres, material(number), GLASS_SUBDIVISIONS)
+            subdivisions = int(job.choices.get("glass_subdivisions", GLASS_SUBDIVISIONS))
+            place_balls(spheres, material(number), subdivisions)
         else:
             place_points(spheres, material(number))
     for prototype in scene.prototypes:
@@ -166,3 +179,5 @@ def build(scene: Scene, job: Job) -> None:
         place_sun(sun)
     if scene.panorama is not None:
         set_world(scene.panorama)
+    if job.choices.get("shadow_caustics"):
+        enable_shadow_caustics()

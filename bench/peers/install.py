@@ -15,9 +15,11 @@ class Peer:
     name: str
     requirements: tuple[str, ...]
     python_version: str | None = None  # For one that is built for a single version.
+    preload: str | None = None  # The pattern of a library of its own that must be loaded first.
 
 
 CYCLES = Peer("cycles", ("bpy==5.3.1",), "3.13")
+LUXCORE = Peer("luxcore", ("pyluxcore==2.11.2", "numpy"), preload="libtbbmalloc_proxy*")
 MITSUBA = Peer("mitsuba", ("mitsuba==3.9.1", "numpy", "pillow"))
 
 
@@ -42,6 +44,13 @@ def install(peer: Peer) -> Path:
         subprocess.run([python, "-m", "pip", "install", "--quiet", *peer.requirements], check=True)
         receipt.write_text(wanted)
     return python
+
+
+def preloads(peer: Peer) -> dict[str, str]:
+    """For the environment of the installed peer's process."""
+    if not peer.preload:
+        return {}
+    return {"LD_PRELOAD": str(next((CACHE / peer.name).rglob(peer.preload)))}
 
 
 def enter(peer: Peer) -> None:

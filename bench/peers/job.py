@@ -11,7 +11,7 @@ import numpy as np
 
 from peers.portable import Floats
 
-Choices = dict[str, str | int | bool]
+Choices = dict[str, str | float | bool]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Frame:
     spp: int
     seconds: float  # Of rendering alone.
     setup_seconds: float  # What else it took: building trees, and compiling.
+
+    @property
+    def total_seconds(self) -> float:
+        return self.seconds + self.setup_seconds
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,9 @@ def race(case: Case, job: Job, options: argparse.Namespace) -> dict[str, Run]:
             run = (
                 Irradia(options.build, settings).run(case, job)
                 if renderer == IRRADIA
-                else run_peer(renderer, replace(job, choices=best_choices(renderer, case.name)))
+                else run_peer(
+                    PEERS[renderer], replace(job, choices=best_choices(renderer, case.name))
+                )
             )
             store.write_bytes(pickle.dumps(run))
         if store.exists():

@@ -145,5 +145,6 @@ class Builder:
     def whole(self) -> Node:
         depths = {"max_depth": self.scene.bounces + 1, "rr_depth": self.job.choices["rr_depth"]}
         items = {f"item{i}": item for i, item in enumerate(self.shapes() + self.distant_lights())}
-        root = {"type": "scene", "integrator": {"type": "path"} | depths}
+        integrator = {"type": self.job.choices.get("integrator", "path")} | depths
+        root = {"type": "scene", "integrator": integrator}
         return root | self.bsdfs | items | self.instances()

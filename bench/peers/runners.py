@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from peers.install import CYCLES, MITSUBA, install
+from peers.install import CYCLES, MITSUBA, Peer, install, preloads
 from peers.job import Frame, Job, Run, render_frames
 from peers.portable import Floats
 from peers.scenes import ROOT, Case
@@ -42,9 +42,10 @@ class Irradia:
     build: Path
     extra_settings: dict[str, object]
 
-    def compile(self) -> None:
+    def compile(self, *more_targets: str) -> None:
+        targets = "bench_peers", *more_targets
         output_of("cmake", "-S", ROOT, "-B", self.build, "-DIRRADIA_BENCH=ON")
-        output_of("cmake", "--build", self.build, "--parallel", 2, "--target", "bench_peers")
+        output_of("cmake", "--build", self.build, "--parallel", 2, "--target", *targets)
 
     def call(self, command: str, output: Path, case: Case, job: Job, seed: int = 0) -> str:
         settings = case.settings | {
@@ -68,12 +69,12 @@ class Irradia:
             one = replace(job, spp=spp)
             answer = json.loads(self.call("render", picture, case, one, seed))
             stats = answer["stats"]
-            seconds = (
-                answer["cpu_seconds"] / job.threads
-                if job.uses_cpu_time
-                else stats["render_seconds"]
-            )
-            setup = stats["build_seconds"] + stats["prepare_seconds"]
+            if job.uses_cpu_time:
+                seconds = answer["cpu_seconds"] / job.threads
+                setup = answer["setup_cpu_seconds"] / job.threads
+            else:
+                seconds = stats["render_seconds"]
+                setup = stats["build_seconds"] + stats["prepare_seconds"]
             return Frame(read_pfm(picture), spp, seconds, setup), stats
 
     def run(self, case: Case, job: Job) -> Run:
@@ -91,11 +92,12 @@ class Irradia:
         return Run(version, {}, frames, timed_picture, *costs)
 
 
-def run_peer(name: str, job: Job) -> Run:
+def run_peer(peer: Peer, job: Job) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "job.pickle"
         path.write_bytes(pickle.dumps(job))
-        environment = os.environ | {"PYTHONPATH": str(ROOT / "bench")}
-        output_of(install(PEERS[name]), "-m", f"peers.{name}_run", path, environment=environment)
+        python = install(peer)
+        environment = os.environ | {"PYTHONPATH": str(ROOT / "bench")} | preloads(peer)
+        output_of(python, "-m", f"peers.{peer.name}_run", path, environment=environment)
         run: Run = pickle.loads(path.read_bytes())
         return run

@@ -4,7 +4,8 @@
 //     peers-tool export FOLDER  THREADS SCENE [PATH VALUE]...
 //
 // `render` does what the command line does, and prints its statistics with the CPU time of the
-// render alone. `export` dumps the scene as Irradia has compiled it.
+// render alone, and of its set-up after loading. `export` dumps the scene as Irradia has compiled
+// it.
 #include <string.h>
 #include <time.h>
 
@@ -13,29 +14,36 @@
 
 enum { COMMAND = 1, OUTPUT, THREADS, SCENE, FIRST_SETTING };
 
-static bool load(ir_context *context, int count, char **words, ir_render **render) {
+static double seconds_between(clock_t start, clock_t end) {
+    return (double)(end - start) / CLOCKS_PER_SEC;
+}
+
+static bool load(ir_context *context, int count, char **words, ir_render **render,
+                 clock_t *loaded) {
     ir_scene *scene = NULL;
     bool ok = ir_context_set(context, "threads", words[THREADS]) == IR_OK &&
               ir_scene_create(context, &scene) == IR_OK &&
               ir_scene_load(scene, words[SCENE]) == IR_OK;
     for (int i = FIRST_SETTING; ok && i < count; i += 2)
         ok = ir_scene_set(scene, words[i], words[i + 1]) == IR_OK;
+    *loaded = clock();
     ok = ok && ir_render_create(scene, render) == IR_OK;
     ir_scene_destroy(scene);
     return ok;
 }
 
-static bool render_to(ir_render *render, const char *path) {
+static bool render_to(ir_render *render, const char *path, clock_t loaded) {
     if (ir_render_advance(render, 0) != IR_OK) // Finishes the set-up.
         return false;
     clock_t start = clock();
     if (ir_render_run(render) != IR_OK)
         return false;
-    double cpu_seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+    double cpu_seconds = seconds_between(start, clock());
     const char *stats;
     if (ir_render_save(render, path) != IR_OK || ir_render_stats(render, &stats) != IR_OK)
         return false;
-    printf("{\"cpu_seconds\": %f, \"stats\": %s}\n", cpu_seconds, stats);
+    printf("{\"cpu_seconds\": %f, \"setup_cpu_seconds\": %f, \"stats\": %s}\n", cpu_seconds,
+           seconds_between(loaded, start), stats);
     return true;
 }
 
@@ -48,9 +56,10 @@ int main(int count, char **words) {
     }
     ir_context *context = ir_context_create();
     ir_render *render = NULL;
-    bool ok = context && load(context, count, words, &render) &&
+    clock_t loaded = 0;
+    bool ok = context && load(context, count, words, &render, &loaded) &&
               (exports ? dump_scene(&render->render.world, words[OUTPUT], &context->report)
-                       : render_to(render, words[OUTPUT]));
+                       : render_to(render, words[OUTPUT], loaded));
     if (!ok)
         fprintf(stderr, "peers-tool: %s\n", context ? ir_error(context) : "out of memory");
     ir_render_destroy(render);

@@ -7,7 +7,7 @@ from pathlib import Path
 from peers.error import relative_mse
 from peers.job import Choices, Job
 from peers.portable import Floats
-from peers.runners import run_peer
+from peers.runners import PEERS, run_peer
 
 BEST = Path(__file__).with_name("best.json")
 LEAST_GAIN = 1.02
@@ -41,7 +41,7 @@ def tune(peer: str, scene: str, job: Job, yardstick: Floats) -> None:
     """Tries each other value of each setting in turn, and keeps those that gain."""
 
     def cost(choices: Choices) -> float:
-        run = run_peer(peer, replace(job, choices=choices, picture_seconds=0))
+        run = run_peer(PEERS[peer], replace(job, choices=choices, picture_seconds=0))
         return run.seconds * relative_mse(run.pictures, yardstick).trimmed
 
     best = best_choices(peer, scene)

@@ -1,0 +1,74 @@
+"""Each peer's ways to render caustics, with the best settings that were found for each scene."""
+
+from dataclasses import dataclass, field
+
+from peers.install import CYCLES, LUXCORE, MITSUBA, Peer
+from peers.job import Choices
+from peers.tuning import best_choices
+
+
+@dataclass(frozen=True)
+class Contender:
+    title: str
+    peer: Peer
+    common: Choices
+    by_scene: dict[str, Choices] = field(default_factory=dict)
+
+    def choices(self, scene: str) -> Choices:
+        return self.common | self.by_scene.get(scene, {})
+
+
+def bidirectional(sampler: str) -> Choices:
+    return {"renderengine.type": "BIDIRCPU", "sampler.type": sampler}
+
+
+def merging(radius: float) -> Choices:
+    """The first radius is a share of the scene's."""
+    return {
+        "renderengine.type": "BIDIRVMCPU",
+        "sampler.type": "RANDOM",  # Sobol takes seconds to start, with a sampler for every path.
+        "sampler.random.bucketsize": 1,
+        "bidirvm.startradius.scale": radius,
+    }
+
+
+def light_tracing(share: float) -> Choices:
+    """Path tracing, and Metropolis light tracing for caustics, which takes that share of paths."""
+    return {
+        "renderengine.type": "PATHCPU",
+        "path.hybridbackforward.enable": share > 0,
+        "path.hybridbackforward.partition": 1 - share,
+    }
+
+
+def caustic_cache(radius: float, photons: int, depth: int, sampler: str = "METROPOLIS") -> Choices:
+    """So many photons are traced anew after every other sample, and the radius stays."""
+    settings: Choices = {
+        "sampler.type": sampler,
+        "photon.maxcount": photons,
+        "photon.maxdepth": depth,
+        "visibility.lookup.radius": 0.1,  # Its own search for one takes seconds.
+        "visibility.maxsamplecount": 32768,
+        "caustic.enabled": True,
+        "caustic.maxsize": photons,
+        "caustic.updatespp": 1,
+        "caustic.lookup.radius": radius,
+        "caustic.updatespp.minradius": radius,
+    }
+    return {f"path.photongi.{name}": value for name, value in settings.items()}
+
+
+CYCLES_BASE = best_choices("cycles", "") | {"glass_subdivisions": 6}
+MITSUBA_BASE = best_choices("mitsuba", "") | {"sampler": "independent", "lights_by_power": False}
+
+CONTENDERS = [
+    Contender("LuxCore bidirectional", LUXCORE, bidirectional("SOBOL")),
+    Contender("LuxCore merging", LUXCORE, merging(0.003)),
+    Contender(
+        "LuxCore caustic cache", LUXCORE, light_tracing(0.2) | caustic_cache(0.01, 100_000, 4)
+    ),
+    Contender("Cycles shadow caustics", CYCLES, CYCLES_BASE | {"shadow_caustics": True}),
+    Contender("Cycles guiding", CYCLES, CYCLES_BASE | {"use_guiding": True}),
+    Contender("Mitsuba path", MITSUBA, MITSUBA_BASE),
+    Contender("Mitsuba ptracer", MITSUBA, MITSUBA_BASE | {"integrator": "ptracer"}),
+]
