@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-
 from peers.error import DARK, OUTLIERS
 from peers.portable import Floats
 

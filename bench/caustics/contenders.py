@@ -15,11 +15,7 @@ class Contender:
     by_scene: dict[str, Choices] = field(default_factory=dict)
 
     def choices(self, scene: str) -> Choices:
-        return self.common | self.by_scene.get(scene, {})
-
-
-def bidirectional(sampler: str) -> Choices:
-    return {"renderengine.type": "BIDIRCPU", "sampler.type": sampler}
+        return dict(sorted((self.common | self.by_scene.get(scene, {})).items()))
 
 
 def merging(radius: float) -> Choices:
@@ -41,10 +37,10 @@ def light_tracing(share: float) -> Choices:
     }
 
 
-def caustic_cache(radius: float, photons: int, depth: int, sampler: str = "METROPOLIS") -> Choices:
+def caustic_cache(radius: float, photons: int, depth: int) -> Choices:
     """So many photons are traced anew after every other sample, and the radius stays."""
     settings: Choices = {
-        "sampler.type": sampler,
+        "sampler.type": "RANDOM",
         "photon.maxcount": photons,
         "photon.maxdepth": depth,
         "visibility.lookup.radius": 0.1,  # Its own search for one takes seconds.
@@ -58,14 +54,27 @@ def caustic_cache(radius: float, photons: int, depth: int, sampler: str = "METRO
     return {f"path.photongi.{name}": value for name, value in settings.items()}
 
 
+BIDIRECTIONAL: Choices = {"renderengine.type": "BIDIRCPU", "sampler.type": "METROPOLIS"}
 CYCLES_BASE = best_choices("cycles", "") | {"glass_subdivisions": 6}
 MITSUBA_BASE = best_choices("mitsuba", "") | {"sampler": "independent", "lights_by_power": False}
 
 CONTENDERS = [
-    Contender("LuxCore bidirectional", LUXCORE, bidirectional("SOBOL")),
-    Contender("LuxCore merging", LUXCORE, merging(0.003)),
+    Contender("LuxCore bidirectional", LUXCORE, BIDIRECTIONAL),
     Contender(
-        "LuxCore caustic cache", LUXCORE, light_tracing(0.2) | caustic_cache(0.01, 100_000, 4)
+        "LuxCore merging",
+        LUXCORE,
+        {},
+        {"ball": merging(0.003), "pool": merging(0.005), "water-caustic": merging(0.005)},
+    ),
+    Contender(
+        "LuxCore caustic cache",
+        LUXCORE,
+        {},
+        {
+            "ball": light_tracing(0.6) | caustic_cache(0.02, 20_000, 4),
+            "pool": light_tracing(0) | caustic_cache(0.015, 200_000, 2),
+            "water-caustic": light_tracing(0) | caustic_cache(0.02, 40_000, 6),
+        },
     ),
     Contender("Cycles shadow caustics", CYCLES, CYCLES_BASE | {"shadow_caustics": True}),
     Contender("Cycles guiding", CYCLES, CYCLES_BASE | {"use_guiding": True}),

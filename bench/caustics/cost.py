@@ -11,12 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
-from caustics.scenes import EASY, HARD, PLAIN, job_for
 from peers.error import relative_mse
 from peers.job import Frame
 from peers.runners import Irradia, output_of
 from peers.scenes import ROOT, Case
+
+from caustics.scenes import EASY, HARD, PLAIN, job_for
 
 PLAIN_LIMIT, EASY_LIMIT, SAMPLE_LIMIT = 1.03, 1.03, 2.0  # Timing cannot tell 1.03 from 1.
 

@@ -8,6 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from peers.export import export
+from peers.job import Frame, Job
+from peers.portable import Floats
+from peers.runners import Irradia, run_peer
+from peers.scenes import ROOT, Case
 
 from caustics import report
 from caustics.accuracy import accuracy_of
@@ -15,11 +20,6 @@ from caustics.contenders import CONTENDERS, Contender
 from caustics.references import beside_tungsten, reference
 from caustics.report import Entry
 from caustics.scenes import RACED, SIZE, WATER_CAUSTIC, job_for
-from peers.export import export
-from peers.job import Frame, Job
-from peers.portable import Floats
-from peers.runners import Irradia, run_peer
-from peers.scenes import ROOT, Case
 
 TRIAL_SPP = 4  # From which Cycles and Mitsuba work out the samples that fit the time.
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import mitsuba as mi  # type: ignore[import-not-found]
 import numpy as np
-
-from caustics.accuracy import Accuracy, accuracy_of, shrink
-from caustics.scenes import WATER_CAUSTIC
 from peers.job import Job
 from peers.portable import Floats
 from peers.runners import Irradia
 from peers.scenes import ASSETS, Case
+
+from caustics.accuracy import Accuracy, accuracy_of, shrink
+from caustics.scenes import WATER_CAUSTIC
 
 ENLARGEMENT = 2  # Photons are gathered over a few pixels, so a larger picture is less blurred.
 HALF_FLOAT_MAX = 65504  # Tungsten's picture has one glint that overflows.

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
-
-from caustics.accuracy import Accuracy
 from peers.export_materials import to_srgb
 from peers.job import Frame
 from peers.portable import Floats
+from PIL import Image, ImageDraw
+
+from caustics.accuracy import Accuracy
 
 TARGET = 5
 CAPTION = 14  # Its height in pixels.

@@ -5,7 +5,6 @@ import random
 from pathlib import Path
 
 import numpy as np
-
 from peers.generated import Node, metal
 from peers.install import CACHE
 from peers.job import Job

@@ -54,12 +54,13 @@ def sky_node(panorama: Floats) -> Node:
 def camera_node(scene: Scene, job: Job) -> Node:
     _, up, back, origin = scene.camera.matrix[:3].T
     aspect = job.size[1] / job.size[0]
+    pixel = 2 / job.size[0]  # LuxCore's pictures lie one row too low, unless the window is moved.
     return {
         "lookat.orig": origin,
         "lookat.target": origin - back,
         "up": up,
         "fieldofview": math.degrees(scene.camera.fov),
-        "screenwindow": [-1, 1, -aspect, aspect],
+        "screenwindow": [-1, 1, -aspect - pixel, aspect - pixel],
     }
 
 
