@@ -55,8 +55,11 @@ def caustic_cache(radius: float, photons: int, depth: int) -> Choices:
 
 
 BIDIRECTIONAL: Choices = {"renderengine.type": "BIDIRCPU", "sampler.type": "METROPOLIS"}
-CYCLES_BASE = best_choices("cycles", "") | {"glass_subdivisions": 6}
-MITSUBA_BASE = best_choices("mitsuba", "") | {"sampler": "independent", "lights_by_power": False}
+CYCLES_BASE: Choices = best_choices("cycles", "") | {"glass_subdivisions": 6}
+MITSUBA_BASE: Choices = best_choices("mitsuba", "") | {
+    "sampler": "independent",
+    "lights_by_power": False,
+}
 
 CONTENDERS = [
     Contender("LuxCore bidirectional", LUXCORE, BIDIRECTIONAL),
@@ -72,7 +75,7 @@ CONTENDERS = [
         {},
         {
             "ball": light_tracing(0.6) | caustic_cache(0.02, 20_000, 4),
-            "pool": light_tracing(0) | caustic_cache(0.015, 200_000, 2),
+            "pool": light_tracing(0) | caustic_cache(0.01, 500_000, 2),
             "water-caustic": light_tracing(0) | caustic_cache(0.02, 40_000, 6),
         },
     ),

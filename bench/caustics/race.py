@@ -67,7 +67,7 @@ def parse_options() -> argparse.Namespace:
     add("--scenes", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
     add("--size", type=int, choices=[64, 128, 256, 512, 1024], default=SIZE[0], help="each side")
     add("--seconds", type=float, default=20, help="of CPU time, for each peer's picture")
-    add("--reference-spp", type=int, default=1024)
+    add("--reference-spp", type=int, default=512)
     add("--tungsten", type=int, metavar="SPP", help="only compare water-caustic with Tungsten's")
     add("--build", type=Path, default=ROOT / "build", help="Irradia's build folder")
     return parser.parse_args()
