@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/trace/ray.h"
+#include "world/learned.h"
 #include "world/photons.h"
 #include "world/world.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     }
 
 typedef BATCH_LIST(PhotonSearch) PhotonSearches;
+typedef BATCH_LIST(TrainingVertex) TrainingLog;
 
 // What stays the same through a render, and then what a batch may have of its own.
 typedef struct {
@@ -38,6 +40,8 @@ typedef struct {
 
     const PhotonMap *photons; // NULL where paths find all the light themselves.
     PhotonSearches *searches; // If not NULL, gets the places where paths look for photons.
+    const Learned *learned;   // May be NULL.
+    TrainingLog *log; // If not NULL, gets the vertices of the paths. They must have `learned`.
 
     // Each of these is NULL, or has one item for each sample.
     const Ray *given_rays; // Unit, in place of the camera's. Each path draws its own time.

@@ -15,6 +15,7 @@ typedef struct {
     union {
         Answer answers[LARGEST_BATCH];
         Guide guides[LARGEST_BATCH];
+        TrainingVertex vertices[2 * LARGEST_BATCH];
         struct {
             PhotonStart photon_starts[LARGEST_BATCH];
             Photon photons[2 * LARGEST_BATCH];

@@ -39,6 +39,7 @@ static void forget_pilot_samples(Render *render) {
 
 void render_free(Render *render) {
     caustics_free(&render->caustics);
+    training_free(&render->training);
     forget_pilot_samples(render);
     if (render->merged)
         traced_free(render->merged);
@@ -67,6 +68,7 @@ void render_restart(Render *render) {
     render->job.clamp = INFINITY;
     render->is_metered = false;
     caustics_free(&render->caustics);
+    training_free(&render->training);
     forget_pilot_samples(render);
     render->has_other_maker = false;
 }
@@ -161,7 +163,12 @@ static bool run_pilot(Render *render) {
     Job job = render->job;
     if (!render_shoot_photons(render, caustics_round_apart(photon_count), &job))
         return false;
-    if (pilot_run(render->engine, render->kernel, &job, render->stop.noise > 0,
+    PathsOutcome outcome = training_run(render->engine, render->kernel, &render->is_cancelled,
+                                        &render->training, &job);
+    if (outcome == PATHS_OUT_OF_MEMORY)
+        return report_no_memory(render->report);
+    if (outcome == PATHS_DONE &&
+        pilot_run(render->engine, render->kernel, &job, render->stop.noise > 0,
                   &render->is_cancelled, render->pilot_samples, &render->pilot))
         return true;
     report_set_cancelled(render->report);

@@ -7,6 +7,7 @@
 #include "compile/settings.h"
 #include "render/engine.h"
 #include "render/film.h"
+#include "render/learning/learning.h"
 #include "render/photons/caustics.h"
 #include "render/prepare/pilot.h"
 #include "scene/identity.h"
@@ -43,6 +44,7 @@ typedef struct {
 
     // Set by render_meter.
     Caustics caustics;
+    Training training;
     Pilot pilot;
     bool is_metered;             // Whether job.clamp and the pilot have been measured.
     PilotSamples *pilot_samples; // Of a pilot that was cancelled. Else NULL.

@@ -174,6 +174,7 @@ static RunOutcome run_sweeps(Sweep sweep) {
     Render *render = sweep.render;
     sweep.started = system_seconds() - render->render_seconds;
     sweep.job = render->job;
+    sweep.job.learned = training_result(&render->training);
     bool ok = true;
     while (plan_sweep(&sweep) && !must_stop(&sweep) &&
            (ok = render_shoot_photons(render, sweep.round, &sweep.job))) {

@@ -46,6 +46,10 @@ SETTING(Estimator, estimator, "light_sampling", PARAM_WORD,
 CUSTOM_SETTING("light_choice", PARAM_WORD,
                "How one of many lamps is chosen. power is there for comparison.",
                .words = "tree|power")
+SETTING(
+    bool, learns, "learning", PARAM_FLAG,
+    "Learns where light comes from before sampling, where that lowers the noise. It adds no bias.",
+    DEFAULT(1))
 SETTING(bool, uses_photons, "photons", PARAM_FLAG,
         "Finds the caustics of small lights with photons. Without them, paths find those by luck, "
         "and never those of point, spot and directional lights.",

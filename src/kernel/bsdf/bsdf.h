@@ -60,6 +60,20 @@ INLINE BsdfSample bsdf_sample(MaterialType type, const Bsdf *bsdf, vfloat u_lobe
     }
 }
 
+// For the types WITH_TRANSMISSION.
+
+// Where a lobe that is not a delta takes light from below the surface.
+INLINE vmask bsdf_transmits(MaterialType type, const Bsdf *bsdf) {
+    switch (type) {
+#define WITH_TRANSMISSION(NAME, name)                                                              \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_transmits(&bsdf->name);
+#include "plugins/materials.h"
+    default:
+        return NO_LANES;
+    }
+}
+
 // For the types WITH_MIRROR. The others get the default.
 
 // Where some lobe is not a delta, so that sampling lights is worth doing.
@@ -98,6 +112,19 @@ INLINE vmask bsdf_may_focus(MaterialType type, const V3 *inputs) {
     }
 }
 
+// Roughly the share of the samples that go to lobes so wide that the light matters more than they
+// do. It must be 0 where any light passes through the surface.
+INLINE vfloat bsdf_matte_share(MaterialType type, const Bsdf *bsdf) {
+    switch (type) {
+#define WITH_MIRROR(NAME, name)                                                                    \
+    case MATERIAL_##NAME:                                                                          \
+        return name##_matte_share(&bsdf->name);
+#include "plugins/materials.h"
+    default:
+        return only_where(~bsdf_transmits(type, bsdf), splat(1));
+    }
+}
+
 // For a photon, which goes on only by a sharp lobe: may change the chances of sampling the lobes.
 INLINE void bsdf_favor_caustics(MaterialType type, Bsdf *bsdf) {
     switch (type) {
@@ -108,20 +135,6 @@ INLINE void bsdf_favor_caustics(MaterialType type, Bsdf *bsdf) {
 #include "plugins/materials.h"
     default:
         break;
-    }
-}
-
-// For the types WITH_TRANSMISSION.
-
-// Where a lobe that is not a delta takes light from below the surface.
-INLINE vmask bsdf_transmits(MaterialType type, const Bsdf *bsdf) {
-    switch (type) {
-#define WITH_TRANSMISSION(NAME, name)                                                              \
-    case MATERIAL_##NAME:                                                                          \
-        return name##_transmits(&bsdf->name);
-#include "plugins/materials.h"
-    default:
-        return NO_LANES;
     }
 }
 

@@ -37,8 +37,8 @@ static void trace_guides(Wave *wave, bool for_denoiser, Guide *guides) {
         note_sky(batch, true, &classes[CLASS_GROUND], paths, hits, guides);
         if (batch->depth == MOST_MIRRORS || batch->world->settings.integrator == INTEGRATOR_SIMPLE)
             return;
-        shade_surfaces(batch, classes, hits, paths, &wave->shadows, &wave->walks, &wave->radiance,
-                       alive);
+        shade_surfaces(batch, classes, hits, paths, &wave->shadows, &wave->walks, &wave->branches,
+                       &wave->radiance, alive);
         wave->shadows.queue.count = 0;
         cast_rays(caster, TRACING.closest, paths->rays, alive, hits);
     }

@@ -25,19 +25,24 @@ static void trace_paths(Wave *wave) {
     ShadowState *shadows = &wave->shadows;
     SegmentState *segments = &wave->segments;
     WalkState *walks = &wave->walks;
+    BranchState *branches = &wave->branches;
     SlotQueue *alive = &wave->alive, *scattered = &wave->scattered, *classes = wave->classes;
 
     start_radiance(batch, radiance);
     start_backdrop(batch, radiance);
+    start_branches(batch, branches);
     start_paths(batch, caster, paths, hits, radiance, alive);
     locate_paths(batch, caster, segments, paths);
 
     // A bounce takes one vertex, or two if it goes under the surface.
     uint32_t deepest = 2 * (uint32_t)batch->world->settings.bounces + MOST_FALSE_BOUNDARIES;
+    if (batch->job->learned)
+        deepest = LAST_FORK_DEPTH + deepest * DEEPEST_FORKS * MOST_BRANCHES;
     for (; batch->depth <= deepest; batch->depth++) {
         // Find where each path stops: in a medium, at a surface, or nowhere.
         fly_through_media(batch, caster, segments, paths, hits, alive, scattered);
         sort_paths(batch, paths, hits, alive, classes);
+        sort_branches(batch, hits, paths, branches, classes);
         walk_under_surfaces(batch, caster, walks, paths, hits, &classes[MATERIAL_DIFFUSE]);
 
         // End the paths that see the background, or a shadow on it.
@@ -48,11 +53,14 @@ static void trace_paths(Wave *wave) {
         leave_ground(batch, paths, caster, hits, &wave->leaving_ground, alive);
 
         // Bounce the others. Shading queues the shadow rays, and the paths that live on.
+        uint32_t logged = batch->job->log ? batch->job->log->count : 0;
         tally_shading(classes, &wave->tally);
-        shade_surfaces(batch, classes, hits, paths, shadows, walks, radiance, alive);
+        shade_surfaces(batch, classes, hits, paths, shadows, walks, branches, radiance, alive);
         shade_media(batch, scattered, hits, paths, shadows, radiance, alive);
         trace_shadows(batch, paths, caster, segments, shadows, radiance);
-        if (alive->count + walks->entering.count == 0)
+        log_shadows(batch, logged, radiance);
+        resume_branches(batch, alive, &walks->entering, paths, hits, branches);
+        if (alive->count + walks->entering.count + branches->resumed.count == 0)
             break;
         cast_rays(caster, TRACING.closest, paths->rays, alive, hits);
     }

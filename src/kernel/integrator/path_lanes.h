@@ -46,7 +46,11 @@ INLINE Paths load_paths(const Batch *batch, const PathState *paths, vint slot) {
 #endif
     path.last_pdf = stored.last_pdf;
     path.eta_squared = stored.eta_squared;
-    path.last = (Receiver){stored.last_point, stored.last_normal};
+    path.last.point = stored.last_point;
+    path.last.normal = stored.last_normal;
+    path.last.learned = batch->job->learned;
+    path.last.cell =
+        path.last.learned ? load_field(paths->records, slot, last_cell) : splat_int(PLAIN_CELL);
     path.history = stored.history;
     path.sampler = load_lanes(Sampler, paths->records, slot);
     return path;

@@ -41,6 +41,7 @@ enum {
     IS_IN_GROOVE = 1 << 27,         // A shading normal has just reflected it into its own face.
     IS_DIVERTED = 1 << 28,          // It can no longer see the backdrop; see backdrop.h.
     IS_MIRRORED = 1 << 29,          // Glass has reflected it an odd number of times.
+    IS_BRANCH = 1 << 30,            // It starts again at a vertex where a path has split.
 };
 
 // What a path carries from one vertex to the next.
@@ -54,8 +55,9 @@ typedef struct {
     float eta_squared;                   // Undoes what refraction did to the throughput.
     int32_t history;
     uint32_t reversed_number, pixel_seed; // Its Sampler.
-    float narrowness, unused; // Of its last receiver, if there are photons: see photon/share.h.
-    SolidKeys solids;         // The clear solids that it is inside.
+    float narrowness;  // Of its last receiver, if there are photons: see photon/share.h.
+    int32_t last_cell; // Of its last Receiver, if anything has been learned.
+    SolidKeys solids;  // The clear solids that it is inside.
 } Path;
 
 typedef struct {
@@ -116,6 +118,34 @@ typedef struct {
     SolidKeys entered[LARGEST_BATCH];                // The shapes that it has gone into.
     SlotQueue under_way, at_boundary;
 } SegmentState;
+
+// A vertex where a path has split, as it was on arrival.
+typedef struct {
+    Path path;
+    Ray ray;
+    Hit hit;
+    SolidKeys surroundings;
+    uint32_t depth, branches, taken, unused;
+} Fork;
+
+enum { DEEPEST_FORKS = 2 };
+
+// Which of its fork's branches a path is.
+typedef struct {
+    uint32_t number, count;
+} Turn;
+
+// A path's branches take turns in its own slot, so no other path can change how many it gets.
+typedef struct {
+    _Alignas(64) Fork forks[DEEPEST_FORKS][LARGEST_BATCH];
+    int32_t fork_counts[LARGEST_BATCH];
+    Turn turns[LARGEST_BATCH]; // For those in `resumed`.
+    float
+        pixel_scales[LARGEST_BATCH]; // One over its pixel's expected value. 0 until that is known.
+    uint32_t goes_on_at[LARGEST_BATCH]; // The latest depth for which a path in the slot was alive.
+    SlotQueue forked;                   // The slots that have branches still to take.
+    SlotQueue resumed;                  // Those that are about to take one.
+} BranchState;
 
 // What a photon carries besides its Path, whose throughput starts at 1 or less.
 typedef struct {

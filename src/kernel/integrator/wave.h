@@ -12,6 +12,7 @@ typedef struct {
     ShadowState shadows;
     SegmentState segments; // Only worlds with clear solids or media touch this,
     WalkState walks;       // and only those with subsurface scattering this.
+    BranchState branches;  // Only renders that have learned touch this.
     _Alignas(64) PhotonPath photons[LARGEST_BATCH];
 
     Batch batch;
@@ -35,6 +36,7 @@ static Wave *wave_begin(void *workspace, const Job *job, const SampleId *ids, ui
     wave->shadows.is_for_backdrop = false;
     wave->shadows.queue.count = wave->segments.under_way.count = wave->scattered.count = 0;
     wave->walks.entering.count = wave->walks.walking.count = wave->leaving_ground.count = 0;
+    wave->branches.forked.count = wave->branches.resumed.count = 0;
     queue_fill(&wave->alive, count);
     return wave;
 }

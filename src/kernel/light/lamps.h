@@ -42,6 +42,7 @@ INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat 
     LampLanes lamp = load_lamps(&lamps);
     vint flags = lamp.flags & active;
     sample->radiance = (Color){lamp.radiance, flags >> LAMP_CURVE_SHIFT};
+    sample->source = choice.item;
     sample->primitive = lamp.primitive & active;
     sample->is_textured = has_flag(flags, LAMP_TEXTURED);
 

@@ -9,20 +9,40 @@
 
 // How samples are shared out at a receiver.
 typedef struct {
-    vfloat lamps;          // The chance of choosing a lamp.
+    vfloat lamps; // The chance of choosing a lamp.
+    vfloat environment_weight;
     vfloat distant_weight; // Of all the distant lights together.
 } Shares;
 
 // Walls may hide either kind of light, so the root of each one's irradiance is used, and neither is
 // starved. Whole sixteenths divide a pixel's stratified samples exactly.
-INLINE Shares share_samples(const Lights *lights, const Receiver *receiver) {
-    vfloat distant = distant_weight(lights, receiver);
+INLINE Shares usual_shares(const Lights *lights, const Receiver *receiver, vfloat suns) {
+    vfloat environment = splat(lights->environment.weight), distant = environment + suns;
     if (lights->lamps.records.count == 0)
-        return (Shares){splat(0), distant};
+        return (Shares){splat(0), environment, distant};
     vfloat near = vsqrt(lamps_irradiance(lights, receiver));
     vfloat share = vfloor(vfma(near / (near + vsqrt(distant)), 16, 0.5f)) * (1.f / 16);
     share = only_where(near > 0, vclamp(share, lights->least_lamp_share, MOST_LAMP_SHARE));
-    return (Shares){vselect(distant > 0, share, 1), distant};
+    return (Shares){vselect(distant > 0, share, 1), environment, distant};
+}
+
+INLINE Shares share_samples(const Lights *lights, const Receiver *receiver) {
+    vfloat suns_usual = suns_weight(lights, receiver);
+    Shares usual = usual_shares(lights, receiver, suns_usual);
+    if (!receiver->learned)
+        return usual;
+    // A kind of light that cannot reach the receiver gets nothing, whatever the rest of its cell
+    // sees.
+    CellLanes cell = load_cells(receiver->learned, receiver->cell);
+    vfloat kept = only_where(usual.distant_weight > 0,
+                             cell.as_usual * (1 - usual.lamps) / usual.distant_weight);
+    vfloat lamps = only_where(usual.lamps > 0, cell.as_usual * usual.lamps + cell.to_lamps);
+    vfloat environment = kept * usual.environment_weight + cell.to_environment;
+    vfloat suns = only_where(suns_usual > 0, kept * suns_usual + cell.to_suns);
+    vfloat environment_weight =
+        vselect(suns_usual > 0, environment / suns * suns_usual, usual.environment_weight);
+    return (Shares){only_where(lamps > 0, lamps / (lamps + environment + suns)), environment_weight,
+                    environment_weight + suns_usual};
 }
 
 // Turns a distant light's weight into the chance of choosing it.
@@ -47,7 +67,7 @@ static inline LightSample lights_sample(const Lights *lights, const Receiver *re
                                         vfloat u_choice, V2 u, vmask active) {
     LightSample sample = {0};
     if (has_only_environment(lights)) {
-        environment_sample(&lights->environment, receiver, u, splat(1), active, &sample);
+        environment_sample(&lights->environment, receiver, u_choice, u, splat(1), active, &sample);
         sample.pdf = usable_pdf(sample.pdf, active);
         return sample;
     }
@@ -67,7 +87,8 @@ static inline LightSample lights_sample(const Lights *lights, const Receiver *re
     if (any(takes_distant)) {
         vfloat u_distant = unit_interval((u_choice - shares.lamps) / (1 - shares.lamps));
         distant_sample(lights, receiver, u_distant * shares.distant_weight,
-                       chance_for_weight(shares), u, takes_distant, &sample);
+                       shares.environment_weight, chance_for_weight(shares), u, takes_distant,
+                       &sample);
     }
     sample.pdf = usable_pdf(sample.pdf, active);
     return sample;
@@ -99,19 +120,20 @@ static inline DistantValue distant_evaluate(const Lights *lights, uint32_t which
                                             const Receiver *receiver, V3 direction) {
     const Sun *sun = distant_sun(lights, which);
     DistantValue value = {0};
-    vfloat weight = splat(lights->environment.weight);
     if (sun) {
         vmask covers = sun_covers(sun, direction);
         if (!any(covers))
             return value;
         value.radiance = color_only_where(covers, sun_radiance(sun));
         value.pdf = only_where(covers, splat(sun_pdf(sun)));
-        weight = sun_weight(sun, receiver);
     } else {
-        value = environment_evaluate(&lights->environment, receiver, direction);
+        value = environment_as_learned(&lights->environment, receiver, direction);
     }
-    if (!has_only_environment(lights))
-        value.pdf *= weight * chance_for_weight(share_samples(lights, receiver));
+    if (!has_only_environment(lights)) {
+        Shares shares = share_samples(lights, receiver);
+        value.pdf *= (sun ? sun_weight(sun, receiver) : shares.environment_weight) *
+                     chance_for_weight(shares);
+    }
     value.pdf = usable_pdf(value.pdf, ALL_LANES);
     return value;
 }

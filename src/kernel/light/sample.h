@@ -1,6 +1,7 @@
 // What all kinds of light take and give.
 #pragma once
 
+#include "kernel/learned/cells.h"
 #include "kernel/spectrum/wavelengths.h"
 #include "world/lights.h"
 
@@ -8,6 +9,8 @@
 typedef struct {
     V3 point;
     V3 normal; // The unit shading normal on the lit side, or zero where both sides count.
+    vint cell;
+    const Learned *learned; // If not NULL, lights are sampled as the cell has learned.
 } Receiver;
 
 // Where `pdf` is 0 there is no sample, and the other members mean nothing.
@@ -18,6 +21,7 @@ typedef struct {
     vmask is_delta;   // No ray can find it, and `radiance / pdf` estimates irradiance.
     Color radiance;   // White for a textured emitter.
     vfloat pdf;       // In solid angle, times the chance of choosing this light.
+    vint source;      // A lamp's number, SOURCE_ENVIRONMENT or SOURCE_SUN.
     vmask is_textured;
     vint primitive; // These three are for looking up the texture.
     V2 barycentric; // The weights of the second and third vertex.
@@ -43,7 +47,9 @@ INLINE void set_incoming(LightSample *sample, vmask mask, V3 direction, vfloat p
     sample->pdf = vselect(mask, pdf, sample->pdf);
 }
 
-INLINE void set_distant(LightSample *sample, vmask mask, V3 direction, Color radiance, vfloat pdf) {
+INLINE void set_distant(LightSample *sample, vmask mask, int32_t source, V3 direction,
+                        Color radiance, vfloat pdf) {
+    sample->source = vselect_int(mask, source, sample->source);
     set_incoming(sample, mask, direction, pdf);
     sample->radiance = color_select(mask, radiance, sample->radiance);
     sample->is_distant |= mask;

@@ -36,6 +36,7 @@ typedef struct {
     vint index;
     const LampNode *nodes;
     bool is_root;
+    vint row; // Among the learned visibilities.
 } TreeNode;
 
 // What a node has for each of its children, besides the cluster.
@@ -67,6 +68,13 @@ INLINE Quad child_weights(TreeNode node, const Receiver *receiver) {
         weights.at[2] = child_weight(node, &children, 2, receiver);
         weights.at[3] = child_weight(node, &children, 3, receiver);
     }
+    const Learned *learned = receiver->learned;
+    if (learned) { // It then has visibilities.
+        Quad visible = load_quad(learned->visibilities,
+                                 4 * (receiver->cell * (learned->lamp_rows + 1) + node.row));
+        for (int i = 0; i < LAMP_NODE_WIDTH; i++)
+            weights.at[i] *= visible.at[i];
+    }
     return weights;
 }
 
@@ -91,9 +99,16 @@ INLINE vint branch_link(Branch branch, TreeNode node) {
 typedef struct {
     vint link;
     vfloat chance;
+    vint row;
 } Descent;
 
-INLINE void tree_step(Descent *at, TreeNode node, Branch branch, vfloat chance) {
+INLINE void tree_step(Descent *at, TreeNode node, const Receiver *receiver, Branch branch,
+                      vfloat chance) {
+    if (receiver->learned) {
+        vint row = 4 * at->row + 1 - branch.past[0] - branch.past[1] - branch.past[2];
+        at->row =
+            vselect_int(row < receiver->learned->lamp_rows, row, receiver->learned->lamp_rows);
+    }
     vmask descending = at->link >= 0;
     at->chance *= vselect(descending, chance, 1);
     at->link = vselect_int(descending, branch_link(branch, node), at->link);
@@ -109,7 +124,7 @@ INLINE vfloat tree_step_at_random(Descent *at, TreeNode node, const Receiver *re
     Branch branch = {{is_inside & (place >= before.at[1]), is_inside & (place >= before.at[2]),
                       is_inside & (place >= before.at[3])}};
     vfloat weight = branch_pick(branch, weights);
-    tree_step(at, node, branch, weight / total);
+    tree_step(at, node, receiver, branch, weight / total);
     return (place - branch_pick(branch, before)) / weight;
 }
 
@@ -119,12 +134,12 @@ INLINE void tree_step_toward(Descent *at, TreeNode node, const Receiver *receive
     ChildLanes children = load_children(node);
     Branch branch = {{lamp >= children.first_lamp[1], lamp >= children.first_lamp[2],
                       lamp >= children.first_lamp[3]}};
-    tree_step(at, node, branch, branch_pick(branch, weights) / total);
+    tree_step(at, node, receiver, branch, branch_pick(branch, weights) / total);
 }
 
 // Lanes that have arrived wait at the root.
 INLINE TreeNode next_node(const LampNode *nodes, const Descent *at) {
-    return (TreeNode){at->link & (at->link >= 0), nodes};
+    return (TreeNode){at->link & (at->link >= 0), nodes, false, at->row};
 }
 
 // There must be at least two lamps. Idle lanes get the first.

@@ -71,8 +71,10 @@ INLINE vuint sobol_third_reversed(vuint index) {
     return sum;
 }
 
+#define SEED_STEP 0x9e3779b9u // Adding this to a sampler's seed moves it on by one dimension.
+
 INLINE vuint dimension_seed(Sampler sampler, uint32_t dimension) {
-    return hash32(sampler.pixel_seed + dimension * 0x9e3779b9u);
+    return hash32(sampler.pixel_seed + dimension * SEED_STEP);
 }
 
 INLINE vuint shuffled_index(vuint reversed_number, vuint seed) {

@@ -48,6 +48,11 @@ INLINE vmask glass_is_like_a_mirror(const V3 *inputs) {
     return inputs[GLASS_ROUGHNESS].x < MIRROR_ROUGHNESS;
 }
 
+INLINE vfloat glass_matte_share(const Glass *glass) {
+    (void)glass;
+    return splat(0);
+}
+
 // Refraction spreads light far less than reflection does, at any roughness.
 INLINE vmask glass_may_focus(const V3 *inputs) {
     (void)inputs;

@@ -119,6 +119,10 @@ INLINE void metal_favor_caustics(Metal *metal) {
     (void)metal;
 }
 
+INLINE vfloat metal_matte_share(const Metal *metal) {
+    return vclamp(2 * metal->ggx.alpha.y - 0.25f, 0, 1);
+}
+
 INLINE vmask metal_may_focus(const V3 *inputs) {
     return inputs[METAL_ROUGHNESS].x < FOCUS_ROUGHNESS;
 }

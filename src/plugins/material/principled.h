@@ -273,6 +273,11 @@ INLINE void principled_favor_caustics(Principled *material) {
     glass_favor_caustics(&material->glass);
 }
 
+INLINE vfloat principled_matte_share(const Principled *material) {
+    return only_where(~has_lobe(material, LOBE_GLASS) & ~has_lobe(material, LOBE_TRANSLUCENT),
+                      material->chance[LOBE_DIFFUSE]);
+}
+
 INLINE vmask principled_may_focus(const V3 *inputs) {
     return (inputs[PRINCIPLED_TRANSMISSION].x > 0) |
            (inputs[PRINCIPLED_ROUGHNESS].x < FOCUS_ROUGHNESS) |

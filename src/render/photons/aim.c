@@ -51,10 +51,10 @@ static float anchor_guess(const Aim *aim, const Patch *patch) {
     return (float)sum;
 }
 
-static Target target_of(const Aim *aim, const Patch *patch) {
+static PatchTarget target_of(const Aim *aim, const Patch *patch) {
     const Lamps *lamps = &aim->world->lights.lamps;
-    Target target = {*patch, (float)view_guess(aim->importance, patch),
-                     .near_anchors = anchor_guess(aim, patch)};
+    PatchTarget target = {*patch, (float)view_guess(aim->importance, patch),
+                          .near_anchors = anchor_guess(aim, patch)};
     size_t step = lamps->records.count / MOST_GUIDING_LAMPS + 1;
     for (size_t i = 0; i < lamps->records.count && patch->area > 0; i += step)
         target.near_lamps += (float)lamp_guess(&lamps->records.items[i], patch);
@@ -62,7 +62,7 @@ static Target target_of(const Aim *aim, const Patch *patch) {
 }
 
 #define FOR_TARGETS(target, aim)                                                                   \
-    for (Target *target = (aim)->targets.items;                                                    \
+    for (PatchTarget *target = (aim)->targets.items;                                               \
          (target) < (aim)->targets.items + (aim)->targets.count; (target)++)
 
 // Works out the priors and the chances from their parts.
@@ -88,11 +88,11 @@ static void blend_guesses(Aim *aim) {
 static bool cut_targets(Aim *aim, bool *has_cut) {
     *has_cut = false;
     for (size_t i = 0, count = aim->targets.count; i < count; i++) {
-        Target whole = aim->targets.items[i];
+        PatchTarget whole = aim->targets.items[i];
         Patch patches[2];
         if (whole.chance <= MOST_CHANCE || !patch_halve(aim->world, &whole.patch, patches))
             continue;
-        Target halves[2];
+        PatchTarget halves[2];
         for (int half = 0; half < 2; half++) {
             halves[half] = target_of(aim, &patches[half]);
             halves[half].learned = whole.learned / 2;
@@ -146,7 +146,7 @@ static double place_among_chances(const Aim *aim, uint32_t key, uint32_t number,
 }
 
 // `from` is that target, or one before it.
-static Target *target_at(const Aim *aim, Target *from, double place) {
+static PatchTarget *target_at(const Aim *aim, PatchTarget *from, double place) {
     size_t count = aim->targets.count - (size_t)(from - aim->targets.items);
     if (count > 1 && from[1].chances_before > place)
         return from;
@@ -160,7 +160,7 @@ static Target *target_at(const Aim *aim, Target *from, double place) {
 
 void aim_photons(const Aim *aim, uint32_t key, uint32_t first, uint32_t count, uint32_t all,
                  PhotonStart *starts) {
-    Target *target = aim->targets.items;
+    PatchTarget *target = aim->targets.items;
     for (uint32_t i = 0; i < count; i++) {
         double place = place_among_chances(aim, key, first + i, all);
         target = target_at(aim, target, place);
@@ -178,15 +178,15 @@ void aim_photons(const Aim *aim, uint32_t key, uint32_t first, uint32_t count, u
 // evidence is weak.
 
 typedef struct {
-    Target *targets;
+    PatchTarget *targets;
     size_t count;
     double prior, chance, shot, values, squares;
     double prior_squares; // As if the photons had been drawn by the prior.
 } Region;
 
-static Region region_of(Target *targets, size_t count) {
+static Region region_of(PatchTarget *targets, size_t count) {
     Region region = {targets, count};
-    for (const Target *target = targets; target < targets + count; target++) {
+    for (const PatchTarget *target = targets; target < targets + count; target++) {
         region.prior += target->prior;
         region.chance += target->chance;
         region.shot += target->shot;
@@ -198,11 +198,11 @@ static Region region_of(Target *targets, size_t count) {
     return region;
 }
 
-static Vec3 place_of(const Target *target, bool is_by_normal) {
+static Vec3 place_of(const PatchTarget *target, bool is_by_normal) {
     return vec3_load(is_by_normal ? target->patch.normal : target->patch.center);
 }
 
-static Box box_of(const Target *targets, size_t count, bool is_by_normal) {
+static Box box_of(const PatchTarget *targets, size_t count, bool is_by_normal) {
     Box box = box_empty();
     for (size_t i = 0; i < count; i++)
         box = box_grow(box, place_of(&targets[i], is_by_normal));
@@ -211,7 +211,7 @@ static Box box_of(const Target *targets, size_t count, bool is_by_normal) {
 
 // Halves the targets by the way that they face, if some face apart, and else by their place. Puts
 // one half first, and returns its count.
-static size_t partition_targets(Target *targets, size_t count) {
+static size_t partition_targets(PatchTarget *targets, size_t count) {
     const double facing_apart = 1.5;
     Box box = box_of(targets, count, true);
     bool is_by_normal = vec3_largest(box_size(box)) > facing_apart;
@@ -223,7 +223,7 @@ static size_t partition_targets(Target *targets, size_t count) {
     size_t below = 0;
     for (size_t i = 0; i < count; i++) {
         if (place_of(&targets[i], is_by_normal).axis[axis] < middle) {
-            Target other = targets[below];
+            PatchTarget other = targets[below];
             targets[below++] = targets[i];
             targets[i] = other;
         }
@@ -237,7 +237,7 @@ static double share_out(Region region, int depth) {
     if (region.count == 1 || region.shot < FEWEST_PHOTONS || region.squares == 0 ||
         depth == DEEPEST) {
         double root_mean_square = region.prior > 0 ? sqrt(region.prior_squares / region.prior) : 0;
-        for (Target *target = region.targets; target < region.targets + region.count; target++)
+        for (PatchTarget *target = region.targets; target < region.targets + region.count; target++)
             target->wanted = target->prior * root_mean_square;
         return region.prior * root_mean_square;
     }
@@ -250,7 +250,7 @@ static double share_out(Region region, int depth) {
         // Photons of the kind that make up the region's value, by the effective size of its sample.
         double expected = half->shot / region.shot * region.values * region.values / region.squares;
         double doubt = 1 / ((1 + expected / 2) * (1 + expected / 2));
-        for (Target *target = half->targets; target < half->targets + half->count; target++)
+        for (PatchTarget *target = half->targets; target < half->targets + half->count; target++)
             sum += target->wanted +=
                 doubt * (found * target->chance / region.chance - target->wanted);
     }
@@ -278,7 +278,7 @@ bool aim_learn(Aim *aim, const double *values, uint32_t count, uint32_t key) {
         target->shot = 0;
         target->values = target->squares = 0;
     }
-    Target *drawn = aim->targets.items;
+    PatchTarget *drawn = aim->targets.items;
     for (uint32_t i = 0; i < count; i++) {
         drawn = target_at(aim, drawn, place_among_chances(aim, key, i, count));
         drawn->shot++;

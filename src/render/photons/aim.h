@@ -20,14 +20,14 @@ typedef struct {
     uint32_t shot;
     double values, squares;
     double wanted; // The chance that those call for, in some unit.
-} Target;
+} PatchTarget;
 
 enum { ANCHORS = 16 };
 
 typedef struct {
     const World *world;
     const Importance *importance;
-    LIST(Target) targets;
+    LIST(PatchTarget) targets;
     Patch
         anchors[ANCHORS]; // Some that have proved useful. Before any learning, they have no radius.
 } Aim;

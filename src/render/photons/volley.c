@@ -37,7 +37,8 @@ static void shoot_batch(void *context, size_t number, int worker) {
         space->ids[i] = (SampleId){~volley->key, first + i};
     aim_photons(shooting->aim, volley->key, first, batch.count, volley->count,
                 space->photon_starts);
-    shooting->kernel->shoot(space->kernel, shooting->job, &batch);
+    Job job = {shooting->job->world, shooting->job->albedo, INFINITY};
+    shooting->kernel->shoot(space->kernel, &job, &batch);
 
     size_t place = atomic_fetch_add(&shooting->used, batch.left.count);
     if (place + batch.left.count > volley->photons.capacity)

@@ -44,6 +44,8 @@ static const Guide *trace_guides(const Rounds *taken) {
     Workspace *space = taken->engine->workspaces[0];
     Job job = taken->job;
     job.white = 0x1p-64f;
+    job.photons = NULL;
+    job.learned = NULL;
     grid_ids(&job.world->settings, 0, space->ids);
     taken->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
     return space->guides;

@@ -8,7 +8,7 @@
 typedef struct {
     int32_t first_bounce;      // That plays.
     float survivor_throughput; // A path that is dimmer than this may end.
-    uint32_t long_path;        // In vertices.
+    int32_t long_path;         // In bounces.
 } Roulette;
 
 // The first two numbers gave the least time to equal error over the scenes of bench/equal_error.py.
@@ -26,10 +26,11 @@ INLINE LightSample choose_light(const Batch *batch, const Paths *path, const Rec
     return sample_light(batch->world, &batch->world->lights, receiver, u_lamp, u, active);
 }
 
-// Queues a shadow ray, with the light that it will add if nothing is in its way.
-INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
-                            const LightSample *light, BsdfValue scattered, Rays rays, vmask active,
-                            ShadowState *shadows) {
+// Queues a shadow ray, with the light that it will add if nothing is in its way. Returns the lanes
+// that have one.
+INLINE vmask send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
+                             const LightSample *light, BsdfValue scattered, Rays rays, vmask active,
+                             ShadowState *shadows) {
     vfloat weight =
         light_sample_weight(batch->world->settings.estimator, light, scattered.pdf) / light->pdf;
     Spectrum radiance = unbounded_spectrum(&path->wavelengths, light->radiance);
@@ -39,39 +40,47 @@ INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
     store_rays(shadows->rays, lanes.slot, rays);
     store_radiance(shadows->pending, lanes.slot, pending);
     queue_add(&shadows->queue, lanes.slot, active & lanes.is_real);
+    return active;
 }
 
-// Ends dim paths by chance, and brightens the survivors to make up for them. Returns those.
+// By the throughput alone.
+INLINE vfloat survival_chance(const Paths *path, Roulette rules) {
+    vfloat chance =
+        vmin(spectrum_max(path->throughput) * path->eta_squared / rules.survivor_throughput, 1);
+    return vselect(((path->history & BOUNCE_COUNT) >= rules.first_bounce) | ~(chance > 0), chance,
+                   1);
+}
+
+// Ends paths by chance, and brightens the survivors to make up for them. Returns those.
 //
-// Where nothing absorbs, a path never dims. So after `long_path` vertices, the chance of reaching
+// Where nothing absorbs, a path never dims. So after `long_path` bounces, the chance of reaching
 // the nth falls as 1 / n^2. That bounds the mean length, and unlike a fixed chance for each
 // vertex, it lets the survivors' weight grow only slowly.
-INLINE vmask play_roulette(const Batch *batch, Paths *path, Roulette rules) {
-    bool is_long = batch->depth >= rules.long_path;
-    vfloat chance =
-        vmin(spectrum_max(path->throughput) * path->eta_squared / rules.survivor_throughput,
-             is_long ? 1 - 2.f / (float)batch->depth : 1);
-    vmask plays = mask_if(is_long) | ((path->history & BOUNCE_COUNT) >= rules.first_bounce);
-    if (!any(plays))
+INLINE vmask play_roulette(const Batch *batch, Paths *path, vfloat chance, Roulette rules) {
+    vint bounces = path->history & BOUNCE_COUNT;
+    chance = vmin(chance, vselect(bounces > rules.long_path, 1 - 2 / to_float(bounces), 1));
+    chance = only_where(spectrum_max(path->throughput) > 0, chance);
+    if (!any((chance > 0) & (chance < 1)))
         return chance > 0;
-    vfloat u =
-        only_where(plays, sample_1d(path->sampler, vertex_dimension(batch, DIMENSION_ROULETTE)));
-    path->throughput = spectrum_scale(path->throughput, vselect(plays, 1 / chance, 1));
-    return u < chance;
+    path->throughput = spectrum_scale(path->throughput, 1 / chance);
+    return sample_1d(path->sampler, vertex_dimension(batch, DIMENSION_ROULETTE)) < chance;
 }
 
 // Updates the path's memory of how it came, which decides the weight of the next light it meets.
 // Shadow rays go `straight` through clear sheets and panes too, so they compete with the path
 // beyond it.
-INLINE void remember_bounce(Paths *path, const Receiver *receiver, const BsdfSample *sample,
-                            vmask is_straight, vmask counts) {
-    path->last_pdf =
-        vselect(is_straight, path->last_pdf, only_where(~sample->is_delta, sample->pdf));
+INLINE void remember_bounce(const Batch *batch, vint slot, const Receiver *receiver,
+                            const BsdfSample *sample, vfloat pdf, vmask is_straight, vmask counts,
+                            Paths *path, PathState *paths) {
+    if (batch->job->learned)
+        store_field(paths->records, slot, last_cell,
+                    vselect_int(is_straight, path->last.cell, receiver->cell));
+    path->last_pdf = vselect(is_straight, path->last_pdf, only_where(~sample->is_delta, pdf));
     path->last.point = v3_select(is_straight, path->last.point, receiver->point);
     path->last.normal = v3_select(is_straight, path->last.normal, receiver->normal);
     path->history &= is_straight | ~(IS_IN_PANE | IS_BEHIND_PANE);
     path->history |= (has_flag(path->history, HAS_SCATTERED) & SEES_INDIRECTLY) |
                      (~sample->is_delta & HAS_SCATTERED);
     path->history |= ~sample->is_delta & (sample->pdf < WIDE_LOBE_PDF) & IS_BLURRED;
-    path->history = (path->history & ~IS_IN_GROOVE) + (counts & 1);
+    path->history = (path->history & ~(IS_IN_GROOVE | IS_BRANCH)) + (counts & 1);
 }

@@ -31,6 +31,8 @@ INLINE void generate(const Batch *batch, vint slot, PathState *paths, RadianceSt
             wavelengths_choose(&world->spectra, sample_2d(sampler, DIMENSION_WAVELENGTHS));
     store_paths(paths, slot, &path);
     store_lanes(Sampler, paths->records, slot, sampler);
+    if (batch->job->learned)
+        store_field(paths->records, slot, last_cell, splat_int(PLAIN_CELL));
     if (world_has(world, IS_SOLID))
         store_solids(paths, slot, (Solids){0});
     store_fields(SampleLanes, radiance->samples, slot, .alpha = splat(1));

@@ -73,7 +73,7 @@ static void light_ground(const Batch *batch, const Receiver *ground, Spectrum sh
         active &= (path->history & BOUNCE_COUNT) < world->settings.bounces;
         if (batch->job->photons)
             remember_caustic(&sample, NO_LANES, NO_LANES, slot, path, paths);
-        remember_bounce(path, ground, &sample, NO_LANES, ALL_LANES);
+        remember_bounce(batch, slot, ground, &sample, sample.pdf, NO_LANES, ALL_LANES, path, paths);
         // Roulette must not take the throughput's scale, which depends on the unit of light, for
         // dimness.
         path->eta_squared = 1 / spectrum_max(path->throughput);

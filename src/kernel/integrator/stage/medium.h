@@ -100,9 +100,11 @@ static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, 
     BsdfSample sample = {.wi = v3(0, 0, 1), .pdf = phase_value(g, rays.direction, direction)};
     if (batch->job->photons)
         remember_caustic(&sample, NO_LANES, NO_LANES, lanes.slot, &path, paths);
-    remember_bounce(&path, &receiver, &sample, NO_LANES, ALL_LANES);
+    remember_bounce(batch, lanes.slot, &receiver, &sample, sample.pdf, NO_LANES, ALL_LANES, &path,
+                    paths);
     path.history |= IS_DIVERTED;
-    goes_on &= play_roulette(batch, &path, ROULETTE_IN_MEDIUM);
+    goes_on &=
+        play_roulette(batch, &path, survival_chance(&path, ROULETTE_IN_MEDIUM), ROULETTE_IN_MEDIUM);
     store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
     store_paths(paths, lanes.slot, &path);
     queue_add(alive, lanes.slot, goes_on & lanes.is_real);

@@ -54,6 +54,7 @@ INLINE Paths bent_by_pane(const Paths *path, int32_t flags) {
     Paths bent = *path;
     bent.last_pdf = only_where(~is_bent, path->last_pdf);
     bent.last.normal = v3_select(is_bent, v3(0, 0, 0), path->last.normal);
+    bent.last.cell = path->last.cell & ~is_bent;
     bent.history |= is_bent & has_flag(path->history, HAS_SCATTERED) & IS_CAUSTIC;
     return bent;
 }

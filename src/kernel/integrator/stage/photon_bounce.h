@@ -126,7 +126,8 @@ static void continue_photons(const Batch *batch, MaterialType type, const Photon
     path->throughput = spectrum_mul(path->throughput, bounce.value);
     path->history += ~is_false & 1;
     active &= (path->history & BOUNCE_COUNT) < batch->world->settings.bounces;
-    active &= play_roulette(batch, path, ROULETTE_OF_PHOTONS);
+    active &=
+        play_roulette(batch, path, survival_chance(path, ROULETTE_OF_PHOTONS), ROULETTE_OF_PHOTONS);
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & at->lanes.is_real);
 }

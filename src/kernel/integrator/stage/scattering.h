@@ -8,6 +8,14 @@
 #include "kernel/surface/dispersion.h"
 #include "kernel/surface/shading_frame.h"
 
+// What has been learned for a vertex: see learned.h. It is set only if the job has learned.
+typedef struct {
+    vfloat bounce_share; // Of the bounces, those that go as the cell has learned.
+    vmask has_survival;  // Otherwise roulette goes by the throughput.
+    vfloat survival;
+    vint entry; // Its place in the training log, if there is one.
+} Learning;
+
 typedef struct {
     Solids solids;
     Boundary boundary;
@@ -16,6 +24,7 @@ typedef struct {
     vmask may_focus;
     Subsurface subsurface;
     Receiver receiver;
+    Learning learning;
 } Scattering;
 
 // Finds the solids on the two sides of the surface, and takes what the one behind has absorbed.
@@ -78,7 +87,52 @@ typedef struct {
     V3 direction;      // In the world.
     vmask goes_under;  // For a walk under the surface, after which it comes out on this side.
     vmask is_straight; // Through a clear sheet or a face of a pane, as shadow rays go.
+    // `sample.pdf` is the BSDF's alone. These are the cell's, and that of the two together.
+    vfloat learned_pdf, pdf;
 } Departure;
+
+// The density of a bounce, from the BSDF's own.
+INLINE vfloat bounce_pdf(const Batch *batch, const Scattering *scattering, V3 direction,
+                         vfloat bsdf_pdf) {
+    const Receiver *receiver = &scattering->receiver;
+    if (!batch->job->learned || !any(scattering->learning.bounce_share > 0))
+        return bsdf_pdf;
+    vfloat learned =
+        learned_bounce_pdf(receiver->learned, receiver->cell, receiver->point, direction);
+    return vselect(scattering->learning.bounce_share > 0,
+                   vlerp(bsdf_pdf, learned, scattering->learning.bounce_share), bsdf_pdf);
+}
+
+// Puts a direction that the cell has learned in place of the BSDF's, if `u_choice` is below 1.
+// Either is then weighed against both ways of finding it.
+INLINE void mix_learned_bounce(MaterialType type, const Scattering *scattering, vfloat u_choice,
+                               V2 u, Departure *next) {
+    const Receiver *receiver = &scattering->receiver;
+    vfloat share = scattering->learning.bounce_share;
+    BsdfSample *sample = &next->sample;
+    BsdfValue value = {spectrum_scale(sample->weight, sample->pdf), sample->pdf};
+    vmask takes_learned = u_choice < 1;
+    if (any(takes_learned)) {
+        V3 direction =
+            learned_bounce_sample(receiver->learned, receiver->cell, receiver->point, u_choice, u);
+        V3 wi = to_local(&scattering->frame, direction);
+        value = value_select(takes_learned, bsdf_evaluate(type, &scattering->bsdf, wi), value);
+        next->direction = v3_select(takes_learned, direction, next->direction);
+        sample->wi = v3_select(takes_learned, wi, sample->wi);
+        sample->is_delta &= ~takes_learned;
+        next->goes_under &= ~takes_learned;
+    }
+    next->learned_pdf =
+        learned_bounce_pdf(receiver->learned, receiver->cell, receiver->point, next->direction);
+    next->pdf = vselect(share > 0,
+                        vlerp(value.pdf, only_where(~sample->is_delta, next->learned_pdf), share),
+                        value.pdf);
+    Spectrum weight = spectrum_select(
+        sample->is_delta, spectrum_scale(sample->weight, 1 / (1 - share)),
+        spectrum_only_where(value.pdf > 0, spectrum_scale(value.value, 1 / next->pdf)));
+    sample->weight = spectrum_select(share > 0, weight, sample->weight);
+    sample->pdf = value.pdf;
+}
 
 // Samples the BSDF, and gives the paths their next rays, with the solids and media that those are
 // in.
@@ -91,35 +145,48 @@ INLINE Departure leave_surface(const Batch *batch, MaterialType type, const Scat
 
     uint32_t dimension = vertex_dimension(batch, DIMENSION_DIRECTION);
     V2 u = sample_2d(at->path.sampler, dimension);
+    bool has_learned = batch->job->learned && any(scattering->learning.bounce_share > 0);
     // The middle of the range is in any lobe that takes most of the light.
-    vfloat u_lobe = type == MATERIAL_DIFFUSE || batch->is_guiding
+    vfloat u_lobe = (type == MATERIAL_DIFFUSE && !has_learned) || batch->is_guiding
                         ? splat(0.5f)
                         : sample_choice(at->path.sampler, dimension);
-    BsdfSample sample = bsdf_sample(type, &scattering->bsdf, u_lobe, u);
-    vmask goes_under = NO_LANES;
-    if (may_go_under(world, type)) {
-        goes_under = (u_lobe >= 1 - scattering->subsurface.chance) & ~is_false;
-        sample = replace_with_delta(sample, goes_under, 1, scattering->subsurface.weight);
+    vfloat u_learned = {0};
+    if (has_learned) {
+        vfloat share = scattering->learning.bounce_share;
+        u_learned = vselect(share > 0, u_lobe / share, 1);
+        u_lobe = unit_interval((u_lobe - share) / (1 - share));
     }
-    V3 direction = to_world(&scattering->frame, sample.wi);
+    Departure next;
+    BsdfSample *sample = &next.sample;
+    *sample = bsdf_sample(type, &scattering->bsdf, u_lobe, u);
+    next.goes_under = NO_LANES;
+    if (may_go_under(world, type)) {
+        next.goes_under = (u_lobe >= 1 - scattering->subsurface.chance) & ~is_false;
+        *sample = replace_with_delta(*sample, next.goes_under, 1, scattering->subsurface.weight);
+    }
+    next.direction = to_world(&scattering->frame, sample->wi);
+    next.learned_pdf = next.pdf = sample->pdf;
+    if (has_learned)
+        mix_learned_bounce(type, scattering, u_learned, u, &next);
     if (world_has(world, IS_SOLID) && may_refract(type)) {
-        direction = v3_select(is_false, at->rays.direction, direction);
-        sample = replace_with_delta(sample, is_false, -1, WHITE);
+        next.direction = v3_select(is_false, at->rays.direction, next.direction);
+        *sample = replace_with_delta(*sample, is_false, -1, WHITE);
         store_solids(
             paths, slot,
-            solids_select(sample.wi.z < 0, scattering->boundary.beyond, scattering->solids));
+            solids_select(sample->wi.z < 0, scattering->boundary.beyond, scattering->solids));
     }
     // The side comes from the lobe, not from the direction, so no light leaks through the face.
-    vfloat exit_side = contact->side * sample.wi.z;
+    vfloat exit_side = contact->side * sample->wi.z;
     if (world_has(world, HAS_MEDIUM))
         store_keys(paths->surroundings, slot,
                    surroundings_after(contact, load_keys(paths->surroundings, slot), exit_side));
-    store_rays(paths->rays, slot,
-               endless_rays(surface_exit(&contact->surface, exit_side), direction, at->rays.time));
-    vmask crosses = sample.is_delta & (sample.wi.z < 0);
-    vmask is_straight = crosses & may_be_sheet(contact->material);
+    store_rays(
+        paths->rays, slot,
+        endless_rays(surface_exit(&contact->surface, exit_side), next.direction, at->rays.time));
+    vmask crosses = sample->is_delta & (sample->wi.z < 0);
+    next.is_straight = crosses & may_be_sheet(contact->material);
     if (world_has(world, IS_SOLID) && may_refract(type))
-        is_straight |= cross_panes(scattering->frame.z, direction, crosses & ~is_false,
-                                   scattering->solids.key[0] == 0, at, paths);
-    return (Departure){sample, direction, goes_under, is_straight};
+        next.is_straight |= cross_panes(scattering->frame.z, next.direction, crosses & ~is_false,
+                                        scattering->solids.key[0] == 0, at, paths);
+    return next;
 }

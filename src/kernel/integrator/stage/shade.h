@@ -4,12 +4,13 @@
 
 #include "kernel/integrator/backdrop.h"
 #include "kernel/integrator/stage/bounce.h"
-#include "kernel/integrator/stage/scattering.h"
+#include "kernel/integrator/stage/learned.h"
 #include "kernel/integrator/stage/walk.h"
 
 INLINE void collect_emission(const Batch *batch, const PathVertex *at, const PathState *paths,
                              RadianceState *radiance) {
-    vmask emits = has_flag(at->contact.material.flags, EMITS);
+    vmask emits =
+        has_flag(at->contact.material.flags, EMITS) & ~has_flag(at->path.history, IS_BRANCH);
     if (!any(emits))
         return;
     const Paths bent = bent_by_pane(&at->path, IS_IN_PANE | IS_BEHIND_PANE), *path = &bent;
@@ -56,6 +57,7 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
         bsdf.value = spectrum_scale(bsdf.value, caustic_share(batch, paths, slot, is_caustic,
                                                               caustic_light_of(&light), bsdf.pdf));
     }
+    bsdf.pdf = bounce_pdf(batch, scattering, light.direction, bsdf.pdf);
 
     vfloat exit_side = contact->side * wi.z;
     V3 origin = surface_exit(&contact->surface, exit_side);
@@ -68,8 +70,12 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
     if (world_has(world, HAS_MEDIUM))
         store_keys(shadows->surroundings, slot,
                    surroundings_after(contact, load_keys(paths->surroundings, slot), exit_side));
-    send_shadow_ray(batch, at->lanes, &at->path, &light, bsdf,
-                    shadow_rays_to(&light, origin, at->rays.time), active, shadows);
+    active = send_shadow_ray(batch, at->lanes, &at->path, &light, bsdf,
+                             shadow_rays_to(&light, origin, at->rays.time), active, shadows);
+    if (batch->job->log)
+        log_light_sample(batch, scattering->learning.entry, &light,
+                         light_sample_weight(world->settings.estimator, &light, bsdf.pdf),
+                         spectrum_only_where(active, load_radiance(shadows->pending, slot)));
 }
 
 // Adds the light of the photons that have landed around the point.
@@ -104,7 +110,7 @@ INLINE void merge_photons(const Batch *batch, MaterialType type, const PathVerte
 // Samples the BSDF, and queues the paths that live on: in `alive`, or for a walk under the surface.
 INLINE void continue_paths(const Batch *batch, MaterialType type, const Scattering *scattering,
                            vmask active, PathVertex *at, PathState *paths, WalkState *walks,
-                           SlotQueue *alive) {
+                           RadianceState *radiance, SlotQueue *alive) {
     const Contact *contact = &at->contact;
     Paths *path = &at->path;
     vint slot = at->lanes.slot;
@@ -114,17 +120,28 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
 
     path->throughput = spectrum_mul(path->throughput, sample->weight);
     path->eta_squared *= square(sample->eta);
+    if (batch->job->learned) // A path is dim for having gone where the light is, and roulette is to
+                             // spare it.
+        path->eta_squared *=
+            vselect(~sample->is_delta & (sample->pdf > 0), next.pdf / sample->pdf, 1);
+    if (batch->job->log)
+        log_bounce(batch, slot, scattering->learning.entry, &next, radiance);
     if (batch->job->photons)
         remember_caustic(sample, scattering->may_focus, next.is_straight, slot, path, paths);
-    remember_bounce(path, &scattering->receiver, sample, next.is_straight, ~is_false & ~goes_under);
+    remember_bounce(batch, slot, &scattering->receiver, sample, next.pdf, next.is_straight,
+                    ~is_false & ~goes_under, path, paths);
     vmask is_glass = (bsdf_is_glass(type, &scattering->bsdf) & ~goes_under) | is_false;
     path->history = view_after(path->history, is_glass, sample);
     vmask enters_groove = goes_under_face(contact, sample, next.direction) & ~goes_under;
     path->history |= enters_groove & IS_IN_GROOVE;
     active &= ~(enters_groove & contact->is_in_groove);
-    active &=
-        at->lanes.is_real &
-        (batch->is_guiding ? sample->pdf > 0 : play_roulette(batch, path, ROULETTE_AT_SURFACE));
+    vfloat survival = survival_chance(path, ROULETTE_AT_SURFACE);
+    if (batch->job->learned)
+        survival =
+            vselect(scattering->learning.has_survival, scattering->learning.survival, survival);
+    active &= at->lanes.is_real &
+              (batch->is_guiding ? sample->pdf > 0
+                                 : play_roulette(batch, path, survival, ROULETTE_AT_SURFACE));
 
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & ~goes_under);
@@ -134,8 +151,8 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
 
 // `type` is a constant at each call, so each type of material gets its own copy of this.
 INLINE void shade(const Batch *batch, MaterialType type, Lanes lanes, const Hit *hits,
-                  PathState *paths, ShadowState *shadows, WalkState *walks, RadianceState *radiance,
-                  SlotQueue *alive) {
+                  PathState *paths, ShadowState *shadows, WalkState *walks, BranchState *branches,
+                  RadianceState *radiance, SlotQueue *alive) {
     const World *world = batch->world;
     PathVertex at;
     load_vertices(batch, paths, hits, lanes, &at);
@@ -149,22 +166,28 @@ INLINE void shade(const Batch *batch, MaterialType type, Lanes lanes, const Hit 
 
     prepare_scattering(batch, type, &at, &scattering);
     vmask wants_light = goes_on & ~is_false & bsdf_has_smooth_lobes(type, &scattering.bsdf);
+    if (batch->job->learned)
+        apply_learning(batch, bsdf_matte_share(type, &scattering.bsdf), hits, wants_light, &at,
+                       &scattering, paths, branches, radiance);
     if (!world->lights.is_empty && any(wants_light))
         sample_direct_light(batch, type, &at, &scattering, paths, wants_light, shadows);
     if (batch->job->photons && any(wants_light))
         merge_photons(batch, type, &at, &scattering, paths, hits, wants_light, radiance);
-    continue_paths(batch, type, &scattering, goes_on, &at, paths, walks, alive);
+    continue_paths(batch, type, &scattering, goes_on, &at, paths, walks, radiance, alive);
 }
 
 static void shade_surfaces(const Batch *batch, const SlotQueue classes[CLASS_COUNT],
                            const Hit *hits, PathState *paths, ShadowState *shadows,
-                           WalkState *walks, RadianceState *radiance, SlotQueue *alive) {
+                           WalkState *walks, BranchState *branches, RadianceState *radiance,
+                           SlotQueue *alive) {
     FOR_QUEUE (lanes, &classes[MATERIAL_EMISSIVE])
-        shade(batch, MATERIAL_EMISSIVE, lanes, hits, paths, shadows, walks, radiance, alive);
+        shade(batch, MATERIAL_EMISSIVE, lanes, hits, paths, shadows, walks, branches, radiance,
+              alive);
 
 #define WITH_BSDF(NAME, ...)                                                                       \
     FOR_QUEUE (lanes, &classes[MATERIAL_##NAME])                                                   \
-        shade(batch, MATERIAL_##NAME, lanes, hits, paths, shadows, walks, radiance, alive);
+        shade(batch, MATERIAL_##NAME, lanes, hits, paths, shadows, walks, branches, radiance,      \
+              alive);
 #include "plugins/materials.h"
 }
 

@@ -1,0 +1,154 @@
+"""Learned sampling lowers the noise, and changes nothing else."""
+
+import json
+
+import numpy as np
+import pytest
+from harness import PLAIN_PROGRAM, Irradia, read_pfm
+from scenes import lamp, matte, sphere
+from test_checkpoints import KEPT
+
+UNLEARNED = ("--set", "render.learning=false")
+RADIUS, ALBEDO = 2, 0.6
+
+
+def inside_a_ball(*objects, **sections):
+    """The camera looks down, at the inside of a matte ball."""
+    camera = {"from": [0, 0, 0], "at": [0, -1, 0], "up": [0, 0, 1], "fov": 70}
+    shell = sphere([0, 0, 0], RADIUS, matte(ALBEDO))
+    return json.dumps(
+        {"camera": camera, "image": {"size": 32}, "objects": [shell, *objects], **sections}
+    )
+
+
+def uplight(degrees):
+    beam = {"angle": degrees, "inner_angle": degrees}
+    return {"type": "spot", "from": [0, 0, 0], "at": [0, 1, 0], "intensity": 100, **beam}
+
+
+def bounced_radiance(power, bounces=np.inf):
+    """In a ball, light that has bounced once is spread evenly, wherever it first fell."""
+    irradiance = power / (4 * np.pi * RADIUS**2) * (ALBEDO - ALBEDO**bounces) / (1 - ALBEDO)
+    return ALBEDO / np.pi * irradiance
+
+
+def beam_power(degrees):
+    return 100 * 2 * np.pi * (1 - np.cos(np.radians(degrees)))
+
+
+@pytest.mark.parametrize(
+    ("options", "bounces"),
+    [((), np.inf), (("--spectral",), np.inf), (("--bounces", 3), 3)],
+    ids=["plain", "spectral", "3 bounces"],
+)
+def test_a_bright_patch_lights_a_ball_evenly_and_with_little_noise(irradia, options, bounces):
+    scene = inside_a_ball(lights=[uplight(6)])
+    picture = irradia.render(scene, "--unbiased", "--spp", 32, *options).mean(axis=2)
+    truth = bounced_radiance(beam_power(6), bounces)
+    assert picture.mean() == pytest.approx(truth, rel=0.02)
+    plain = irradia.render(scene, "--unbiased", "--spp", 32, *options, *UNLEARNED).mean(axis=2)
+    assert picture.std() < 0.3 * plain.std()
+
+
+def test_lamps_behind_a_wall_take_few_samples(irradia):
+    own = {"type": "point", "from": [0, 0, 0], "intensity": 1}
+    others = [
+        {"type": "point", "from": [3 * np.cos(i), -1 - i % 3, 3 * np.sin(i)], "intensity": 20}
+        for i in range(24)
+    ]
+    scene = inside_a_ball(lights=[own, *others])
+    learned = irradia.render(scene, "--unbiased", "--spp", 32)
+    plain = irradia.render(scene, "--unbiased", "--spp", 32, *UNLEARNED)
+    assert learned.mean() == pytest.approx(bounced_radiance(4 * np.pi) / ALBEDO, rel=0.015)
+    assert learned.std() < 0.4 * plain.std()
+
+
+def skylit_box(**sections):
+    """Only the floor reflects. A point in its middle sees the sky through a square hole."""
+
+    def roof(x, z):
+        return {"type": "box", "size": [20, 0.001, 20], "center": [x, 2, z], "material": matte(0)}
+
+    floor = {"type": "quad", "size": 1, "material": matte(ALBEDO)}
+    around = [roof(10.15, 0), roof(-10.15, 0), roof(0, 10.15), roof(0, -10.15)]
+    walls = {"type": "cylinder", "radius": 9, "height": 4, "caps": False, "material": matte(0)}
+    camera = {"from": [0, 1, 0], "at": [0, 0, 0], "up": [0, 0, 1], "fov": 2}
+    scene = {"camera": camera, "image": {"size": 32}, "objects": [floor, walls, *around]}
+    return json.dumps({**scene, "environment": {"type": "constant", "color": 1}, **sections})
+
+
+@pytest.mark.parametrize(
+    "lights",
+    [
+        [],
+        [{"type": "sun", "from": [1, 1, 0], "irradiance": 50}],
+        [{"type": "point", "from": [3, 3, 0], "intensity": 500}],
+    ],
+    ids=["alone", "with a hidden sun", "with a hidden lamp"],
+)
+def test_the_sky_is_found_through_a_hole(irradia, lights):
+    side = 0.15 / np.hypot(2, 0.15)
+    form_factor = 4 / np.pi * side * np.arctan(side)
+    picture = irradia.render(skylit_box(lights=lights), "--unbiased", "--spp", 64)
+    assert picture.mean() == pytest.approx(ALBEDO * form_factor, rel=0.015)
+    assert picture.std() < 0.2 * picture.mean()  # Unlearned, it is about 1.
+
+
+WHITE_THINGS = {
+    "mirror": {"type": "metal"},
+    "glass": {"type": "glass"},
+    "fog": {"type": "volume", "medium": {"scattering": 2}},
+    "mix": {"type": "mix", "a": matte(1), "b": {"type": "metal"}},
+    "varnish": {"color": 1, "roughness": 0.4, "coat": 1},
+    "wax": {"color": 1, "subsurface": 0.5, "subsurface_radius": 0.2, "specular": 0},
+}
+
+
+@pytest.mark.parametrize("thing", WHITE_THINGS)
+def test_other_kinds_of_surface_get_the_light_that_they_do_unlearned(irradia, thing):
+    scene = inside_a_ball(sphere([0, -1.2, 0], 0.35, WHITE_THINGS[thing]), lights=[uplight(12)])
+    learned = irradia.render(scene, "--unbiased", "--spp", 32)
+    plain = Irradia(irradia.folder, PLAIN_PROGRAM).render(
+        scene, "--unbiased", "--spp", 512, *UNLEARNED
+    )
+    assert learned.mean() == pytest.approx(plain.mean(), rel=0.03)
+    assert learned.std() < 2.5 * plain.std()  # Unlearned, with a sixteenth of the samples, it is 4.
+
+
+def test_a_glowing_surface_where_paths_branch_counts_once(irradia):
+    scene = json.loads(inside_a_ball(lights=[uplight(6)]))
+    scene["objects"][0]["material"] = matte(ALBEDO, emission=0.005, sides="both")
+    truth = bounced_radiance(beam_power(6)) + 0.005 / (1 - ALBEDO)
+    picture = irradia.render(json.dumps(scene), "--unbiased", "--spp", 32)
+    assert picture.mean() == pytest.approx(truth, rel=0.015)
+
+
+def test_an_easy_scene_learns_nothing(irradia):
+    panel = {"type": "quad", "size": 1, "center": [0, 1, 0], "material": lamp(5)}
+    scene = inside_a_ball(panel)
+    assert np.array_equal(irradia.render(scene), irradia.render(scene, *UNLEARNED))
+
+
+class TestBits:
+    RULE = ("--spp", 12)
+
+    @pytest.fixture
+    def usual(self, irradia):
+        ball = sphere([0, -1.2, 0], 0.35, WHITE_THINGS["wax"])
+        irradia.write("a.yaml", inside_a_ball(ball, lights=[uplight(8)]))
+        return irradia.render_file("a.yaml", *self.RULE, "--threads", 1)
+
+    def test_threads_and_batches_leave_them(self, irradia, usual):
+        assert not np.array_equal(irradia.render_file("a.yaml", *self.RULE, *UNLEARNED), usual)
+        other = irradia.render_file("a.yaml", *self.RULE, "--threads", 3, "--batch", 37)
+        assert np.array_equal(other, usual)
+
+    def test_a_resume_leaves_them(self, irradia, usual):
+        irradia.run(*KEPT, "--spp", 5)
+        assert np.array_equal(irradia.render_file(*KEPT, *self.RULE), usual)
+
+    def test_merged_parts_have_them(self, irradia, usual):
+        for k in 1, 2:
+            irradia.run("a.yaml", *self.RULE, "--part", f"{k}/2", "--checkpoint", f"{k}.state")
+        irradia.run("merge", "2.state", "1.state", "-o", "merged.pfm")
+        assert np.array_equal(read_pfm(irradia.folder / "merged.pfm"), usual)
