@@ -102,7 +102,8 @@ STORED = ROOT / "tests/stored/caustics.json"
 @pytest.mark.parametrize("name", SCENES)
 def test_photons_bring_the_light_that_paths_would(irradia, name):
     wanted = np.reshape(json.loads(STORED.read_text())[name], (2, 2, 3))
-    spp = 256 if "metal" in name else 64  # Paths bring more of the light there, with their noise.
+    # Paths bring more of the light in those, with their noise.
+    spp = 256 if "metal" in name or "glossy" in name else 64
     picture = irradia.render(scene_text(size=32, **SCENES[name]), "--spp", spp)
     assert_allclose(picture.mean(axis=(0, 1)), wanted.mean(axis=(0, 1)), rtol=0.03)
     assert_allclose(cells(picture, 2), wanted, rtol=0.05)
@@ -111,7 +112,9 @@ def test_photons_bring_the_light_that_paths_would(irradia, name):
 def test_photons_make_a_caustic_far_less_noisy(irradia):
     def noise(*options):
         scene = scene_text(size=32, **scene_of([water(1)], Patch(0, 0.3).camera()))
-        picture = irradia.render(scene, "--unbiased", "--spp", 16, *options)
+        picture = irradia.render(
+            scene, "--unbiased", "--spp", 16, "--set", "render.learning=false", *options
+        )
         return np.std(picture) / np.mean(picture)
 
     assert noise() < noise(*NO_PHOTONS) / 2

@@ -131,7 +131,8 @@ def test_paths_end_where_nothing_absorbs(irradia, trap, integrator):
 @pytest.mark.usefixtures("both_modes")
 def test_firefly_control_moves_light_and_loses_none(irradia):
     scene, _ = SCENES["shaded lamp"]
-    calm, raw = (render(irradia, scene, "--spp", 32, "--set", f"render.clamp={c}") for c in (20, 0))
+    options = ("--spp", 32, "--set", "render.learning=false")  # Learning leaves no fireflies here.
+    calm, raw = (render(irradia, scene, *options, "--set", f"render.clamp={c}") for c in (20, 0))
     assert_allclose(calm.mean(axis=(0, 1)), raw.mean(axis=(0, 1)), rtol=1e-4)
     assert calm.max() < raw.max() / 2
 

@@ -43,10 +43,10 @@ def beam_power(degrees):
 )
 def test_a_bright_patch_lights_a_ball_evenly_and_with_little_noise(irradia, options, bounces):
     scene = inside_a_ball(lights=[uplight(6)])
-    picture = irradia.render(scene, "--unbiased", "--spp", 32, *options).mean(axis=2)
+    picture = irradia.render(scene, "--unbiased", "--spp", 96, *options).mean(axis=2)
     truth = bounced_radiance(beam_power(6), bounces)
     assert picture.mean() == pytest.approx(truth, rel=0.02)
-    plain = irradia.render(scene, "--unbiased", "--spp", 32, *options, *UNLEARNED).mean(axis=2)
+    plain = irradia.render(scene, "--unbiased", "--spp", 96, *options, *UNLEARNED).mean(axis=2)
     assert picture.std() < 0.3 * plain.std()
 
 

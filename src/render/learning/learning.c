@@ -12,6 +12,13 @@ enum { SCOUTING_ROUND = 1, MOST_SCOUTING_BATCHES = 8, TRAINING_ROUNDS = 4 };
 // The paths of all the rounds.
 enum { PATHS_FOR_A_PIXEL = 16, FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST_STEPS = 1 << 21 };
 
+// Paths with more rays than the first are fewer, so that training takes no longer. Those with more
+// than the second spend their time in media or under surfaces, where nothing is learned.
+enum { USUAL_RAYS = 16, MOST_RAYS = 100 };
+
+// A smaller picture would need thousands of samples to repay any training.
+enum { FEWEST_PIXELS = 16 * 16 + 1 };
+
 static void tables_free(Tables *tables) {
     list_free(&tables->cells.nodes);
     free(tables->records);
@@ -77,7 +84,8 @@ static bool learn(const World *world, Pool *pool, Training *training) {
         training->plain_noise = noise;
         // If no path has found any light, there may be some that is rarer still.
         training->is_hard = is_very_noisy(noise) || (mean == 0 && training->steps_for_a_path > 0);
-        training->is_done = !training->is_hard && noise.common_variance < LEAST_VARIANCE;
+        training->is_done = (!training->is_hard && noise.common_variance < LEAST_VARIANCE) ||
+                            training->rays_for_a_path > MOST_RAYS;
     } else if (evidence.is_last) {
         training->is_done = true;
         training->is_useful =
@@ -97,6 +105,7 @@ static uint32_t batches_in_round(const Settings *settings, const Training *train
                                MOST_SCOUTING_BATCHES);
     double paths = clamp((double)PATHS_FOR_A_PIXEL * settings->width * settings->height,
                          FEWEST_PATHS, MOST_PATHS);
+    paths *= fmin(USUAL_RAYS / training->rays_for_a_path, 1);
     paths = fmin(paths, MOST_STEPS / training->steps_for_a_path);
     return (uint32_t)ceil(
         ldexp(paths / PATHS_IN_A_BATCH, (int)training->round - SCOUTING_ROUND - 1) /
@@ -118,9 +127,11 @@ static PathsOutcome run_round(Engine *engine, const Kernel *kernel, Job job,
             return outcome;
         paths_forget_before(paths, training->round - 1);
     }
-    for (size_t i = 0; training->round == SCOUTING_ROUND && i < paths->count; i++)
-        training->steps_for_a_path +=
-            (double)paths->items[i].count / (double)(paths->count * PATHS_IN_A_BATCH);
+    for (size_t i = 0; training->round == SCOUTING_ROUND && i < paths->count; i++) {
+        double path_count = (double)paths->count * PATHS_IN_A_BATCH;
+        training->steps_for_a_path += paths->items[i].count / path_count;
+        training->rays_for_a_path += (double)paths->items[i].rays / path_count;
+    }
     if (!learn(job.world, engine->pool, training))
         return PATHS_OUT_OF_MEMORY;
     training->round++;
@@ -130,7 +141,7 @@ static PathsOutcome run_round(Engine *engine, const Kernel *kernel, Job job,
 static bool may_learn(const World *world) {
     const Settings *settings = &world->settings;
     return settings->learns && settings->integrator == INTEGRATOR_PATH && settings->bounces > 0 &&
-           !world->lights.is_empty;
+           !world->lights.is_empty && settings->width * settings->height >= FEWEST_PIXELS;
 }
 
 PathsOutcome training_run(Engine *engine, const Kernel *kernel, const atomic_bool *is_cancelled,

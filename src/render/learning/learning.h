@@ -13,7 +13,7 @@ typedef struct {
     // Until it is done.
     uint32_t round;
     TrainingPaths paths;
-    double steps_for_a_path; // These three are of the paths that had learned nothing.
+    double steps_for_a_path, rays_for_a_path; // These are of the paths that had learned nothing.
     Noise plain_noise;
     bool is_hard;
 } Training;

@@ -98,7 +98,9 @@ static void trace_batch(void *context, size_t number, int worker) {
     Job job = *tracing->job;
     job.log = &log;
     choose_samples(&job.world->settings, batch->round, number, tracing->count, space->ids);
-    tracing->kernel->render(space->kernel, &job, space->ids, PATHS_IN_A_BATCH, space->samples);
+    batch->rays =
+        tracing->kernel->render(space->kernel, &job, space->ids, PATHS_IN_A_BATCH, space->samples)
+            .rays;
     if (!(batch->steps = malloc((log.count + 1) * sizeof(Step))))
         return;
     batch->count = log.count;

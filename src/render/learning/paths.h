@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Step *steps; // NULL until the batch has been traced.
     uint32_t count, round;
+    uint64_t rays;
 } PathBatch;
 
 typedef LIST(PathBatch) TrainingPaths;
