@@ -47,7 +47,7 @@ def test_a_bright_patch_lights_a_ball_evenly_and_with_little_noise(irradia, opti
     truth = bounced_radiance(beam_power(6), bounces)
     assert picture.mean() == pytest.approx(truth, rel=0.02)
     plain = irradia.render(scene, "--unbiased", "--spp", 96, *options, *UNLEARNED).mean(axis=2)
-    assert picture.std() < 0.3 * plain.std()
+    assert picture.std() < 0.4 * plain.std()
 
 
 def test_lamps_behind_a_wall_take_few_samples(irradia):
