@@ -3,8 +3,8 @@
     .venv/bin/python bench/learning.py [--irradia build/irradia] [--before PROGRAM] [SCENE...]
 
 Each scene is rendered under --unbiased on one thread with two seeds, whose difference gives its
-relative variance. The gain is the ratio of variance times CPU time, training included and loading not.
-The other side is the same program with render.learning=false, or else an earlier one.
+relative variance. The gain is the ratio of variance times CPU time, with training and without
+loading. The other side is the same program with render.learning=false, or else an earlier one.
 """
 
 import argparse
@@ -53,7 +53,7 @@ def render(command: list[str], folder: Path) -> Side:
 
 
 def squared_scale(side: Side) -> Pixels:
-    """What a pixel's variance is relative to: the light around it, or in the dark, the picture's."""
+    """What a pixel's variance is relative to: the light around it or, in the dark, the mean."""
     padded = np.pad(np.mean(side.pictures, axis=(0, 3)), 3, "edge")
     around = np.lib.stride_tricks.sliding_window_view(padded, (7, 7)).mean(axis=(2, 3))
     typical = np.minimum(around, 10 * np.median(around) + 1e-9).mean()
@@ -64,7 +64,8 @@ def costs(side: Side, scale: Pixels) -> Pixels:
     """Variance times time: without the worst 0.1% of the pixels, and with them."""
     first, second = side.pictures
     variances = np.sort((((first - second) ** 2).mean(axis=2) / scale).ravel())
-    return side.seconds * np.array([variances[: -len(variances) // 1000].mean(), variances.mean()])
+    trimmed = variances[: -len(variances) // 1000]
+    return np.array([side.seconds * trimmed.mean(), side.seconds * variances.mean()])
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Rooms whose light is hard to find, as scenes. They are 5 by 3 by 6, and have the same furniture."""
+"""Rooms whose light is hard to find, as scenes. All are 5 by 3 by 6, with the same furniture."""
 
 from typing import Any
 
