@@ -63,6 +63,18 @@ def test_lamps_behind_a_wall_take_few_samples(irradia):
     assert learned.std() < 0.4 * plain.std()
 
 
+def test_a_sconce_is_learned_though_its_rare_paths_hide_how_noisy_it_is(irradia):
+    room = {"type": "box", "size": [5, 3, 6], "center": [0, 1.5, 0], "material": matte(0.6)}
+    shade = {**room, "size": [0.02, 0.4, 0.4], "center": [2.38, 2.1, 2]}
+    bulb = {"type": "point", "from": [2.46, 2.1, 2], "intensity": 20}
+    camera = {"from": [-1, 1.4, 2.6], "at": [0.3, 0.8, -1], "fov": 55}
+    scene = json.dumps({"camera": camera, "objects": [room, shade], "lights": [bulb]})
+    for seed in range(6):
+        options = ("--unbiased", "--size", 64, "--spp", 8, "--seed", seed)
+        picture = irradia.render(scene, *options)
+        assert np.median(picture) > 0.55 * picture.mean()  # Unlearned, lucky pixels hold the light.
+
+
 def skylit_box(**sections):
     """Only the floor reflects. A point in its middle sees the sky through a square hole."""
 

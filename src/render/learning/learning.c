@@ -63,7 +63,7 @@ static bool fill_tables(const Evidence *evidence, Pool *pool, Tables *tables) {
 
 // Too few paths find such a scene's light to tell how much learning gains. Branching always does.
 static bool is_very_noisy(Noise noise) {
-    return noise.common_variance > 4 * LEAST_VARIANCE || noise.lucky_share > 0.25;
+    return noise.common_variance > 2 * LEAST_VARIANCE || noise.lucky_share > 0.25;
 }
 
 // Makes new tables from the paths so far, or else ends the training.
