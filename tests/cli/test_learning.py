@@ -106,6 +106,30 @@ def test_the_sky_is_found_through_a_hole(irradia, lights):
     assert picture.std() < 0.2 * picture.mean()  # Unlearned, it is about 1.
 
 
+def test_a_few_very_bright_training_paths_do_not_make_every_path_branch(irradia):
+    def wall(size, center):
+        return {"type": "box", "size": size, "center": center, "material": matte(ALBEDO)}
+
+    room = [wall([4, 0.1, 4], [0, -1, 0])]
+    for side in -1, 1:
+        room += [wall([0.1, 2, 4], [2 * side, 0, 0]), wall([4, 2, 0.1], [0, 0, 2 * side])]
+        room += [
+            wall([1.7, 0.1, 4], [1.15 * side, 1, 0]),
+            wall([0.6, 0.1, 1.7], [0, 1, 1.15 * side]),
+        ]
+    prism = sphere([0, -0.5, 0], 0.4, {"type": "glass", "abbe": 10})
+    scene = {
+        "camera": {"from": [1.5, 0, 1.5], "at": [0, -0.6, 0], "fov": 70},
+        "objects": [*room, prism, sphere([0, 3, 0], 0.3, lamp(100))],
+        "environment": "constant",
+    }
+    for seed in range(4):
+        options = ("--size", 24, "--spp", 2, "--seed", seed, "--stats", "stats.json")
+        irradia.render(json.dumps(scene), "--spectral", "--unbiased", *options)
+        rays = json.loads((irradia.folder / "stats.json").read_text())["rays"]
+        assert rays / (24 * 24 * 2) < 40  # Unlearned, it is 9.
+
+
 WHITE_THINGS = {
     "mirror": {"type": "metal"},
     "glass": {"type": "glass"},

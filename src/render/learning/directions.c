@@ -131,7 +131,7 @@ static void add_bounce(const Evidence *evidence, const Learned *learned, const S
             step->bsdf_pdf + bounce_shares[i] * step->matte * (step->learned_pdf - step->bsdf_pdf);
         sums->squares[i] += light * light * step->pdf / pdf;
     }
-    int spot = beyond > HOT_LIGHT ? spot_of(learned, step, next) : -1;
+    int spot = next && beyond > HOT_LIGHT ? spot_of(learned, step, next) : -1;
     if (spot >= 0) {
         sums->spot_landings++;
         sums->from_spots[spot] += most_to_spots * reflected;

@@ -101,7 +101,7 @@ static void trace_batch(void *context, size_t number, int worker) {
     batch->rays =
         tracing->kernel->render(space->kernel, &job, space->ids, PATHS_IN_A_BATCH, space->samples)
             .rays;
-    if (!(batch->steps = malloc((log.count + 1) * sizeof(Step))))
+    if (!(batch->steps = calloc(log.count + 1, sizeof(Step))))
         return;
     batch->count = log.count;
     settle_steps(&log, space->samples, batch->round, batch->steps);

@@ -8,6 +8,9 @@
 // A pair of paths is lucky if it has more relative variance than this.
 #define LUCKY_VARIANCE 400
 
+// Branching may give paths this many times as many vertices, over the whole picture.
+#define MOST_GROWTH 4
+
 double mean_light(const TrainingPaths *paths) {
     double sum = 0, count = 0;
     FOR_STEPS (step, paths) {
@@ -65,6 +68,37 @@ Noise measure_noise(const Evidence *evidence) {
                      : (Noise){0};
 }
 
+// About how many times more vertices the training paths would have had, if they had branched.
+static double growth_by_branching(const TrainingPaths *paths, const Tables *tables) {
+    const double most_branches = 32 * 32; // Two forks deep.
+    double plain = 0, branched = 0;
+    FOR_STEPS (first, paths) {
+        double pixel = 0, branches = 1;
+        for (const Step *step = first; first->is_first; step += step->next) {
+            const LearnedCell *cell = &tables->records[cell_of(&tables->cells, step->node)];
+            if (step == first)
+                pixel = (double)step->throughput * cell->radiance + tables->learned.dark;
+            if (step->matte > LEAST_MATTE)
+                branches =
+                    fmax(branches, fmin(step->throughput / pixel * cell->branching, most_branches));
+            plain++;
+            branched += branches;
+            if (step->next == NO_STEP)
+                break;
+        }
+    }
+    return plain > 0 ? branched / plain : 1;
+}
+
+// One very bright training path can make every cell seem worth many branches.
+static void limit_growth(const TrainingPaths *paths, Tables *tables) {
+    for (int i = 0; i < 32 && growth_by_branching(paths, tables) > MOST_GROWTH; i++)
+        for (size_t cell = 0; cell < tables->cells.count; cell++) {
+            tables->records[cell].branching /= 2;
+            tables->records[cell].survival /= 2;
+        }
+}
+
 // A path is worth effort in proportion to what it is likely to add to its pixel (Vorba and Křivánek
 // 2016), or better, to the noise that it adds (Rath et al. 2022). The second is the harder to
 // measure, so this takes the geometric mean of the two. The factors gave the least time to equal
@@ -87,4 +121,5 @@ void learn_branching(const Evidence *evidence, Noise noise, Tables *tables) {
                     sqrt(light->indirect * sqrt(light->indirect_squares / variance)));
     }
     tables->learned.dark = (float)(unit * DARK_SHARE);
+    limit_growth(evidence->paths, tables);
 }

@@ -67,7 +67,7 @@ static Vec3 in_cells_of(int level, const float point[3]) {
 static ImportanceCell *cell_at(const Importance *importance, int level, bool is_coarse,
                                bool is_in_medium, Vec3 in_cells, uint32_t *key) {
     const uint64_t most_probes = 8;
-    uint64_t hash = (uint64_t)(4 * level + 2 * is_coarse + is_in_medium);
+    uint64_t hash = 4 * (uint64_t)level + (is_coarse ? 2 : 0) + is_in_medium;
     for (int i = 0; i < 3; i++)
         hash = hash * 0x9e3779b97f4a7c15u +
                (uint64_t)(int64_t)floor(clamp(in_cells.axis[i], -1e15, 1e15));
