@@ -159,6 +159,16 @@ def test_a_glowing_surface_where_paths_branch_counts_once(irradia):
     assert picture.mean() == pytest.approx(truth, rel=0.015)
 
 
+def test_nothing_is_kept_from_a_handful_of_lucky_paths(irradia):
+    def rays(*options):
+        irradia.render(scene, "--unbiased", "--spp", 2, "--stats", "stats.json", *options)
+        return json.loads((irradia.folder / "stats.json").read_text())["rays"]
+
+    scene = inside_a_ball(lights=[uplight(0.4)])
+    for seed in range(4):
+        assert rays("--seed", seed) == rays("--seed", seed, *UNLEARNED)
+
+
 def test_an_easy_scene_learns_nothing(irradia):
     panel = {"type": "quad", "size": 1, "center": [0, 1, 0], "material": lamp(5)}
     scene = inside_a_ball(panel)

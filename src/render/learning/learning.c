@@ -16,6 +16,9 @@ enum { PATHS_FOR_A_PIXEL = 16, FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST
 // than the second spend their time in media or under surfaces, where nothing is learned.
 enum { USUAL_RAYS = 16, MOST_RAYS = 100 };
 
+// What is learned from fewer would steer paths away from light that they had not yet found.
+enum { FEWEST_EFFECTIVE_PATHS = 10 };
+
 // A smaller picture would need thousands of samples to repay any training.
 enum { FEWEST_PIXELS = 16 * 16 + 1 };
 
@@ -88,9 +91,9 @@ static bool learn(const World *world, Pool *pool, Training *training) {
                             training->rays_for_a_path > MOST_RAYS;
     } else if (evidence.is_last) {
         training->is_done = true;
-        training->is_useful =
-            mean > 0 && (training->is_hard || LEAST_GAIN * noise.common_variance <
-                                                  training->plain_noise.common_variance);
+        training->is_useful = effective_paths(paths) >= FEWEST_EFFECTIVE_PATHS &&
+                              (training->is_hard || LEAST_GAIN * noise.common_variance <
+                                                        training->plain_noise.common_variance);
     }
     bool ok = (training->is_done && !training->is_useful) || fill_tables(&evidence, pool, tables);
     if (ok && training->is_useful)

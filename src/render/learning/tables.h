@@ -31,6 +31,9 @@ typedef struct {
 // Of the samples that met a surface.
 double mean_light(const TrainingPaths *paths);
 
+// The effective sample size: how many equal paths would tell as much about the light as these do.
+double effective_paths(const TrainingPaths *paths);
+
 // For each node. The caller frees it. NULL when memory is out.
 NodeLight *measure_light(const TrainingPaths *paths, const Cells *cells, float to_unit);
 
