@@ -40,6 +40,9 @@ typedef struct {
     bool has_offered_denoiser;  // The user has been told how to get it.
 } Engine;
 
+// How work that is shared among the threads has ended.
+typedef enum { WORK_DONE, WORK_CANCELLED, WORK_OUT_OF_MEMORY } WorkOutcome;
+
 bool engine_set(Engine *engine, const char *name, const char *value, Report *report);
 
 // Makes the pool and the workspaces ready.

@@ -143,32 +143,47 @@ bool render_prepare(Render *render) {
     return report_ok(render->report);
 }
 
+static bool report_outcome(Report *report, WorkOutcome outcome) {
+    if (outcome == WORK_CANCELLED)
+        report_set_cancelled(report);
+    else if (outcome == WORK_OUT_OF_MEMORY)
+        report_set_no_memory(report);
+    return outcome == WORK_DONE;
+}
+
 bool render_shoot_photons(Render *render, PhotonRound round, Job *job) {
     Job for_the_picture = {&render->world, job->albedo, INFINITY};
     Caustics *caustics = &render->caustics;
-    VolleyOutcome outcome =
-        caustics_plan(render->engine, render->kernel, &for_the_picture, caustics)
-            ? caustics_shoot(render->engine, render->kernel, round, &render->is_cancelled, caustics,
-                             job)
-            : VOLLEY_OUT_OF_MEMORY;
-    if (outcome == VOLLEY_CANCELLED)
-        report_set_cancelled(render->report);
-    else if (outcome == VOLLEY_OUT_OF_MEMORY)
-        report_set_no_memory(render->report);
-    return outcome == VOLLEY_DONE;
+    if (!caustics_plan(render->engine, render->kernel, &for_the_picture, caustics))
+        return report_no_memory(render->report);
+    return report_outcome(render->report, caustics_shoot(render->engine, render->kernel, round,
+                                                         &render->is_cancelled, caustics, job));
+}
+
+// For paths that are not the picture's, with photons of their own.
+static bool make_job_apart(Render *render, Job *job) {
+    const uint32_t photon_count = 1 << 15;
+    *job = (Job){&render->world, render->job.albedo, INFINITY};
+    return render_shoot_photons(render, caustics_round_apart(photon_count), job);
+}
+
+bool render_train(Render *render) {
+    Job job;
+    return make_job_apart(render, &job) &&
+           report_outcome(render->report,
+                          training_advance(render->engine, render->kernel, &job,
+                                           &render->is_cancelled, &render->training));
 }
 
 static bool run_pilot(Render *render) {
-    const uint32_t photon_count = 1 << 15;
-    Job job = render->job;
-    if (!render_shoot_photons(render, caustics_round_apart(photon_count), &job))
+    while (training_is_due(&render->training, 0))
+        if (!render_train(render))
+            return false;
+    Job job;
+    if (!make_job_apart(render, &job))
         return false;
-    PathsOutcome outcome = training_run(render->engine, render->kernel, &render->is_cancelled,
-                                        &render->training, &job);
-    if (outcome == PATHS_OUT_OF_MEMORY)
-        return report_no_memory(render->report);
-    if (outcome == PATHS_DONE &&
-        pilot_run(render->engine, render->kernel, &job, render->stop.noise > 0,
+    job.learned = training_result(&render->training, 0);
+    if (pilot_run(render->engine, render->kernel, &job, render->stop.noise > 0,
                   &render->is_cancelled, render->pilot_samples, &render->pilot))
         return true;
     report_set_cancelled(render->report);

@@ -95,6 +95,9 @@ bool render_prepare(Render *render);
 // tables. False after a report, which may be of a cancellation.
 bool render_shoot_photons(Render *render, PhotonRound round, Job *job);
 
+// Does the next round of training. False after a report, which may be of a cancellation.
+bool render_train(Render *render);
+
 // Prepares the render, and runs its pilot if that is still to do. That may take seconds, so it
 // fails as cancelled if the render is. The caller takes the cancellation back.
 bool render_meter(Render *render);

@@ -7,12 +7,12 @@
 typedef struct {
     Render *render;
     uint32_t most;           // Samples for each pixel, at the end of the series,
-    uint32_t level;          // and at the end of this sweep.
+    uint32_t least, level;   // and at the start and the end of this sweep.
     uint64_t first, last;    // The whole share's at the start, and as foreseen at the end.
     double started, seconds; // The time limit, which may be infinite, counts from `started`.
     bool has_default_cap;    // A block then passes the render's cap only for the pilot's sake.
     PhotonRound round;       // No sweep passes the end of one.
-    Job job;                 // With that round's photons.
+    Job job;                 // With that round's photons, and what has been learned.
 } Sweep;
 
 static uint32_t smaller(uint32_t a, uint32_t b) {
@@ -155,7 +155,10 @@ static bool plan_sweep(Sweep *sweep) {
         }
     }
     render->samples = least > render->samples ? least : render->samples;
+    sweep->least = least;
     sweep->level = smaller(next_level(sweep, least), sweep->most);
+    if (least < render->training.first_sample)
+        sweep->level = smaller(sweep->level, render->training.first_sample);
     if (render->caustics.has_photons) {
         sweep->round = caustics_round_at(&render->caustics, least);
         sweep->level = smaller(sweep->level, sweep->round.end);
@@ -170,19 +173,27 @@ static RunOutcome after_failure(Render *render) {
     return RUN_CANCELLED;
 }
 
+// False after a report.
+static bool run_sweep(Sweep *sweep) {
+    Render *render = sweep->render;
+    if (!render_shoot_photons(render, sweep->round, &sweep->job))
+        return false;
+    sweep->job.learned = training_result(&render->training, sweep->least);
+    image_free(&render->denoised);
+    pool_for(render->engine->pool, share_size(render->share, render->film.tile_count), sweep_tile,
+             sweep);
+    report_progress(sweep);
+    return true;
+}
+
 static RunOutcome run_sweeps(Sweep sweep) {
     Render *render = sweep.render;
     sweep.started = system_seconds() - render->render_seconds;
     sweep.job = render->job;
-    sweep.job.learned = training_result(&render->training);
     bool ok = true;
-    while (plan_sweep(&sweep) && !must_stop(&sweep) &&
-           (ok = render_shoot_photons(render, sweep.round, &sweep.job))) {
-        image_free(&render->denoised);
-        pool_for(render->engine->pool, share_size(render->share, render->film.tile_count),
-                 sweep_tile, &sweep);
-        report_progress(&sweep);
-    }
+    while (ok && plan_sweep(&sweep) && !must_stop(&sweep))
+        ok = training_is_due(&render->training, sweep.least) ? render_train(render)
+                                                             : run_sweep(&sweep);
     render->render_seconds = system_seconds() - sweep.started;
     if (!ok)
         return after_failure(render);

@@ -133,6 +133,7 @@ typedef struct {
     float bottom[3], top[3];
     int32_t curve;
     Panorama panorama;
+    bool is_even;            // It has no bright spots.
     float weight;            // Its share of samples, among the distant lights.
     float ground_irradiance; // 0 unless it can be sampled exactly for the stage's ground.
 } Environment;

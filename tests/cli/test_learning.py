@@ -10,6 +10,7 @@ from test_checkpoints import KEPT
 
 UNLEARNED = ("--set", "render.learning=false")
 RADIUS, ALBEDO = 2, 0.6
+BLACK_WALLS = {"type": "cylinder", "radius": 9, "height": 4, "caps": False, "material": matte(0)}
 
 
 def inside_a_ball(*objects, **sections):
@@ -83,9 +84,8 @@ def skylit_box(**sections):
 
     floor = {"type": "quad", "size": 1, "material": matte(ALBEDO)}
     around = [roof(10.15, 0), roof(-10.15, 0), roof(0, 10.15), roof(0, -10.15)]
-    walls = {"type": "cylinder", "radius": 9, "height": 4, "caps": False, "material": matte(0)}
     camera = {"from": [0, 1, 0], "at": [0, 0, 0], "up": [0, 0, 1], "fov": 2}
-    scene = {"camera": camera, "image": {"size": 32}, "objects": [floor, walls, *around]}
+    scene = {"camera": camera, "image": {"size": 32}, "objects": [floor, BLACK_WALLS, *around]}
     return json.dumps({**scene, "environment": {"type": "constant", "color": 1}, **sections})
 
 
@@ -169,10 +169,90 @@ def test_nothing_is_kept_from_a_handful_of_lucky_paths(irradia):
         assert rays("--seed", seed) == rays("--seed", seed, *UNLEARNED)
 
 
-def test_an_easy_scene_learns_nothing(irradia):
-    panel = {"type": "quad", "size": 1, "center": [0, 1, 0], "material": lamp(5)}
-    scene = inside_a_ball(panel)
-    assert np.array_equal(irradia.render(scene), irradia.render(scene, *UNLEARNED))
+def test_light_is_found_in_fog_too(irradia):
+    """The floor is black, so all that the camera sees is the sky's light, scattered once."""
+    scene = json.loads(skylit_box())
+    scene["objects"][0] |= {"size": 20, "material": matte(0)}
+    fog = {"type": "volume", "medium": {"scattering": 4}}
+    scene["objects"].append({"type": "box", "size": 0.2, "center": [0, 0.5, 0], "material": fog})
+    depth = (np.arange(1000) + 0.5) * 0.2 / 1000
+    hole = 4 * np.arcsin(0.15**2 / (0.15**2 + (1.4 + depth) ** 2))
+    truth = 0.2 * np.mean(4 * np.exp(-2 * 4 * depth) * hole / (4 * np.pi))
+    picture = irradia.render(json.dumps(scene), "--unbiased", "--spp", 64, "--bounces", 1)
+    assert picture.mean() == pytest.approx(truth, rel=0.02)
+    assert picture.std() < 0.3 * picture.mean()  # Unlearned, it is about 2.
+
+
+@pytest.mark.parametrize("anisotropy", [0, 0.6])
+def test_paths_that_branch_in_fog_bring_what_they_do_unlearned(irradia, anisotropy):
+    fog = {"type": "volume", "medium": {"scattering": 1.5, "anisotropy": anisotropy}}
+    scene = inside_a_ball(sphere([0, -1, 0], 0.9, fog), lights=[uplight(15)])
+    learned = irradia.render(scene, "--unbiased", "--spp", 32)
+    plain = Irradia(irradia.folder, PLAIN_PROGRAM).render(
+        scene, "--unbiased", "--spp", 512, *UNLEARNED
+    )
+    assert learned.mean() == pytest.approx(plain.mean(), rel=0.025)
+    assert learned.std() < 2.5 * plain.std()  # Unlearned, with a sixteenth of the samples, it is 4.
+
+
+def test_bounces_find_a_bright_room_through_a_slit(irradia):
+    """The slit lies askew, and shows an even white ceiling that no light sample knows of."""
+    width, length, height = 0.04, 1, 2
+
+    def roof(size, x, z):
+        return {"type": "box", "size": size, "center": [x, height, z], "material": matte(0)}
+
+    pieces = [roof([20, 0.001, 20], side * (10 + width / 2), 0) for side in (-1, 1)]
+    pieces += [roof([width, 0.001, 20], 0, side * (10 + length / 2)) for side in (-1, 1)]
+    turned = {"type": "group", "objects": pieces, "transform": {"rotate": [0, 1, 0, 35]}}
+    ceiling = {"type": "quad", "size": 40, "center": [0, 4, 0], "material": matte(1)}
+    # The sun is so low that it shines in between the roof and the ceiling.
+    sun = {"type": "sun", "from": [1, -0.05, 0], "irradiance": 1000}
+    floor = {"type": "quad", "size": 1, "material": matte(ALBEDO)}
+    camera = {"from": [0, 1, 0], "at": [0, 0, 0], "up": [0, 0, 1], "fov": 10}
+    scene = {"camera": camera, "image": {"size": 32}, "environment": "none", "lights": [sun]}
+    scene["objects"] = [floor, BLACK_WALLS, turned, ceiling]
+    picture = irradia.render(json.dumps(scene), "--unbiased", "--spp", 32, "--bounces", 2)
+    x, z = np.array([width, length]) / (2 * height)
+    form_factor = sum(
+        2 / np.pi * a / np.hypot(1, a) * np.arctan(b / np.hypot(1, a)) for a, b in ((x, z), (z, x))
+    )
+    ceiling_radiance = 1000 * 0.05 / np.hypot(1, 0.05) / np.pi
+    assert picture.mean() == pytest.approx(ALBEDO * form_factor * ceiling_radiance, rel=0.02)
+    assert picture.std() < 0.25 * picture.mean()  # Unlearned, it is about 3.
+
+
+def test_an_open_scene_learns_nothing(irradia):
+    floor = {"type": "quad", "size": 20, "material": matte(ALBEDO)}
+    objects = [floor, sphere([0, 1, 0], 1, matte(ALBEDO))]
+    scene = json.dumps({"image": {"size": 32}, "environment": "sky", "objects": objects})
+    options = ("--unbiased", "--spp", 300)
+    assert np.array_equal(
+        irradia.render(scene, *options), irradia.render(scene, *options, *UNLEARNED)
+    )
+
+
+class TestARoomThatIsOnlyALittleNoisy:
+    """It is trained after its first 16 samples."""
+
+    OPTIONS = ("--unbiased", "--size", 128)
+
+    @pytest.fixture(autouse=True)
+    def room(self, irradia):
+        irradia.write("a.yaml", inside_a_ball(lights=[uplight(50)]))
+
+    def test_a_short_job_learns_nothing(self, irradia):
+        plain = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 16, *UNLEARNED)
+        assert np.array_equal(irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 16), plain)
+
+    def test_a_longer_one_has_less_noise_and_the_same_bits_when_resumed(self, irradia):
+        whole = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 48)
+        plain = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 48, *UNLEARNED)
+        assert whole.mean() == pytest.approx(bounced_radiance(beam_power(50)), rel=0.01)
+        assert whole.std() < 0.9 * plain.std()
+        for spp in 5, 21:
+            irradia.run(*KEPT, *self.OPTIONS, "--spp", spp, "--threads", 3)
+        assert np.array_equal(irradia.render_file(*KEPT, *self.OPTIONS, "--spp", 48), whole)
 
 
 class TestBits:

@@ -3,8 +3,11 @@
 // Wherever lamps reach they get this much of the samples, since a roof may hide a far brighter sky.
 #define LEAST_LAMP_SHARE 0.25f
 // The lesser distant lights together weigh at least this much of the greatest, which leaves an
-// eighth of the samples to the sky in the shadows of a sun.
+// eighth of the samples to a panorama in the shadows of a sun.
 #define LEAST_DISTANT_RATIO (1.f / 7)
+// But scattered rays find an even sky as well as samples do, while each sample that misses a sun is
+// noise. So beside a sun, its weight is then cut to this share.
+#define EVEN_SKY_SHARE 0.125f
 
 Tint light_strength(const LightSources *sources, const PlacedLight *placed) {
     const Object *light = placed->light;
@@ -59,7 +62,7 @@ static bool add_placed_suns(const LightSources *sources, LightForm form, Lights 
     return true;
 }
 
-static void raise_weak_distant_lights(Lights *lights) {
+static void balance_distant_lights(Lights *lights) {
     float *sky = &lights->environment.weight, greatest = *sky;
     uint32_t count = lights->suns.count + (*sky > 0);
     if (count < 2)
@@ -70,7 +73,7 @@ static void raise_weak_distant_lights(Lights *lights) {
     for (uint32_t i = 0; i < lights->suns.count; i++)
         lights->suns.items[i].weight = fmaxf(lights->suns.items[i].weight, least);
     if (*sky > 0)
-        *sky = fmaxf(*sky, least);
+        *sky = fmaxf(*sky, least) * (lights->environment.is_even ? EVEN_SKY_SHARE : 1);
 }
 
 bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
@@ -84,7 +87,7 @@ bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
         lights_free(lights);
         return false;
     }
-    raise_weak_distant_lights(lights);
+    balance_distant_lights(lights);
     lights->is_empty = lights->lamps.records.count == 0 && lights->suns.count == 0 &&
                        lights->environment.weight == 0;
     return true;

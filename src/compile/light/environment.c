@@ -49,6 +49,7 @@ static bool compile_blend(const Builder *builder, const char *bottom_name, const
          top = vec3_mul(object_tint(curves, builder->object, top_name).rgb, builder->strength.rgb);
     builder->environment->curve = low.curve; // Only an even sky has one of its own.
     builder->environment->form = ENVIRONMENT_GRADIENT;
+    builder->environment->is_even = true;
     builder->environment->weight = (float)(M_PI * brightness(vec3_lerp(bottom, top, 0.5)));
     vec3_store(builder->environment->bottom, bottom);
     vec3_store(builder->environment->top, top);
@@ -227,6 +228,7 @@ static bool compile_sky(const Builder *builder) {
     if (!painting || !orient(builder, object_number(object, "sun_azimuth")))
         return false;
     sky->weight *= SKY_WEIGHT;
+    sky->is_even = true;
 
     Vec3 local = direction_from_angles(0, weather.sun_elevation);
     Vec3 toward_sun = vec3_add(vec3_scale(vec3_load(sky->axes[1]), local.y),

@@ -42,7 +42,7 @@ static void trace_paths(Wave *wave) {
         // Find where each path stops: in a medium, at a surface, or nowhere.
         fly_through_media(batch, caster, segments, paths, hits, alive, scattered);
         sort_paths(batch, paths, hits, alive, classes);
-        sort_branches(batch, hits, paths, branches, classes);
+        sort_branches(batch, hits, paths, branches, classes, scattered);
         walk_under_surfaces(batch, caster, walks, paths, hits, &classes[MATERIAL_DIFFUSE]);
 
         // End the paths that see the background, or a shadow on it.
@@ -56,7 +56,7 @@ static void trace_paths(Wave *wave) {
         uint32_t logged = batch->job->log ? batch->job->log->count : 0;
         tally_shading(classes, &wave->tally);
         shade_surfaces(batch, classes, hits, paths, shadows, walks, branches, radiance, alive);
-        shade_media(batch, scattered, hits, paths, shadows, radiance, alive);
+        shade_media(batch, scattered, hits, paths, shadows, branches, radiance, alive);
         trace_shadows(batch, paths, caster, segments, shadows, radiance);
         log_shadows(batch, logged, radiance);
         resume_branches(batch, alive, &walks->entering, paths, hits, branches);

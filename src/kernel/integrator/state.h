@@ -125,14 +125,14 @@ typedef struct {
     Ray ray;
     Hit hit;
     SolidKeys surroundings;
-    uint32_t depth, branches, taken, unused;
+    uint32_t depth, branches, taken;
+    int32_t is_in_medium; // As a mask.
 } Fork;
-
-enum { DEEPEST_FORKS = 2 };
 
 // Which of its fork's branches a path is.
 typedef struct {
     uint32_t number, count;
+    int32_t is_in_medium;
 } Turn;
 
 // A path's branches take turns in its own slot, so no other path can change how many it gets.

@@ -19,55 +19,63 @@ INLINE DistantValue environment_evaluate(const Environment *sky, const Receiver 
     return panorama_evaluate(&sky->panorama, &at);
 }
 
-// With the density of environment_sample, at a receiver that may have learned where it sees the
-// sky.
+// False, with `mixture` unset, if no masked lane's cell has learned where it sees the sky.
+INLINE bool prepare_learned_sky(const Receiver *receiver, vmask mask, Mixture *mixture) {
+    const Learned *learned = receiver->learned;
+    if (!learned)
+        return false;
+    vfloat share = only_where(mask, load_field(learned->cells, receiver->cell, sky_share));
+    if (!any(share > 0))
+        return false;
+    mixture_prepare(learned, learned->skies, receiver->cell, receiver->point, share,
+                    load_cells(learned, receiver->cell).sky_portal_shares, mixture);
+    return true;
+}
+
+// With the density of environment_sample.
 INLINE DistantValue environment_as_learned(const Environment *sky, const Receiver *receiver,
                                            V3 direction) {
     DistantValue value = environment_evaluate(sky, receiver, direction);
-    const Learned *learned = receiver->learned;
-    if (!learned || !learned->skies)
-        return value;
-    vfloat share = load_cells(learned, receiver->cell).sky_share;
-    if (any(share > 0))
-        value.pdf += share * (quadtree_pdf(learned->skies, SKY_LEVELS, receiver->cell, direction) -
-                              value.pdf);
+    Mixture mixture;
+    if (prepare_learned_sky(receiver, ALL_LANES, &mixture))
+        value.pdf = mixture_pdf(&mixture, value.pdf, mixture_learned_pdf(&mixture, direction));
     return value;
 }
 
-static void environment_sample_as_learned(const Environment *sky, const Receiver *receiver,
-                                          vmask takes_histogram, V2 u, V3 *direction,
-                                          DistantValue *value) {
-    if (any(takes_histogram))
-        *direction = v3_select(
-            takes_histogram,
-            quadtree_sample(receiver->learned->skies, SKY_LEVELS, receiver->cell, u), *direction);
-    *value = environment_as_learned(sky, receiver, *direction);
-}
-
 // `chance` is that of having chosen the environment.
-INLINE void environment_sample(const Environment *sky, const Receiver *receiver, vfloat u_choice,
-                               V2 u, vfloat chance, vmask mask, LightSample *sample) {
-    V3 direction;
+INLINE void environment_sample(const Environment *sky, const Receiver *receiver, V2 u,
+                               vfloat chance, vmask mask, LightSample *sample) {
+    Mixture mixture;
+    bool has_learned = prepare_learned_sky(receiver, mask, &mixture);
+    vmask is_learned = NO_LANES;
+    V3 learned = {0}, direction;
+    if (has_learned) {
+        MixtureChoice choice = mixture_choose(&mixture, u);
+        is_learned = choice.takes_learned;
+        learned = mixture_sample(&mixture, choice.u_learned);
+        u = choice.u_own;
+    }
+
     DistantValue value;
     if (sky->form == ENVIRONMENT_GRADIENT) {
-        direction = gradient_sample(receiver, u);
+        direction = v3_select(is_learned, learned, gradient_sample(receiver, u));
         value =
             (DistantValue){gradient_radiance(sky, direction), gradient_pdf(receiver, direction)};
     } else {
         Frame frame = environment_frame(sky);
-        MapPoint at = panorama_sample(&sky->panorama, &sky->panorama.by_brightness, u);
+        MapPoint at = {v3(0, 0, 1)};
+        if (any(mask & ~is_learned))
+            at = panorama_sample(&sky->panorama, &sky->panorama.by_brightness, u);
         direction = to_world(&frame, at.direction);
+        if (any(is_learned)) {
+            direction = v3_select(is_learned, learned, direction);
+            at = map_point_select(is_learned,
+                                  panorama_locate(&sky->panorama, to_local(&frame, learned)), at);
+        }
         value = panorama_evaluate(&sky->panorama, &at);
     }
-    vfloat share =
-        receiver->learned ? load_cells(receiver->learned, receiver->cell).sky_share : splat(0);
-    if (receiver->learned && any(mask & (share > 0))) {
-        DistantValue mixed;
-        environment_sample_as_learned(sky, receiver, mask & (u_choice < share), u, &direction,
-                                      &mixed);
-        value = (DistantValue){color_select(share > 0, mixed.radiance, value.radiance),
-                               vselect(share > 0, mixed.pdf, value.pdf)};
-    }
+    if (has_learned)
+        value.pdf = mixture_pdf(&mixture, value.pdf, mixture_learned_pdf(&mixture, direction));
     set_distant(sample, mask, SOURCE_ENVIRONMENT, direction, value.radiance, value.pdf * chance);
 }
 
@@ -96,8 +104,8 @@ INLINE void distant_sample(const Lights *lights, const Receiver *receiver, vfloa
     vfloat passed = environment_weight;
     vmask chosen = active & (choice < passed);
     if (any(chosen))
-        environment_sample(&lights->environment, receiver, choice / passed, u,
-                           passed * chance_for_weight, chosen, sample);
+        environment_sample(&lights->environment, receiver, u, passed * chance_for_weight, chosen,
+                           sample);
     for (uint32_t i = 0; i < lights->suns.count && any(active & (choice >= passed)); i++) {
         const Sun *sun = &lights->suns.items[i];
         chosen = active & (choice >= passed);

@@ -59,6 +59,11 @@ INLINE bool has_only_environment(const Lights *lights) {
            lights->lamps.records.count == 0;
 }
 
+// False if lights_sample has no use for its `u_choice`.
+INLINE bool has_choice_of_light(const Lights *lights) {
+    return lights->lamps.records.count + lights->suns.count + (lights->environment.weight > 0) > 1;
+}
+
 INLINE vfloat usable_pdf(vfloat pdf, vmask active) {
     return only_where(active & is_finite(pdf), pdf);
 }
@@ -67,7 +72,7 @@ static inline LightSample lights_sample(const Lights *lights, const Receiver *re
                                         vfloat u_choice, V2 u, vmask active) {
     LightSample sample = {0};
     if (has_only_environment(lights)) {
-        environment_sample(&lights->environment, receiver, u_choice, u, splat(1), active, &sample);
+        environment_sample(&lights->environment, receiver, u, splat(1), active, &sample);
         sample.pdf = usable_pdf(sample.pdf, active);
         return sample;
     }

@@ -11,6 +11,13 @@ typedef struct {
     vfloat stretch; // Solid angle for each unit of the square's area.
 } MapPoint;
 
+INLINE MapPoint map_point_select(vmask mask, MapPoint yes, MapPoint no) {
+    return (MapPoint){
+        v3_select(mask, yes.direction, no.direction),
+        {vselect(mask, yes.place.x, no.place.x), vselect(mask, yes.place.y, no.place.y)},
+        vselect(mask, yes.stretch, no.stretch)};
+}
+
 INLINE MapPoint equirectangular_from_place(V2 place) {
     SinCos around = sincos_turns(place.x), down = sincos_turns(0.5f * place.y);
     V3 direction = {-down.sin * around.sin, down.cos, down.sin * around.cos};

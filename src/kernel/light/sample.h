@@ -37,11 +37,6 @@ INLINE vmask is_two_sided(const Receiver *receiver) {
     return dot(receiver->normal, receiver->normal) == 0;
 }
 
-// Whatever an idle lane holds becomes a number in [0, 1).
-INLINE vfloat unit_interval(vfloat u) {
-    return vclamp(u, 0, ALMOST_ONE);
-}
-
 INLINE void set_incoming(LightSample *sample, vmask mask, V3 direction, vfloat pdf) {
     sample->direction = v3_select(mask, direction, sample->direction);
     sample->pdf = vselect(mask, pdf, sample->pdf);

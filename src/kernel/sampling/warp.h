@@ -3,6 +3,11 @@
 
 #include "kernel/lanes/vector.h"
 
+// Whatever an idle lane holds becomes a number in [0, 1).
+INLINE vfloat unit_interval(vfloat u) {
+    return vclamp(u, 0, ALMOST_ONE);
+}
+
 // Uniform on the unit disk. Concentric squares become circles, which keeps strata compact
 // (Shirley and Chiu 1997).
 INLINE V2 warp_to_disk(V2 u) {

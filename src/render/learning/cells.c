@@ -1,9 +1,14 @@
 #include "render/learning/cells.h"
 
+#include <float.h>
 #include <string.h>
 
 // The tree is built over a sample of the steps.
 enum { SAMPLE_STRIDE = 16, DEEPEST_CELL = 24 };
+
+// This much of the sample goes by the light that steps brought to their pixels, so cells are finer
+// on the way to the light.
+#define SHARE_BY_LIGHT 0.7
 
 typedef struct {
     float at[3];
@@ -77,26 +82,49 @@ static void place_steps(void *context, size_t batch, int worker) {
     }
 }
 
+static double light_brought(const Step *step, double most) {
+    double light = (double)step->throughput * (step->direct + step->indirect);
+    return light < most ? light : most;
+}
+
+static double sum_light_brought(const TrainingPaths *paths, double most) {
+    double sum = 0;
+    FOR_STEPS (step, paths)
+        sum += light_brought(step, most);
+    return sum;
+}
+
+// Each side has `room` for its points.
+static void sample_steps(const TrainingPaths *paths, size_t step_count, Point *points, size_t room,
+                         size_t counts[CELL_SIDES]) {
+    const double most_over_mean = 16; // Or a few lucky steps would be the whole sample.
+    double most = most_over_mean * sum_light_brought(paths, FLT_MAX) / (double)step_count;
+    double sum = sum_light_brought(paths, most), due = 0;
+    double by_light = sum > 0 ? SHARE_BY_LIGHT * (double)step_count / sum : 0;
+    FOR_STEPS (step, paths) {
+        due += sum > 0 ? 1 - SHARE_BY_LIGHT + by_light * light_brought(step, most) : 1;
+        while (due >= SAMPLE_STRIDE) {
+            memcpy(&points[step->side * room + counts[step->side]++], step->point, sizeof(Point));
+            due -= SAMPLE_STRIDE;
+        }
+    }
+}
+
 // Both the number of cells and the steps in each go with the root of the steps' count.
 bool cells_build(const TrainingPaths *paths, Pool *pool, Cells *cells) {
     size_t step_count = 0, counts[CELL_SIDES] = {0};
     for (size_t i = 0; i < paths->count; i++)
         step_count += paths->items[i].count;
-    size_t room = step_count / SAMPLE_STRIDE + paths->count + 1;
+    size_t room = step_count / SAMPLE_STRIDE + 2;
     Point *points = malloc(CELL_SIDES * room * sizeof *points);
     cells->nodes.count = 0;
     cells->count = PLAIN_CELL + 1;
     bool ok = points && list_reserve(&cells->nodes, CELL_SIDES);
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        const PathBatch *batch = &paths->items[i];
-        for (uint32_t j = 0; j < batch->count; j += SAMPLE_STRIDE) {
-            const Step *step = &batch->steps[j];
-            memcpy(&points[step->side * room + counts[step->side]++], step->point, sizeof(Point));
-        }
-    }
+    if (ok)
+        sample_steps(paths, step_count, points, room, counts);
     for (int side = 0; ok && side < CELL_SIDES; side++)
         cells->nodes.items[cells->nodes.count++] = (CellNode){.parent = NO_PARENT};
-    Divider divider = {cells, (size_t)(2 * sqrt((double)step_count) / SAMPLE_STRIDE) + 1};
+    Divider divider = {cells, (size_t)(2.5 * sqrt((double)step_count) / SAMPLE_STRIDE) + 1};
     for (int side = 0; ok && side < CELL_SIDES; side++)
         ok = divide(&divider, side, points + (size_t)side * room, counts[side], 0);
     free(points);

@@ -1,19 +1,22 @@
 #include "render/learning/learning.h"
 
 // Round 0 has no paths, and makes tables that change nothing. The next is short, and tells whether
-// to go on. Each of the others is twice as long as the last.
+// to go on. Each of the others is twice as long as the last, and the audition follows them.
 enum { SCOUTING_ROUND = 1, MOST_SCOUTING_BATCHES = 8, TRAINING_ROUNDS = 4 };
+enum { LAST_ROUND = SCOUTING_ROUND + TRAINING_ROUNDS };
 
-// Learning makes a sample cost about half as much again. It pays only where samples have this much
-// relative variance, and if it cuts that by this factor even before paths branch.
+// Learning may pay where samples have this much relative variance, or where this much of the light
+// has bounced, as it has indoors.
 #define LEAST_VARIANCE 1.5
-#define LEAST_GAIN 1.2
+#define LEAST_BOUNCED_SHARE 0.28
 
 // The paths of all the rounds.
-enum { PATHS_FOR_A_PIXEL = 16, FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST_STEPS = 1 << 21 };
+enum { PATHS_FOR_A_NOISY_PIXEL = 16, PATHS_FOR_A_PIXEL = 4 };
+enum { FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST_STEPS = 1 << 21 };
 
 // Paths with more rays than the first are fewer, so that training takes no longer. Those with more
-// than the second spend their time in media or under surfaces, where nothing is learned.
+// than the second spend their time deep in media or under surfaces, where light comes from all
+// around.
 enum { USUAL_RAYS = 16, MOST_RAYS = 100 };
 
 // What is learned from fewer would steer paths away from light that they had not yet found.
@@ -33,13 +36,8 @@ static void tables_free(Tables *tables) {
 
 typedef bool Learner(const Evidence *evidence, Tables *tables);
 
-static bool learn_spots_and_bounces(const Evidence *evidence, Tables *tables) {
-    return learn_hot_spots(evidence, tables) && learn_bounces(evidence, tables);
-}
-
 // They write to different members of the tables.
-static Learner *const learners[] = {learn_spots_and_bounces, learn_sky, learn_lamps,
-                                    learn_light_kinds};
+static Learner *const learners[] = {learn_bounces, learn_sky, learn_lamps, learn_light_kinds};
 
 typedef struct {
     const Evidence *evidence;
@@ -59,45 +57,88 @@ static bool fill_tables(const Evidence *evidence, Pool *pool, Tables *tables) {
         return false;
     tables->records[PLAIN_CELL].as_usual = 1;
     tables->learned = (Learned){tables->cells.nodes.items, tables->records};
+    learn_portals(evidence, pool, tables);
     Lesson lesson = {evidence, tables};
     pool_for(pool, COUNT_OF(learners), run_learner, &lesson);
     return !lesson.has_failed;
 }
 
+static bool is_indoors(Noise noise) {
+    return noise.bounced_share >= LEAST_BOUNCED_SHARE;
+}
+
 // Too few paths find such a scene's light to tell how much learning gains. Branching always does.
 static bool is_very_noisy(Noise noise) {
-    return noise.common_variance > 2 * LEAST_VARIANCE || noise.lucky_share > 0.25;
+    return noise.common_variance - noise.medium_variance > 2 * LEAST_VARIANCE ||
+           noise.lucky_share > 0.25 || (is_indoors(noise) && noise.variance > 8 * LEAST_VARIANCE);
+}
+
+// Where learning gains little, training is repaid only by about twice as many samples as it has
+// paths. So it waits for that many, and a short job never pays for it.
+static uint32_t samples_to_wait(double paths_for_a_pixel) {
+    uint32_t samples = 1;
+    while (samples < 2 * paths_for_a_pixel)
+        samples *= 2;
+    return samples > 1 ? samples : 0;
+}
+
+// From the scouting paths, which had learned nothing.
+static void plan_training(const Settings *settings, Noise noise, double mean, Training *training) {
+    const TrainingPaths *scouts = &training->paths;
+    double steps = 0, rays = 0, pixels = (double)settings->width * settings->height;
+    for (size_t i = 0; i < scouts->count; i++) {
+        steps += scouts->items[i].count / ((double)scouts->count * PATHS_IN_A_BATCH);
+        rays += (double)scouts->items[i].rays / ((double)scouts->count * PATHS_IN_A_BATCH);
+    }
+    // If no path has found any light, there may be some that is rarer still.
+    training->is_hard = is_very_noisy(noise) || (mean == 0 && steps > 0);
+    training->plain_noise = noise;
+    bool is_noisy = training->is_hard ||
+                    (is_indoors(noise) ? noise.variance : noise.common_variance) >= LEAST_VARIANCE;
+    training->is_done = !(is_noisy || is_indoors(noise)) || rays > MOST_RAYS;
+    if (training->is_done)
+        return;
+    double paths = pixels * (is_noisy ? PATHS_FOR_A_NOISY_PIXEL : PATHS_FOR_A_PIXEL);
+    paths = clamp(paths, FEWEST_PATHS, MOST_PATHS) * fmin(USUAL_RAYS / rays, 1);
+    training->path_count = fmin(paths, MOST_STEPS / steps);
+    if (!is_noisy)
+        training->first_sample = samples_to_wait((training->path_count + AUDITION_PATHS) / pixels);
+}
+
+// The audition has too few samples to see all the noise of a scene that has much.
+static bool needs_no_audition(const Training *training, Noise noise) {
+    const double clear_gain = 1.2;
+    double before = training->plain_noise.common_variance;
+    return training->is_hard ||
+           (before >= LEAST_VARIANCE && before > clear_gain * noise.common_variance);
 }
 
 // Makes new tables from the paths so far, or else ends the training.
 static bool learn(const World *world, Pool *pool, Training *training) {
     Tables *tables = &training->tables;
     const TrainingPaths *paths = &training->paths;
-    tables_free(tables);
     double mean = mean_light(paths);
-    Evidence evidence = {
-        world, paths, .to_unit = mean > 0 ? (float)clamp(1 / mean, 0x1p-100, 0x1p100) : 1,
-        .round = training->round, .is_last = training->round == SCOUTING_ROUND + TRAINING_ROUNDS};
+    Evidence evidence = {world,
+                         paths,
+                         .to_unit = mean > 0 ? (float)clamp(1 / mean, 0x1p-100, 0x1p100) : 1,
+                         .round = training->round,
+                         .earlier_portals = tables->learned.portals,
+                         .is_last = training->round == LAST_ROUND};
+    tables_free(tables);
     NodeLight *light = NULL;
     if (!cells_build(paths, pool, &tables->cells) ||
         !(evidence.light = light = measure_light(paths, &tables->cells, evidence.to_unit)))
         return false;
     Noise noise = measure_noise(&evidence);
-    if (training->round == SCOUTING_ROUND) {
-        training->plain_noise = noise;
-        // If no path has found any light, there may be some that is rarer still.
-        training->is_hard = is_very_noisy(noise) || (mean == 0 && training->steps_for_a_path > 0);
-        training->is_done = (!training->is_hard && noise.common_variance < LEAST_VARIANCE) ||
-                            training->rays_for_a_path > MOST_RAYS;
-    } else if (evidence.is_last) {
-        training->is_done = true;
-        training->is_useful = effective_paths(paths) >= FEWEST_EFFECTIVE_PATHS &&
-                              (training->is_hard || LEAST_GAIN * noise.common_variance <
-                                                        training->plain_noise.common_variance);
-    }
-    bool ok = (training->is_done && !training->is_useful) || fill_tables(&evidence, pool, tables);
-    if (ok && training->is_useful)
+    if (training->round == SCOUTING_ROUND)
+        plan_training(&world->settings, noise, mean, training);
+    if (evidence.is_last)
+        training->is_done = effective_paths(paths) < FEWEST_EFFECTIVE_PATHS;
+    bool ok = training->is_done || fill_tables(&evidence, pool, tables);
+    if (ok && evidence.is_last && !training->is_done) {
         learn_branching(&evidence, noise, tables);
+        training->is_done = training->is_useful = needs_no_audition(training, noise);
+    }
     free(light);
     return ok;
 }
@@ -106,39 +147,42 @@ static uint32_t batches_in_round(const Settings *settings, const Training *train
     if (training->round == SCOUTING_ROUND)
         return (uint32_t)clamp(2.0 * settings->width * settings->height / PATHS_IN_A_BATCH, 1,
                                MOST_SCOUTING_BATCHES);
-    double paths = clamp((double)PATHS_FOR_A_PIXEL * settings->width * settings->height,
-                         FEWEST_PATHS, MOST_PATHS);
-    paths *= fmin(USUAL_RAYS / training->rays_for_a_path, 1);
-    paths = fmin(paths, MOST_STEPS / training->steps_for_a_path);
-    return (uint32_t)ceil(
-        ldexp(paths / PATHS_IN_A_BATCH, (int)training->round - SCOUTING_ROUND - 1) /
-        ((1 << TRAINING_ROUNDS) - 1));
+    double in_first_round = training->path_count / PATHS_IN_A_BATCH / ((1 << TRAINING_ROUNDS) - 1);
+    return (uint32_t)ceil(ldexp(in_first_round, (int)training->round - SCOUTING_ROUND - 1));
 }
 
-static PathsOutcome run_round(Engine *engine, const Kernel *kernel, Job job,
-                              const atomic_bool *is_cancelled, Training *training) {
+static WorkOutcome run_round(Engine *engine, const Kernel *kernel, Job job,
+                             const atomic_bool *is_cancelled, Training *training) {
     TrainingPaths *paths = &training->paths;
     if (training->round > 0) {
         bool is_started =
             paths->count > 0 && paths->items[paths->count - 1].round == training->round;
-        if (!is_started && !paths_add_round(paths, training->round,
-                                            batches_in_round(&job.world->settings, training)))
-            return PATHS_OUT_OF_MEMORY;
+        // Scouts see as many pixels as they can. Other paths learn more by being stratified.
+        uint32_t group_size = training->round == SCOUTING_ROUND ? 2 : 16;
+        if (!is_started &&
+            !paths_add_round(paths, training->round,
+                             batches_in_round(&job.world->settings, training), group_size))
+            return WORK_OUT_OF_MEMORY;
         job.learned = &training->tables.learned;
-        PathsOutcome outcome = paths_trace(engine, kernel, &job, is_cancelled, paths);
-        if (outcome != PATHS_DONE)
+        WorkOutcome outcome = paths_trace(engine, kernel, &job, is_cancelled, paths);
+        if (outcome != WORK_DONE)
             return outcome;
         paths_forget_before(paths, training->round - 1);
     }
-    for (size_t i = 0; training->round == SCOUTING_ROUND && i < paths->count; i++) {
-        double path_count = (double)paths->count * PATHS_IN_A_BATCH;
-        training->steps_for_a_path += paths->items[i].count / path_count;
-        training->rays_for_a_path += (double)paths->items[i].rays / path_count;
-    }
     if (!learn(job.world, engine->pool, training))
-        return PATHS_OUT_OF_MEMORY;
+        return WORK_OUT_OF_MEMORY;
     training->round++;
-    return PATHS_DONE;
+    return WORK_DONE;
+}
+
+static WorkOutcome run_audition(Engine *engine, const Kernel *kernel, const Job *job,
+                                const atomic_bool *is_cancelled, Training *training) {
+    if (!audition_run(engine, kernel, job, &training->tables.learned, is_cancelled,
+                      &training->audition))
+        return WORK_CANCELLED;
+    training->is_done = true;
+    training->is_useful = audition_is_passed(&training->audition);
+    return WORK_DONE;
 }
 
 static bool may_learn(const World *world) {
@@ -147,25 +191,31 @@ static bool may_learn(const World *world) {
            !world->lights.is_empty && settings->width * settings->height >= FEWEST_PIXELS;
 }
 
-PathsOutcome training_run(Engine *engine, const Kernel *kernel, const atomic_bool *is_cancelled,
-                          Training *training, Job *job) {
-    PathsOutcome outcome = PATHS_DONE;
-    training->is_done |= !may_learn(job->world);
-    while (outcome == PATHS_DONE && !training->is_done)
+bool training_is_due(const Training *training, uint32_t sample) {
+    return !training->is_done && sample >= training->first_sample;
+}
+
+WorkOutcome training_advance(Engine *engine, const Kernel *kernel, const Job *job,
+                             const atomic_bool *is_cancelled, Training *training) {
+    WorkOutcome outcome = WORK_DONE;
+    if (!may_learn(job->world))
+        training->is_done = true;
+    else if (training->round <= LAST_ROUND)
         outcome = run_round(engine, kernel, *job, is_cancelled, training);
-    if (outcome == PATHS_OUT_OF_MEMORY)
+    else
+        outcome = run_audition(engine, kernel, job, is_cancelled, training);
+    if (outcome == WORK_OUT_OF_MEMORY)
         training_free(training);
-    if (training->is_done) {
+    if (training->is_done || training->round > LAST_ROUND)
         paths_free(&training->paths);
-        if (!training->is_useful)
-            tables_free(&training->tables);
-    }
-    job->learned = training_result(training);
+    if (training->is_done && !training->is_useful)
+        tables_free(&training->tables);
     return outcome;
 }
 
-const Learned *training_result(const Training *training) {
-    return training->is_useful ? &training->tables.learned : NULL;
+const Learned *training_result(const Training *training, uint32_t sample) {
+    bool serves = training->is_useful && sample >= training->first_sample;
+    return serves ? &training->tables.learned : NULL;
 }
 
 void training_free(Training *training) {

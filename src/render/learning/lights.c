@@ -23,7 +23,9 @@ static void settle_kinds(KindSums *own, const KindSums *parent) {
 }
 
 bool learn_light_kinds(const Evidence *evidence, Tables *tables) {
-    const float most_share = 0.75f;
+    const float most_share = 0.75f, least_to_sky = 0.125f;
+    const Lights *lights = &evidence->world->lights;
+    bool has_sky_and_sun = lights->environment.weight > 0 && lights->suns.count > 0;
     const Cells *cells = &tables->cells;
     KindSums *sums = calloc(cells->nodes.count, sizeof *sums);
     if (!sums)
@@ -46,6 +48,8 @@ bool learn_light_kinds(const Evidence *evidence, Tables *tables) {
         record->to_lamps = most_share * own->lamps;
         record->to_environment = most_share * own->environment;
         record->to_suns = most_share * own->suns;
+        if (!evidence->is_last && has_sky_and_sun) // The sun would leave too few to find a window.
+            record->to_environment = fmaxf(record->to_environment, least_to_sky);
         record->as_usual = 1 - record->to_lamps - record->to_environment - record->to_suns;
     }
     free(sums);

@@ -16,27 +16,35 @@ typedef struct {
     size_t count;
 } Tracing;
 
-// Paths go in pairs, whose difference shows their noise. Each pair takes a pixel at random from a
-// run of its own.
-static void choose_samples(const Settings *settings, uint32_t round, size_t batch,
-                           size_t batch_count, SampleId ids[PATHS_IN_A_BATCH]) {
+// Each group takes a pixel at random from a run of its own.
+void choose_samples(const Settings *settings, uint32_t round, size_t batch, size_t batch_count,
+                    uint32_t group_size, SampleId ids[PATHS_IN_A_BATCH]) {
     Random random = {hash64(((uint64_t)round << 24 | batch) << 32 | settings->seed)};
     uint32_t width = (uint32_t)settings->width, first = (uint32_t)batch * PATHS_IN_A_BATCH;
     double pixels = (double)width * settings->height;
-    for (uint32_t i = 0; i < PATHS_IN_A_BATCH; i += 2) {
-        double share =
-            (first + i + 2.0 * random_float(&random)) / ((double)batch_count * PATHS_IN_A_BATCH);
+    for (uint32_t i = 0; i < PATHS_IN_A_BATCH; i += group_size) {
+        double share = (first + i + (double)group_size * random_float(&random)) /
+                       ((double)batch_count * PATHS_IN_A_BATCH);
         uint32_t pixel = (uint32_t)fmin(share * pixels, pixels - 1);
         // A small picture's pixels are each taken many times, so the number tells those apart.
-        for (uint32_t twin = i; twin < i + 2; twin++)
-            ids[twin] = (SampleId){pixel % width | pixel / width << 16,
-                                   FIRST_TRAINING_SAMPLE + (round << 20) + first + twin};
+        for (uint32_t j = i; j < i + group_size; j++)
+            ids[j] = (SampleId){pixel % width | pixel / width << 16,
+                                FIRST_TRAINING_SAMPLE + (round << 20) + first + j};
     }
 }
 
 static float light_for(float gained, float throughput) {
     float light = gained / throughput;
     return light > 0 && isfinite(light) ? light : 0;
+}
+
+// Returns its bin.
+static uint16_t pack_direction(const LoggedDirection *logged, PackedDirection packed) {
+    for (int i = 0; i < 3; i++)
+        packed[i] = (int16_t)(fabsf(logged->direction[i]) < 2
+                                  ? clamp(logged->direction[i], -1, 1) * INT16_MAX
+                                  : 0);
+    return (uint16_t)(logged->bin & (DIRECTION_BINS - 1));
 }
 
 // Backwards, since a vertex's light is what its path found afterwards.
@@ -59,11 +67,11 @@ static void settle_steps(const TrainingLog *log, const Sample *samples, uint32_t
                      .learned_pdf = vertex->learned_pdf,
                      .pdf = vertex->pdf,
                      .next = after == NO_STEP ? NO_STEP : after - i,
-                     .bounce_bin = (uint16_t)(vertex->bounce_bin & ((1 << 2 * BOUNCE_LEVELS) - 1)),
                      .side = (uint8_t)vertex->side,
                      .round = (uint8_t)round,
                      .is_first = vertex->is_first};
         memcpy(step.point, vertex->point, sizeof step.point);
+        step.bounce_bin = pack_direction(&vertex->bounce, step.bounce);
         step.indirect = step.emitted;
         if (after != NO_STEP)
             step.indirect +=
@@ -74,7 +82,7 @@ static void settle_steps(const TrainingLog *log, const Sample *samples, uint32_t
                                  step.unoccluded);
             step.light_weight = vertex->light_weight;
             step.source = vertex->source;
-            step.sky_bin = (uint16_t)(vertex->sky_bin & ((1 << 2 * SKY_LEVELS) - 1));
+            step.sky_bin = pack_direction(&vertex->to_light, step.to_light);
         }
         steps[i] = step;
         next[vertex->sample] = i;
@@ -97,7 +105,8 @@ static void trace_batch(void *context, size_t number, int worker) {
     TrainingLog log = {space->vertices, 0, COUNT_OF(space->vertices) - 1};
     Job job = *tracing->job;
     job.log = &log;
-    choose_samples(&job.world->settings, batch->round, number, tracing->count, space->ids);
+    choose_samples(&job.world->settings, batch->round, number, tracing->count, batch->group_size,
+                   space->ids);
     batch->rays =
         tracing->kernel->render(space->kernel, &job, space->ids, PATHS_IN_A_BATCH, space->samples)
             .rays;
@@ -107,16 +116,17 @@ static void trace_batch(void *context, size_t number, int worker) {
     settle_steps(&log, space->samples, batch->round, batch->steps);
 }
 
-bool paths_add_round(TrainingPaths *paths, uint32_t round, uint32_t batch_count) {
+bool paths_add_round(TrainingPaths *paths, uint32_t round, uint32_t batch_count,
+                     uint32_t group_size) {
     if (!list_reserve(paths, batch_count))
         return false;
     for (uint32_t i = 0; i < batch_count; i++)
-        paths->items[paths->count++] = (PathBatch){.round = round};
+        paths->items[paths->count++] = (PathBatch){.round = round, .group_size = group_size};
     return true;
 }
 
-PathsOutcome paths_trace(Engine *engine, const Kernel *kernel, const Job *job,
-                         const atomic_bool *is_cancelled, TrainingPaths *paths) {
+WorkOutcome paths_trace(Engine *engine, const Kernel *kernel, const Job *job,
+                        const atomic_bool *is_cancelled, TrainingPaths *paths) {
     size_t first = paths->count - 1;
     while (first > 0 && paths->items[first - 1].round == paths->items[first].round)
         first--;
@@ -125,8 +135,8 @@ PathsOutcome paths_trace(Engine *engine, const Kernel *kernel, const Job *job,
     pool_for(engine->pool, tracing.count, trace_batch, &tracing);
     for (size_t i = 0; i < tracing.count; i++)
         if (!tracing.batches[i].steps)
-            return *is_cancelled ? PATHS_CANCELLED : PATHS_OUT_OF_MEMORY;
-    return PATHS_DONE;
+            return *is_cancelled ? WORK_CANCELLED : WORK_OUT_OF_MEMORY;
+    return WORK_DONE;
 }
 
 void paths_forget_before(TrainingPaths *paths, uint32_t round) {

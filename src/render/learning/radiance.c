@@ -62,7 +62,7 @@ NodeLight *measure_light(const TrainingPaths *paths, const Cells *cells, float t
 
 Noise measure_noise(const Evidence *evidence) {
     Noise noise = {0};
-    double count = 0, light = 0;
+    double count = 0, light = 0, relative_light = 0;
     FOR_STEPS (step, evidence->paths) {
         if (!step->is_first || step->round != evidence->round)
             continue;
@@ -73,18 +73,25 @@ Noise measure_noise(const Evidence *evidence) {
         double variance = step->matte > LEAST_MATTE ? difference * difference / 2 : 0;
         noise.variance += variance;
         noise.common_variance += fmin(variance, LUCKY_VARIANCE);
-        noise.lucky_share += variance > LUCKY_VARIANCE ? own : 0;
+        if (step->side == MEDIUM_SIDE)
+            noise.medium_variance += fmin(variance, LUCKY_VARIANCE);
+        else if (variance > LUCKY_VARIANCE)
+            noise.lucky_share += own;
+        if (step->matte > LEAST_MATTE)
+            noise.bounced_share += step->throughput * (step->indirect - step->emitted) / likely;
         light += own;
+        relative_light += own / likely;
         count++;
     }
     return light > 0 ? (Noise){noise.variance / count, noise.common_variance / count,
-                               noise.lucky_share / light}
+                               noise.medium_variance / count, noise.lucky_share / light,
+                               noise.bounced_share / relative_light}
                      : (Noise){0};
 }
 
 // About how many times more vertices the training paths would have had, if they had branched.
 static double growth_by_branching(const TrainingPaths *paths, const Tables *tables) {
-    const double most_branches = 32 * 32; // Two forks deep.
+    const double most_branches = pow(MOST_BRANCHES, DEEPEST_FORKS);
     double plain = 0, branched = 0;
     FOR_STEPS (first, paths) {
         double pixel = 0, branches = 1;

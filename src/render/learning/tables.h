@@ -15,16 +15,18 @@ typedef struct {
     Learned learned;
     Cells cells;
     LearnedCell *records;
-    float *bounces, *skies, *visibilities;
+    DirectionTable *bounces, *skies;
+    float *visibilities;
 } Tables;
 
 // What those files go by. Light is in units of the picture's mean, so that floats hold its squares.
 typedef struct {
     const World *world;
     const TrainingPaths *paths;
-    const NodeLight *light; // For each node.
-    float to_unit;          // Multiplies the steps' light.
-    uint32_t round;         // The latest.
+    const NodeLight *light;  // For each node.
+    float to_unit;           // Multiplies the steps' light.
+    uint32_t round;          // The latest.
+    Portals earlier_portals; // The last round's.
     bool is_last; // Otherwise the tables are for more training, and must leave room to explore.
 } Evidence;
 
@@ -37,29 +39,49 @@ double effective_paths(const TrainingPaths *paths);
 // For each node. The caller frees it. NULL when memory is out.
 NodeLight *measure_light(const TrainingPaths *paths, const Cells *cells, float to_unit);
 
-// Of the latest round's samples that start on a matte surface, relative to their pixels' likely
-// values.
+// Of the latest round's samples that start on a matte surface or in a medium, relative to their
+// pixels' likely values.
 typedef struct {
     double variance;
     double common_variance; // With that of a few lucky paths held to a limit.
-    double lucky_share;     // Of the light, that those paths found.
+    double medium_variance; // The part of that which starts in a medium.
+    double lucky_share;     // Of the light, that those paths found from a surface.
+    double bounced_share;   // Of the light, that came by another vertex.
 } Noise;
 
 Noise measure_noise(const Evidence *evidence);
 
 void learn_branching(const Evidence *evidence, Noise noise, Tables *tables);
 
-// Each of these is false when memory is out.
-bool learn_hot_spots(const Evidence *evidence, Tables *tables);
-bool learn_bounces(const Evidence *evidence, Tables *tables); // After the hot spots.
+void learn_portals(const Evidence *evidence, Pool *pool, Tables *tables);
+
+// In solid angle, of a direction toward a random point of the portal.
+static inline double portal_density(const Portal *portal, Vec3 origin, Vec3 direction) {
+    Vec3 start = vec3_sub(origin, vec3_load(portal->center)), normal = vec3_load(portal->normal);
+    double cosine = vec3_dot(direction, normal), t = -vec3_dot(start, normal) / cosine;
+    Vec3 crossing = vec3_add(start, vec3_scale(direction, t));
+    bool is_inside = t > 0 && fabs(vec3_dot(crossing, vec3_load(portal->duals[0]))) <= 1 &&
+                     fabs(vec3_dot(crossing, vec3_load(portal->duals[1]))) <= 1;
+    return is_inside ? t * t / (portal->area * fabs(cosine)) : 0;
+}
+
+// Each of these is false when memory is out. The first two need the portals.
+bool learn_bounces(const Evidence *evidence, Tables *tables);
 bool learn_sky(const Evidence *evidence, Tables *tables);
 bool learn_light_kinds(const Evidence *evidence, Tables *tables);
 bool learn_lamps(const Evidence *evidence, Tables *tables);
 
-// A surface is hot if its light is this many times the picture's mean.
-#define HOT_LIGHT 20
-
 // The step after one, or NULL.
 static inline const Step *next_step(const Step *step) {
     return step->next == NO_STEP ? NULL : step + step->next;
+}
+
+// What a step's bounce brought to the part of it that is matte. What the path found after the next
+// step is far noisier than that step's cell's mean, which is used instead.
+static inline float bounce_light(const Evidence *evidence, const Step *step) {
+    const Step *next = next_step(step);
+    float beyond =
+        next ? next->direct * evidence->to_unit + evidence->light[next->node].indirect : 0;
+    float reflected = next ? next->throughput / step->throughput * beyond : 0;
+    return (step->emitted * evidence->to_unit + reflected) * step->matte;
 }

@@ -155,7 +155,7 @@ static bool train_once(Engine *engine, const Kernel *kernel, const Job *job, uin
     volley->count = photon_count;
     double *values = calloc(volley->count, sizeof *values);
     bool ok =
-        values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == VOLLEY_DONE;
+        values && volley_shoot(engine, kernel, job, &caustics->aim, NULL, volley) == WORK_DONE;
     if (ok) {
         training->yield = weigh_volley(caustics, values);
         training->reach = looks_for_view ? reward_nearest(caustics, values) : 0;
@@ -299,12 +299,12 @@ static bool build_map(const Job *job, PhotonRound round, Pool *pool, Caustics *c
                               &caustics->grids);
 }
 
-VolleyOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound round,
-                             const atomic_bool *is_cancelled, Caustics *caustics, Job *job) {
+WorkOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound round,
+                           const atomic_bool *is_cancelled, Caustics *caustics, Job *job) {
     Volley *volley = &caustics->volley;
     job->photons = NULL;
     if (!caustics->has_photons)
-        return VOLLEY_DONE;
+        return WORK_DONE;
     if (volley->key != round.key || volley->count != round.photon_count) {
         volley_clear(volley);
         volley->key = round.key;
@@ -312,16 +312,16 @@ VolleyOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound r
         caustics->has_map = false;
     }
     if (!caustics->has_map) {
-        VolleyOutcome outcome =
+        WorkOutcome outcome =
             volley_shoot(engine, kernel, job, &caustics->aim, is_cancelled, volley);
-        if (outcome != VOLLEY_DONE)
+        if (outcome != WORK_DONE)
             return outcome;
         if (!build_map(job, round, engine->pool, caustics))
-            return VOLLEY_OUT_OF_MEMORY;
+            return WORK_OUT_OF_MEMORY;
     }
     caustics->has_map = true;
     job->photons = &caustics->grids.map;
-    return VOLLEY_DONE;
+    return WORK_DONE;
 }
 
 void caustics_drop_photons(Caustics *caustics) {

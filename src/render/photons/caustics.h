@@ -38,8 +38,8 @@ PhotonRound caustics_round_apart(uint32_t photon_count);
 
 // Sets `job->photons` to the round's map, or to NULL if the plan has no photons. It lasts until
 // another round is asked for.
-VolleyOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound round,
-                             const atomic_bool *is_cancelled, Caustics *caustics, Job *job);
+WorkOutcome caustics_shoot(Engine *engine, const Kernel *kernel, PhotonRound round,
+                           const atomic_bool *is_cancelled, Caustics *caustics, Job *job);
 
 // Frees the photons, which are most of the memory, and keeps the plan.
 void caustics_drop_photons(Caustics *caustics);

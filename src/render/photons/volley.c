@@ -55,13 +55,13 @@ void volley_clear(Volley *volley) {
     volley->photons.count = volley->runs.count = 0;
 }
 
-VolleyOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job, const Aim *aim,
-                           const atomic_bool *is_cancelled, Volley *volley) {
+WorkOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job, const Aim *aim,
+                         const atomic_bool *is_cancelled, Volley *volley) {
     size_t batch_count = (volley->count + PHOTONS_IN_A_BATCH - 1) / PHOTONS_IN_A_BATCH;
     if (volley->runs.count == 0) {
         if (!list_reserve(&volley->runs, batch_count) ||
             !list_reserve(&volley->photons, volley->count))
-            return VOLLEY_OUT_OF_MEMORY;
+            return WORK_OUT_OF_MEMORY;
         volley->runs.count = batch_count;
         memset(volley->runs.items, 0, batch_count * sizeof(PhotonRun));
     }
@@ -71,11 +71,11 @@ VolleyOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job,
         pool_for(engine->pool, batch_count, shoot_batch, &shooting);
         volley->photons.count = shooting.kept;
         if (is_cancelled && *is_cancelled)
-            return VOLLEY_CANCELLED;
+            return WORK_CANCELLED;
         if (shooting.used == shooting.kept)
-            return VOLLEY_DONE;
+            return WORK_DONE;
         if (!list_reserve(&volley->photons, shooting.used - shooting.kept))
-            return VOLLEY_OUT_OF_MEMORY;
+            return WORK_OUT_OF_MEMORY;
     }
 }
 

@@ -30,12 +30,10 @@ typedef struct {
 // Forgets the photons, and keeps their memory.
 void volley_clear(Volley *volley);
 
-typedef enum { VOLLEY_DONE, VOLLEY_CANCELLED, VOLLEY_OUT_OF_MEMORY } VolleyOutcome;
-
 // Shoots the batches that are still to do, so another call goes on from a cancellation.
 // `is_cancelled` may be NULL.
-VolleyOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job, const Aim *aim,
-                           const atomic_bool *is_cancelled, Volley *volley);
+WorkOutcome volley_shoot(Engine *engine, const Kernel *kernel, const Job *job, const Aim *aim,
+                         const atomic_bool *is_cancelled, Volley *volley);
 
 void volley_free(Volley *volley);
 

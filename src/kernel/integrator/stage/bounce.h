@@ -3,6 +3,7 @@
 
 #include "kernel/bsdf/scattering.h"
 #include "kernel/integrator/stage/caustic.h"
+#include "kernel/integrator/stage/learned.h"
 #include "kernel/integrator/stage/weights.h"
 
 typedef struct {
@@ -18,29 +19,33 @@ typedef struct {
 
 #define WIDE_LOBE_PDF 1.f // A lobe that covers about a steradian, or more.
 
+// There is one candidate. Resampling from two or four takes 1.2 to 2 times as long to equal error,
+// since a candidate costs about as much as its shadow ray.
 INLINE LightSample choose_light(const Batch *batch, const Paths *path, const Receiver *receiver,
                                 vmask active) {
     uint32_t dimension = vertex_dimension(batch, DIMENSION_LIGHT);
     V2 u = sample_2d(path->sampler, dimension);
-    vfloat u_lamp = sample_choice(path->sampler, dimension);
-    return sample_light(batch->world, &batch->world->lights, receiver, u_lamp, u, active);
+    const Lights *lights = &batch->world->lights;
+    vfloat u_choice =
+        has_choice_of_light(lights) ? sample_choice(path->sampler, dimension) : splat(0.5f);
+    return sample_light(batch->world, lights, receiver, u_choice, u, active);
 }
 
-// Queues a shadow ray, with the light that it will add if nothing is in its way. Returns the lanes
-// that have one.
-INLINE vmask send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
-                             const LightSample *light, BsdfValue scattered, Rays rays, vmask active,
-                             ShadowState *shadows) {
-    vfloat weight =
-        light_sample_weight(batch->world->settings.estimator, light, scattered.pdf) / light->pdf;
+// Queues a shadow ray, with the light that it will add if nothing is in its way.
+INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
+                            const Learning *learning, const LightSample *light, BsdfValue scattered,
+                            Rays rays, vmask active, ShadowState *shadows) {
+    vfloat weight = light_sample_weight(batch->world->settings.estimator, light, scattered.pdf);
     Spectrum radiance = unbounded_spectrum(&path->wavelengths, light->radiance);
     Spectrum pending = spectrum_mul(spectrum_mul(path->throughput, scattered.value),
-                                    spectrum_scale(radiance, weight));
+                                    spectrum_scale(radiance, weight / light->pdf));
     active &= (light->pdf > 0) & (spectrum_max(pending) > 0);
     store_rays(shadows->rays, lanes.slot, rays);
     store_radiance(shadows->pending, lanes.slot, pending);
     queue_add(&shadows->queue, lanes.slot, active & lanes.is_real);
-    return active;
+    if (batch->job->log)
+        log_light_sample(batch, learning->entry, light, weight,
+                         spectrum_only_where(active, pending));
 }
 
 // By the throughput alone.

@@ -5,7 +5,7 @@
 #include "kernel/integrator/stage/sort.h"
 
 // Nothing splits after this many steps of a slot, which bounds a sample's time.
-enum { MOST_BRANCHES = 32, LAST_FORK_DEPTH = 256 };
+enum { LAST_FORK_DEPTH = 256 };
 
 INLINE void start_branches(const Batch *batch, BranchState *branches) {
     if (!batch->job->learned)
@@ -29,24 +29,24 @@ INLINE void become_branch(vint number, vint count, Paths *path) {
 }
 
 // `wanted` is how many branches each path should become. The path itself is the first.
-static void split_paths(const Batch *batch, vfloat wanted, const Hit *hits, PathVertex *at,
-                        PathState *paths, BranchState *branches) {
-    vint slots = at->lanes.slot;
-    vmask splits = (wanted >= 2) & ~has_flag(at->path.history, IS_BRANCH) &
+static void split_paths(const Batch *batch, Lanes lanes, vfloat wanted, vmask is_in_medium,
+                        const Hit *hits, Paths *path, PathState *paths, BranchState *branches) {
+    vint slots = lanes.slot;
+    vmask splits = (wanted >= 2) & ~has_flag(path->history, IS_BRANCH) &
                    (gather_int(branches->fork_counts, slots) < DEEPEST_FORKS);
     if (batch->depth > LAST_FORK_DEPTH || !any(splits))
         return;
     vint count = to_int(vselect(splits, vmin(wanted, (float)MOST_BRANCHES), 1));
-    for (unsigned lanes = mask_bits(splits & at->lanes.is_real); lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes), slot = slots[lane];
+    for (unsigned left = mask_bits(splits & lanes.is_real); left; left &= left - 1) {
+        int lane = __builtin_ctz(left), slot = slots[lane];
         if (branches->fork_counts[slot] == 0)
             branches->forked.slots[branches->forked.count++] = (uint32_t)slot;
         branches->forks[branches->fork_counts[slot]++][slot] = (Fork){
             paths->records[slot], paths->rays[slot],     hits[slot], paths->surroundings[slot],
-            batch->depth,         (uint32_t)count[lane], 1};
+            batch->depth,         (uint32_t)count[lane], 1,          is_in_medium[lane]};
     }
-    become_branch(splat_int(0), count, &at->path);
-    store_lanes(Sampler, paths->records, slots, at->path.sampler);
+    become_branch(splat_int(0), count, path);
+    store_lanes(Sampler, paths->records, slots, path->sampler);
 }
 
 // Puts the next branch in each slot whose path has ended. Paths that live on are in the two queues.
@@ -72,7 +72,7 @@ static void resume_branches(const Batch *batch, const SlotQueue *alive, const Sl
             paths->rays[slot] = fork->ray;
             paths->surroundings[slot] = fork->surroundings;
             hits[slot] = fork->hit;
-            branches->turns[slot] = (Turn){fork->taken++, fork->branches};
+            branches->turns[slot] = (Turn){fork->taken++, fork->branches, fork->is_in_medium};
             branches->fork_counts[slot] -= fork->taken == fork->branches;
             resumed->slots[resumed->count++] = slot;
         }
@@ -81,9 +81,11 @@ static void resume_branches(const Batch *batch, const SlotQueue *alive, const Sl
     forked->count = kept;
 }
 
-// The branches that were resumed are at their hits already, and so join the paths after sorting.
+// The branches that were resumed are at their vertices already, and so join the paths after
+// sorting.
 static void sort_branches(const Batch *batch, const Hit *hits, PathState *paths,
-                          BranchState *branches, SlotQueue classes[CLASS_COUNT]) {
+                          BranchState *branches, SlotQueue classes[CLASS_COUNT],
+                          SlotQueue *scattered) {
     FOR_QUEUE (lanes, &branches->resumed) {
         Paths path = load_paths(batch, paths, lanes.slot);
         become_branch(load_field(branches->turns, lanes.slot, number),
@@ -91,7 +93,10 @@ static void sort_branches(const Batch *batch, const Hit *hits, PathState *paths,
         path.history |= IS_BRANCH;
         store_paths(paths, lanes.slot, &path);
         store_lanes(Sampler, paths->records, lanes.slot, path.sampler);
-        vint material = load_field(hits, lanes.slot, chosen_material);
+        vmask is_in_medium = load_field(branches->turns, lanes.slot, is_in_medium);
+        queue_add(scattered, lanes.slot, lanes.is_real & is_in_medium);
+        lanes.is_real &= ~is_in_medium;
+        vint material = load_field(hits, lanes.slot, chosen_material) & ~is_in_medium;
         add_to_classes(lanes, load_materials(batch->world, material).type, classes);
     }
     branches->resumed.count = 0;

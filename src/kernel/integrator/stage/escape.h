@@ -35,7 +35,8 @@ INLINE void escape(const Batch *batch, vint slot, const PathState *paths, Radian
     Spectrum sum = BLACK;
     for (uint32_t i = 0; i < world->lights.distant_count; i++) {
         DistantValue light = distant_evaluate(&world->lights, i, &path.last, direction);
-        vfloat weight = bsdf_sample_weight(world->settings.estimator, path.last_pdf, light.pdf) *
+        vfloat weight = bsdf_sample_weight(world->settings.estimator, path.last_pdf, light.pdf,
+                                           !distant_sun(&world->lights, i)) *
                         met_light_share(batch, paths, slot, &path, light.radiance, light.pdf);
         sum = spectrum_add(
             sum, spectrum_scale(unbounded_spectrum(&path.wavelengths, light.radiance), weight));

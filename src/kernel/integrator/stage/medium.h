@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/integrator/stage/bounce.h"
+#include "kernel/integrator/stage/learned.h"
 #include "kernel/integrator/stage/segments.h"
 #include "kernel/medium/phase.h"
 
@@ -69,8 +70,38 @@ INLINE V3 arrive_in_medium(const World *world, vint slot, const Rays *rays, cons
     return add_scaled(rays->origin, rays->direction, distance);
 }
 
+// Samples the phase function, or a direction that the cell has learned. Returns the density of the
+// two together.
+INLINE vfloat turn_in_medium(const Batch *batch, vint slot, const Learning *learning, vfloat g,
+                             V3 before, Paths *path, V3 *after, RadianceState *radiance) {
+    V2 u = sample_2d(path->sampler, vertex_dimension(batch, DIMENSION_DIRECTION));
+    vfloat learned_pdf = {0};
+    bool has_learned = has_learned_bounces(batch, learning);
+    if (has_learned) {
+        MixtureChoice choice = mixture_choose(&learning->bounce, u);
+        *after =
+            v3_select(choice.takes_learned, mixture_sample(&learning->bounce, choice.u_learned),
+                      phase_sample(g, before, choice.u_own));
+        learned_pdf = mixture_learned_pdf(&learning->bounce, *after);
+    } else {
+        *after = phase_sample(g, before, u);
+    }
+    vfloat phase = phase_value(g, before, *after), pdf = phase;
+    if (has_learned) {
+        pdf = mixture_pdf(&learning->bounce, phase, learned_pdf);
+        vfloat weight = vselect(learning->bounce.share > 0, phase / pdf, 1);
+        path->throughput = spectrum_scale(path->throughput, weight);
+        path->eta_squared /= weight; // Roulette is not to undo it.
+    }
+    if (batch->job->log)
+        log_bounce(batch, slot, learning->entry, *after, NO_LANES, phase,
+                   has_learned ? learned_pdf : phase, pdf, radiance);
+    return pdf;
+}
+
 static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, PathState *paths,
-                              ShadowState *shadows, RadianceState *radiance, SlotQueue *alive) {
+                              ShadowState *shadows, BranchState *branches, RadianceState *radiance,
+                              SlotQueue *alive) {
     const World *world = batch->world;
     Paths path = load_paths(batch, paths, lanes.slot);
     Rays rays = load_rays(paths->rays, lanes.slot);
@@ -82,37 +113,43 @@ static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, 
         Solids solids = load_solids(paths, lanes.slot);
         scatter_int(shadows->solids, lanes.slot, current_solid(&solids));
     }
+    Learning learning = {0};
+    if (batch->job->learned) {
+        LearningSite site = {lanes, goes_on, splat_int(MEDIUM_SIDE), 1 - square(g)};
+        apply_learning(batch, &site, hits, &receiver, &path, &learning, paths, branches, radiance);
+    }
 
-    // Sample a light.
     if (!world->lights.is_empty) {
         LightSample light = choose_light(batch, &path, &receiver, ALL_LANES);
         vfloat phase = phase_value(g, rays.direction, light.direction);
+        BsdfValue scattered = {spectrum_grey(phase),
+                               bounce_pdf(batch, &learning, light.direction, phase)};
         store_keys(shadows->surroundings, lanes.slot, around);
-        send_shadow_ray(batch, lanes, &path, &light, (BsdfValue){spectrum_grey(phase), phase},
+        send_shadow_ray(batch, lanes, &path, &learning, &light, scattered,
                         shadow_rays_to(&light, receiver.point, rays.time), goes_on, shadows);
     }
     if (batch->job->photons)
         merge_in_medium(batch, lanes, &path, receiver.point, rays.direction, g, goes_on, radiance);
 
-    // Sample the phase function.
-    V2 u = sample_2d(path.sampler, vertex_dimension(batch, DIMENSION_DIRECTION));
-    V3 direction = phase_sample(g, rays.direction, u);
+    V3 direction;
+    vfloat pdf = turn_in_medium(batch, lanes.slot, &learning, g, rays.direction, &path, &direction,
+                                radiance);
     BsdfSample sample = {.wi = v3(0, 0, 1), .pdf = phase_value(g, rays.direction, direction)};
     if (batch->job->photons)
         remember_caustic(&sample, NO_LANES, NO_LANES, lanes.slot, &path, paths);
-    remember_bounce(batch, lanes.slot, &receiver, &sample, sample.pdf, NO_LANES, ALL_LANES, &path,
-                    paths);
+    remember_bounce(batch, lanes.slot, &receiver, &sample, pdf, NO_LANES, ALL_LANES, &path, paths);
     path.history |= IS_DIVERTED;
-    goes_on &=
-        play_roulette(batch, &path, survival_chance(&path, ROULETTE_IN_MEDIUM), ROULETTE_IN_MEDIUM);
+    vfloat survival =
+        learned_survival(batch, &learning, survival_chance(&path, ROULETTE_IN_MEDIUM));
+    goes_on &= play_roulette(batch, &path, survival, ROULETTE_IN_MEDIUM);
     store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
     store_paths(paths, lanes.slot, &path);
     queue_add(alive, lanes.slot, goes_on & lanes.is_real);
 }
 
 static void shade_media(const Batch *batch, const SlotQueue *scattered, const Hit *hits,
-                        PathState *paths, ShadowState *shadows, RadianceState *radiance,
-                        SlotQueue *alive) {
+                        PathState *paths, ShadowState *shadows, BranchState *branches,
+                        RadianceState *radiance, SlotQueue *alive) {
     FOR_QUEUE (lanes, scattered)
-        scatter_in_medium(batch, lanes, hits, paths, shadows, radiance, alive);
+        scatter_in_medium(batch, lanes, hits, paths, shadows, branches, radiance, alive);
 }

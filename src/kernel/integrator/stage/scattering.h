@@ -2,19 +2,12 @@
 #pragma once
 
 #include "kernel/bsdf/bsdf.h"
+#include "kernel/integrator/stage/learned.h"
 #include "kernel/integrator/stage/panes.h"
 #include "kernel/medium/subsurface.h"
 #include "kernel/medium/surroundings.h"
 #include "kernel/surface/dispersion.h"
 #include "kernel/surface/shading_frame.h"
-
-// What has been learned for a vertex: see learned.h. It is set only if the job has learned.
-typedef struct {
-    vfloat bounce_share; // Of the bounces, those that go as the cell has learned.
-    vmask has_survival;  // Otherwise roulette goes by the throughput.
-    vfloat survival;
-    vint entry; // Its place in the training log, if there is one.
-} Learning;
 
 typedef struct {
     Solids solids;
@@ -24,7 +17,7 @@ typedef struct {
     vmask may_focus;
     Subsurface subsurface;
     Receiver receiver;
-    Learning learning;
+    Learning learning; // Set only if the job has learned.
 } Scattering;
 
 // Finds the solids on the two sides of the surface, and takes what the one behind has absorbed.
@@ -91,30 +84,16 @@ typedef struct {
     vfloat learned_pdf, pdf;
 } Departure;
 
-// The density of a bounce, from the BSDF's own.
-INLINE vfloat bounce_pdf(const Batch *batch, const Scattering *scattering, V3 direction,
-                         vfloat bsdf_pdf) {
-    const Receiver *receiver = &scattering->receiver;
-    if (!batch->job->learned || !any(scattering->learning.bounce_share > 0))
-        return bsdf_pdf;
-    vfloat learned =
-        learned_bounce_pdf(receiver->learned, receiver->cell, receiver->point, direction);
-    return vselect(scattering->learning.bounce_share > 0,
-                   vlerp(bsdf_pdf, learned, scattering->learning.bounce_share), bsdf_pdf);
-}
-
-// Puts a direction that the cell has learned in place of the BSDF's, if `u_choice` is below 1.
-// Either is then weighed against both ways of finding it.
-INLINE void mix_learned_bounce(MaterialType type, const Scattering *scattering, vfloat u_choice,
-                               V2 u, Departure *next) {
-    const Receiver *receiver = &scattering->receiver;
-    vfloat share = scattering->learning.bounce_share;
+// Puts a direction that the cell has learned in place of the BSDF's, where that was chosen. Either
+// is then weighed against both ways of finding it.
+INLINE void mix_learned_bounce(MaterialType type, const Scattering *scattering,
+                               const MixtureChoice *choice, Departure *next) {
+    const Mixture *bounce = &scattering->learning.bounce;
     BsdfSample *sample = &next->sample;
     BsdfValue value = {spectrum_scale(sample->weight, sample->pdf), sample->pdf};
-    vmask takes_learned = u_choice < 1;
+    vmask takes_learned = choice->takes_learned;
     if (any(takes_learned)) {
-        V3 direction =
-            learned_bounce_sample(receiver->learned, receiver->cell, receiver->point, u_choice, u);
+        V3 direction = mixture_sample(bounce, choice->u_learned);
         V3 wi = to_local(&scattering->frame, direction);
         value = value_select(takes_learned, bsdf_evaluate(type, &scattering->bsdf, wi), value);
         next->direction = v3_select(takes_learned, direction, next->direction);
@@ -122,15 +101,12 @@ INLINE void mix_learned_bounce(MaterialType type, const Scattering *scattering, 
         sample->is_delta &= ~takes_learned;
         next->goes_under &= ~takes_learned;
     }
-    next->learned_pdf =
-        learned_bounce_pdf(receiver->learned, receiver->cell, receiver->point, next->direction);
-    next->pdf = vselect(share > 0,
-                        vlerp(value.pdf, only_where(~sample->is_delta, next->learned_pdf), share),
-                        value.pdf);
+    next->learned_pdf = only_where(~sample->is_delta, mixture_learned_pdf(bounce, next->direction));
+    next->pdf = mixture_pdf(bounce, value.pdf, next->learned_pdf);
     Spectrum weight = spectrum_select(
-        sample->is_delta, spectrum_scale(sample->weight, 1 / (1 - share)),
+        sample->is_delta, spectrum_scale(sample->weight, 1 / (1 - bounce->share)),
         spectrum_only_where(value.pdf > 0, spectrum_scale(value.value, 1 / next->pdf)));
-    sample->weight = spectrum_select(share > 0, weight, sample->weight);
+    sample->weight = spectrum_select(bounce->share > 0, weight, sample->weight);
     sample->pdf = value.pdf;
 }
 
@@ -145,20 +121,17 @@ INLINE Departure leave_surface(const Batch *batch, MaterialType type, const Scat
 
     uint32_t dimension = vertex_dimension(batch, DIMENSION_DIRECTION);
     V2 u = sample_2d(at->path.sampler, dimension);
-    bool has_learned = batch->job->learned && any(scattering->learning.bounce_share > 0);
     // The middle of the range is in any lobe that takes most of the light.
-    vfloat u_lobe = (type == MATERIAL_DIFFUSE && !has_learned) || batch->is_guiding
+    vfloat u_lobe = type == MATERIAL_DIFFUSE || batch->is_guiding
                         ? splat(0.5f)
                         : sample_choice(at->path.sampler, dimension);
-    vfloat u_learned = {0};
-    if (has_learned) {
-        vfloat share = scattering->learning.bounce_share;
-        u_learned = vselect(share > 0, u_lobe / share, 1);
-        u_lobe = unit_interval((u_lobe - share) / (1 - share));
-    }
+    bool has_learned = has_learned_bounces(batch, &scattering->learning);
+    MixtureChoice choice = {.u_own = u};
+    if (has_learned)
+        choice = mixture_choose(&scattering->learning.bounce, u);
     Departure next;
     BsdfSample *sample = &next.sample;
-    *sample = bsdf_sample(type, &scattering->bsdf, u_lobe, u);
+    *sample = bsdf_sample(type, &scattering->bsdf, u_lobe, choice.u_own);
     next.goes_under = NO_LANES;
     if (may_go_under(world, type)) {
         next.goes_under = (u_lobe >= 1 - scattering->subsurface.chance) & ~is_false;
@@ -167,7 +140,7 @@ INLINE Departure leave_surface(const Batch *batch, MaterialType type, const Scat
     next.direction = to_world(&scattering->frame, sample->wi);
     next.learned_pdf = next.pdf = sample->pdf;
     if (has_learned)
-        mix_learned_bounce(type, scattering, u_learned, u, &next);
+        mix_learned_bounce(type, scattering, &choice, &next);
     if (world_has(world, IS_SOLID) && may_refract(type)) {
         next.direction = v3_select(is_false, at->rays.direction, next.direction);
         *sample = replace_with_delta(*sample, is_false, -1, WHITE);

@@ -4,7 +4,7 @@
 
 #include "kernel/integrator/backdrop.h"
 #include "kernel/integrator/stage/bounce.h"
-#include "kernel/integrator/stage/learned.h"
+#include "kernel/integrator/stage/scattering.h"
 #include "kernel/integrator/stage/walk.h"
 
 INLINE void collect_emission(const Batch *batch, const PathVertex *at, const PathState *paths,
@@ -21,7 +21,7 @@ INLINE void collect_emission(const Batch *batch, const PathVertex *at, const Pat
         lamp_pdf(&at->contact, &path->last,
                  emits & ((path->last_pdf > 0) | has_flag(path->history, IS_CAUSTIC)));
     vfloat weight =
-        bsdf_sample_weight(batch->world->settings.estimator, path->last_pdf, light_pdf) *
+        bsdf_sample_weight(batch->world->settings.estimator, path->last_pdf, light_pdf, false) *
         met_light_share(batch, paths, at->lanes.slot, path, as_sampled, light_pdf);
     Spectrum light = spectrum_mul(spectrum_scale(path->throughput, weight),
                                   unbounded_spectrum(&path->wavelengths, emission));
@@ -57,7 +57,7 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
         bsdf.value = spectrum_scale(bsdf.value, caustic_share(batch, paths, slot, is_caustic,
                                                               caustic_light_of(&light), bsdf.pdf));
     }
-    bsdf.pdf = bounce_pdf(batch, scattering, light.direction, bsdf.pdf);
+    bsdf.pdf = bounce_pdf(batch, &scattering->learning, light.direction, bsdf.pdf);
 
     vfloat exit_side = contact->side * wi.z;
     V3 origin = surface_exit(&contact->surface, exit_side);
@@ -70,12 +70,8 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
     if (world_has(world, HAS_MEDIUM))
         store_keys(shadows->surroundings, slot,
                    surroundings_after(contact, load_keys(paths->surroundings, slot), exit_side));
-    active = send_shadow_ray(batch, at->lanes, &at->path, &light, bsdf,
-                             shadow_rays_to(&light, origin, at->rays.time), active, shadows);
-    if (batch->job->log)
-        log_light_sample(batch, scattering->learning.entry, &light,
-                         light_sample_weight(world->settings.estimator, &light, bsdf.pdf),
-                         spectrum_only_where(active, load_radiance(shadows->pending, slot)));
+    send_shadow_ray(batch, at->lanes, &at->path, &scattering->learning, &light, bsdf,
+                    shadow_rays_to(&light, origin, at->rays.time), active, shadows);
 }
 
 // Adds the light of the photons that have landed around the point.
@@ -120,12 +116,13 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
 
     path->throughput = spectrum_mul(path->throughput, sample->weight);
     path->eta_squared *= square(sample->eta);
-    if (batch->job->learned) // A path is dim for having gone where the light is, and roulette is to
-                             // spare it.
+    // A path is dim for having gone where the light is, and roulette is to spare it.
+    if (batch->job->learned)
         path->eta_squared *=
             vselect(~sample->is_delta & (sample->pdf > 0), next.pdf / sample->pdf, 1);
     if (batch->job->log)
-        log_bounce(batch, slot, scattering->learning.entry, &next, radiance);
+        log_bounce(batch, slot, scattering->learning.entry, next.direction, sample->is_delta,
+                   sample->pdf, next.learned_pdf, next.pdf, radiance);
     if (batch->job->photons)
         remember_caustic(sample, scattering->may_focus, next.is_straight, slot, path, paths);
     remember_bounce(batch, slot, &scattering->receiver, sample, next.pdf, next.is_straight,
@@ -135,10 +132,8 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
     vmask enters_groove = goes_under_face(contact, sample, next.direction) & ~goes_under;
     path->history |= enters_groove & IS_IN_GROOVE;
     active &= ~(enters_groove & contact->is_in_groove);
-    vfloat survival = survival_chance(path, ROULETTE_AT_SURFACE);
-    if (batch->job->learned)
-        survival =
-            vselect(scattering->learning.has_survival, scattering->learning.survival, survival);
+    vfloat survival =
+        learned_survival(batch, &scattering->learning, survival_chance(path, ROULETTE_AT_SURFACE));
     active &= at->lanes.is_real &
               (batch->is_guiding ? sample->pdf > 0
                                  : play_roulette(batch, path, survival, ROULETTE_AT_SURFACE));
@@ -166,9 +161,12 @@ INLINE void shade(const Batch *batch, MaterialType type, Lanes lanes, const Hit 
 
     prepare_scattering(batch, type, &at, &scattering);
     vmask wants_light = goes_on & ~is_false & bsdf_has_smooth_lobes(type, &scattering.bsdf);
-    if (batch->job->learned)
-        apply_learning(batch, bsdf_matte_share(type, &scattering.bsdf), hits, wants_light, &at,
-                       &scattering, paths, branches, radiance);
+    if (batch->job->learned) {
+        LearningSite site = {lanes, wants_light, side_of(scattering.frame.z),
+                             bsdf_matte_share(type, &scattering.bsdf)};
+        apply_learning(batch, &site, hits, &scattering.receiver, &at.path, &scattering.learning,
+                       paths, branches, radiance);
+    }
     if (!world->lights.is_empty && any(wants_light))
         sample_direct_light(batch, type, &at, &scattering, paths, wants_light, shadows);
     if (batch->job->photons && any(wants_light))
