@@ -1,4 +1,6 @@
 // Learned directions follow the density that they claim, and that follows the light.
+#include <stdlib.h>
+
 #include "chi_square.h"
 #include "kernel/learned/mixture.h"
 #include "render/learning/histogram.h"
