@@ -9,7 +9,6 @@ loading. The other side is the same program with render.learning=false, or else 
 
 import argparse
 import json
-import os
 import resource
 import subprocess
 import tempfile
@@ -18,16 +17,22 @@ from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
+from peers.scenes import ASSETS, ROOT, SPONZA
 from rooms import ROOMS
 
 Pixels = npt.NDArray[np.float64]
 
 WIDTH, HEIGHT = 192, 144
-DATA = Path(os.environ.get("IRRADIA_TEST_DATA", "../shared")) / "assets"
-PUBLIC = {
-    name: DATA / "pbrt" / name / "scene-v4.pbrt"
-    for name in ("veach-ajar", "veach-bidir", "dining-room", "staircase2", "coffee")
+FILES = {
+    name: ASSETS / "pbrt" / name / "scene-v4.pbrt"
+    for name in ("veach-ajar", "veach-bidir", "dining-room", "staircase2", "cornell-box", "coffee")
+} | {
+    "sponza": ASSETS / "mesh/sponza-dabrovic/sponza.obj",
+    "chair": ASSETS / "gltf/SheenChair/glTF/SheenChair.gltf",
+    "materials": ROOT / "examples/materials.yaml",
+    "tori": ROOT / "examples/tori.yaml",
 }
+SETTINGS = {"sponza": SPONZA}
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def costs(side: Side, scale: Pixels) -> Pixels:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", nargs="*", default=[*ROOMS, *PUBLIC], help="names, or files")
+    parser.add_argument("scenes", nargs="*", default=[*ROOMS, *FILES], help="names, or files")
     parser.add_argument("--irradia", default="build/irradia")
     parser.add_argument("--before", help="an earlier program to compare with")
     parser.add_argument("--spp", default="128")
@@ -80,7 +85,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for scene in given.scenes:
-            path = PUBLIC.get(scene, Path(scene))
+            path = FILES.get(scene, Path(scene))
             if scene in ROOMS:
                 path = folder / "room.yaml"
                 path.write_text(json.dumps(ROOMS[scene]()))
@@ -89,6 +94,8 @@ def main() -> None:
                 continue
             options = [str(path), "--size", f"{WIDTH}x{HEIGHT}", "--spp", given.spp]
             options += ["--unbiased", "--threads", "1", "--quiet"]
+            for setting, value in SETTINGS.get(scene, {}).items():
+                options += ["--set", f"{setting}={json.dumps(value)}"]
             without, learned = (
                 render(plain + options, folder),
                 render([given.irradia, *options], folder),

@@ -46,6 +46,13 @@ def window() -> Scene:
     return furnished(shell(2.6) + pierced_wall(0.5, 1.5, 1, 2), environment="constant")
 
 
+def foggy_window() -> Scene:
+    fog = {"type": "volume", "medium": {"scattering": 0.2}}
+    scene = window()
+    scene["objects"].append({**box([-2.4, 0.1, -2.9], [2.4, 2.9, 2.9]), "material": fog})
+    return scene
+
+
 def door_gap() -> Scene:
     next_room = [*shell(7), box([7, -0.1, -3.1], [7.1, 3.1, 3.1])]
     lamp = {"type": "point", "from": [5, 2.5, -1], "intensity": 300}
@@ -80,4 +87,6 @@ def sconce() -> Scene:
     return furnished([closed_room(), shade], lights=[bulb])
 
 
-ROOMS = {make.__name__: make for make in (window, door_gap, many_rooms, uplight, sconce)}
+ROOMS = {
+    make.__name__: make for make in (window, door_gap, many_rooms, uplight, sconce, foggy_window)
+}
