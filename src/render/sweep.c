@@ -182,7 +182,6 @@ static bool run_sweep(Sweep *sweep) {
     image_free(&render->denoised);
     pool_for(render->engine->pool, share_size(render->share, render->film.tile_count), sweep_tile,
              sweep);
-    report_progress(sweep);
     return true;
 }
 
@@ -191,9 +190,12 @@ static RunOutcome run_sweeps(Sweep sweep) {
     sweep.started = system_seconds() - render->render_seconds;
     sweep.job = render->job;
     bool ok = true;
-    while (ok && plan_sweep(&sweep) && !must_stop(&sweep))
-        ok = training_is_due(&render->training, sweep.least) ? render_train(render)
-                                                             : run_sweep(&sweep);
+    while (ok && plan_sweep(&sweep) && !must_stop(&sweep)) {
+        bool must_train = training_is_due(&render->training, sweep.least);
+        ok = must_train ? render_train(render) : run_sweep(&sweep);
+        if (ok)
+            report_progress(&sweep);
+    }
     render->render_seconds = system_seconds() - sweep.started;
     if (!ok)
         return after_failure(render);

@@ -134,6 +134,7 @@ WHITE_THINGS = {
     "mirror": {"type": "metal"},
     "glass": {"type": "glass"},
     "fog": {"type": "volume", "medium": {"scattering": 2}},
+    "mist": {"type": "volume", "medium": {"scattering": 4, "anisotropy": 0.6}},
     "mix": {"type": "mix", "a": matte(1), "b": {"type": "metal"}},
     "varnish": {"color": 1, "roughness": 0.4, "coat": 1},
     "wax": {"color": 1, "subsurface": 0.5, "subsurface_radius": 0.2, "specular": 0},
@@ -141,7 +142,7 @@ WHITE_THINGS = {
 
 
 @pytest.mark.parametrize("thing", WHITE_THINGS)
-def test_other_kinds_of_surface_get_the_light_that_they_do_unlearned(irradia, thing):
+def test_other_things_get_the_light_that_they_do_unlearned(irradia, thing):
     scene = inside_a_ball(sphere([0, -1.2, 0], 0.35, WHITE_THINGS[thing]), lights=[uplight(12)])
     learned = irradia.render(scene, "--unbiased", "--spp", 32)
     plain = Irradia(irradia.folder, PLAIN_PROGRAM).render(
@@ -183,18 +184,6 @@ def test_light_is_found_in_fog_too(irradia):
     assert picture.std() < 0.3 * picture.mean()  # Unlearned, it is about 2.
 
 
-@pytest.mark.parametrize("anisotropy", [0, 0.6])
-def test_paths_that_branch_in_fog_bring_what_they_do_unlearned(irradia, anisotropy):
-    fog = {"type": "volume", "medium": {"scattering": 1.5, "anisotropy": anisotropy}}
-    scene = inside_a_ball(sphere([0, -1, 0], 0.9, fog), lights=[uplight(15)])
-    learned = irradia.render(scene, "--unbiased", "--spp", 32)
-    plain = Irradia(irradia.folder, PLAIN_PROGRAM).render(
-        scene, "--unbiased", "--spp", 512, *UNLEARNED
-    )
-    assert learned.mean() == pytest.approx(plain.mean(), rel=0.025)
-    assert learned.std() < 2.5 * plain.std()  # Unlearned, with a sixteenth of the samples, it is 4.
-
-
 def test_bounces_find_a_bright_room_through_a_slit(irradia):
     """The slit lies askew, and shows an even white ceiling that no light sample knows of."""
     width, length, height = 0.04, 1, 2
@@ -226,33 +215,25 @@ def test_an_open_scene_learns_nothing(irradia):
     floor = {"type": "quad", "size": 20, "material": matte(ALBEDO)}
     objects = [floor, sphere([0, 1, 0], 1, matte(ALBEDO))]
     scene = json.dumps({"image": {"size": 32}, "environment": "sky", "objects": objects})
-    options = ("--unbiased", "--spp", 300)
-    assert np.array_equal(
-        irradia.render(scene, *options), irradia.render(scene, *options, *UNLEARNED)
-    )
+    options = ("--unbiased", "--spp", 1100)  # Past any wait for training.
+    plain = irradia.render(scene, *options, *UNLEARNED)
+    assert np.array_equal(irradia.render(scene, *options), plain)
 
 
-class TestARoomThatIsOnlyALittleNoisy:
-    """It is trained after its first 16 samples."""
+def test_a_room_that_is_only_a_little_noisy_learns_after_its_first_samples(irradia):
+    def render(spp, *options):
+        usual = ("--unbiased", "--size", 64, "--spp", spp)
+        return irradia.render_file(*options, *usual)
 
-    OPTIONS = ("--unbiased", "--size", 128)
-
-    @pytest.fixture(autouse=True)
-    def room(self, irradia):
-        irradia.write("a.yaml", inside_a_ball(lights=[uplight(50)]))
-
-    def test_a_short_job_learns_nothing(self, irradia):
-        plain = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 16, *UNLEARNED)
-        assert np.array_equal(irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 16), plain)
-
-    def test_a_longer_one_has_less_noise_and_the_same_bits_when_resumed(self, irradia):
-        whole = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 48)
-        plain = irradia.render_file("a.yaml", *self.OPTIONS, "--spp", 48, *UNLEARNED)
-        assert whole.mean() == pytest.approx(bounced_radiance(beam_power(50)), rel=0.01)
-        assert whole.std() < 0.9 * plain.std()
-        for spp in 5, 21:
-            irradia.run(*KEPT, *self.OPTIONS, "--spp", spp, "--threads", 3)
-        assert np.array_equal(irradia.render_file(*KEPT, *self.OPTIONS, "--spp", 48), whole)
+    irradia.write("a.yaml", inside_a_ball(lights=[uplight(50)]))
+    render(5, *KEPT)
+    plain = render(256, "a.yaml", *UNLEARNED)
+    assert np.array_equal(render(256, *KEPT), plain)
+    whole = render(512, "a.yaml")
+    assert whole.mean() == pytest.approx(bounced_radiance(beam_power(50)), rel=0.003)
+    assert whole.std() < 0.9 * render(512, "a.yaml", *UNLEARNED).std()
+    render(300, *KEPT, "--threads", 3)
+    assert np.array_equal(render(512, *KEPT), whole)
 
 
 class TestBits:

@@ -81,6 +81,13 @@ TEST(portals_sample_their_density) {
     assert_true(p_value_of(both, mixture_at(v3(0, 0, 0), 1, 0.45f, 0.35f)) < SIGNIFICANCE);
 }
 
+TEST(a_portals_samples_reach_its_very_corners) {
+    Mixture window = mixture_at(v3(0, 0, 0), 0, 0.5f, 0);
+    V3 last = mixture_sample(&window, (V2){splat(ALMOST_ONE), splat(ALMOST_ONE)});
+    assert_true(all(length(sub(last, normalize(v3(1.8f, 4, 2.4f)))) < 1e-6f));
+    assert_true(all(portal_pdf(&window.views[0], last) > 0));
+}
+
 TEST(a_portal_that_is_seen_edge_on_leaves_its_share_to_the_table) {
     Mixture level = mixture_at(v3(0, 1, -2), 0, 0.2f, 0.7f);
     assert_near(level.table_share[0], 0.8, 1e-6);
@@ -116,6 +123,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_samples_its_density),
         cmocka_unit_test(portals_sample_their_density),
+        cmocka_unit_test(a_portals_samples_reach_its_very_corners),
         cmocka_unit_test(a_portal_that_is_seen_edge_on_leaves_its_share_to_the_table),
         cmocka_unit_test(a_table_follows_the_light),
         cmocka_unit_test(a_few_samples_barely_move_a_histogram_from_its_parents),

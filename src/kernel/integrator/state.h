@@ -52,7 +52,9 @@ typedef struct {
     int32_t wavelength_set, hero, is_alone; // As in Wavelengths.
 #endif
     float last_point[3], last_normal[3]; // Where it last scattered, as a Receiver.
-    float eta_squared;                   // Undoes what refraction did to the throughput.
+    // Undoes what refraction did to the throughput. For roulette's sake, it also undoes branching
+    // and learned bounces, after which a path IS_DIVERTED.
+    float eta_squared;
     int32_t history;
     uint32_t reversed_number, pixel_seed; // Its Sampler.
     float narrowness;  // Of its last receiver, if there are photons: see photon/share.h.

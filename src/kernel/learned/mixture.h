@@ -52,12 +52,13 @@ INLINE void mixture_prepare(const Learned *learned, const DirectionTable *tables
 
 // Points are even over a portal's area. This includes its share.
 INLINE vfloat portal_pdf(const PortalView *view, V3 direction) {
+    const float rim = 1.0002f; // So that rounding leaves its own samples inside.
     const Portal *portal = view->portal;
     vfloat t = view->height / dot(direction, v3_splat(portal->normal));
     V3 crossing = sub(scale(direction, t), view->offset);
     vfloat furthest = vmax(vabs(dot(crossing, v3_splat(portal->duals[0]))),
                            vabs(dot(crossing, v3_splat(portal->duals[1]))));
-    return only_where((t > 0) & (furthest <= 1), view->density_scale * t * t * t);
+    return only_where((t > 0) & (furthest <= rim), view->density_scale * t * t * t);
 }
 
 // Of the learned samples alone.
@@ -87,13 +88,12 @@ INLINE MixtureChoice mixture_choose(const Mixture *mixture, V2 u) {
 }
 
 static inline V3 mixture_sample(const Mixture *mixture, V2 u) {
-    const float inset = 0.9995f; // So that rounding leaves the point in its portal.
     V3 toward = direction_table_sample(mixture->tables, mixture->cell,
                                        (V2){u.x / mixture->table_share, u.y});
     vfloat past = u.x - mixture->table_share;
     for (uint32_t i = 0; i < mixture->view_count; i++) {
         const PortalView *view = &mixture->views[i];
-        vfloat x = inset * (2 * unit_interval(past / view->share) - 1), y = inset * (2 * u.y - 1);
+        vfloat x = 2 * unit_interval(past / view->share) - 1, y = 2 * u.y - 1;
         V3 point = add_scaled(add_scaled(view->offset, v3_splat(view->portal->axes[0]), x),
                               v3_splat(view->portal->axes[1]), y);
         toward = v3_select((past >= 0) & (view->share > 0), point, toward);

@@ -15,7 +15,7 @@ typedef struct {
     Job plain, learned;
     const atomic_bool *is_cancelled;
     Audition *audition;
-} Auditioning;
+} AuditionRun;
 
 typedef struct {
     double means[2];
@@ -40,7 +40,7 @@ static double relative_variance(PixelSets sets, double value) {
 }
 
 static void try_batch(void *context, size_t number, int worker) {
-    const Auditioning *run = context;
+    const AuditionRun *run = context;
     __auto_type batch = &run->audition->batches[number];
     if (batch->is_done || *run->is_cancelled)
         return;
@@ -62,7 +62,7 @@ static void try_batch(void *context, size_t number, int worker) {
 
 bool audition_run(Engine *engine, const Kernel *kernel, const Job *job, const Learned *learned,
                   const atomic_bool *is_cancelled, Audition *audition) {
-    Auditioning run = {engine, kernel, *job, *job, is_cancelled, audition};
+    AuditionRun run = {engine, kernel, *job, *job, is_cancelled, audition};
     run.plain.learned = NULL;
     run.learned.learned = learned;
     pool_for(engine->pool, AUDITION_BATCHES, try_batch, &run);
@@ -72,15 +72,15 @@ bool audition_run(Engine *engine, const Kernel *kernel, const Job *job, const Le
     return true;
 }
 
-static Showing showing_add(Showing a, Showing b) {
-    return (Showing){a.variance + b.variance, a.rays + b.rays};
+static Score score_add(Score a, Score b) {
+    return (Score){a.variance + b.variance, a.rays + b.rays};
 }
 
 bool audition_is_passed(const Audition *audition) {
-    Showing plain = {0}, learned = {0};
+    Score plain = {0}, learned = {0};
     for (int i = 0; i < AUDITION_BATCHES; i++) {
-        plain = showing_add(plain, audition->batches[i].plain);
-        learned = showing_add(learned, audition->batches[i].learned);
+        plain = score_add(plain, audition->batches[i].plain);
+        learned = score_add(learned, audition->batches[i].learned);
     }
     return learned.variance * (double)learned.rays * LEARNED_RAY_COST <
            plain.variance * (double)plain.rays;

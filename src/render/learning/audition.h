@@ -12,12 +12,12 @@ enum { AUDITION_BATCHES = 24, AUDITION_PATHS = 2 * AUDITION_BATCHES * PATHS_IN_A
 typedef struct {
     double variance; // Relative, and summed over pixels.
     uint64_t rays;
-} Showing;
+} Score;
 
 typedef struct {
     struct {
         bool is_done;
-        Showing plain, learned;
+        Score plain, learned;
     } batches[AUDITION_BATCHES];
 } Audition;
 

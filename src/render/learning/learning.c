@@ -43,13 +43,13 @@ typedef struct {
     const Evidence *evidence;
     Tables *tables;
     atomic_bool has_failed;
-} Lesson;
+} LearnerRun;
 
 static void run_learner(void *context, size_t number, int worker) {
     (void)worker;
-    Lesson *lesson = context;
-    if (!learners[number](lesson->evidence, lesson->tables))
-        lesson->has_failed = true;
+    LearnerRun *run = context;
+    if (!learners[number](run->evidence, run->tables))
+        run->has_failed = true;
 }
 
 static bool fill_tables(const Evidence *evidence, Pool *pool, Tables *tables) {
@@ -58,9 +58,9 @@ static bool fill_tables(const Evidence *evidence, Pool *pool, Tables *tables) {
     tables->records[PLAIN_CELL].as_usual = 1;
     tables->learned = (Learned){tables->cells.nodes.items, tables->records};
     learn_portals(evidence, pool, tables);
-    Lesson lesson = {evidence, tables};
-    pool_for(pool, COUNT_OF(learners), run_learner, &lesson);
-    return !lesson.has_failed;
+    LearnerRun run = {evidence, tables};
+    pool_for(pool, COUNT_OF(learners), run_learner, &run);
+    return !run.has_failed;
 }
 
 static bool is_indoors(Noise noise) {
@@ -73,13 +73,13 @@ static bool is_very_noisy(Noise noise) {
            noise.lucky_share > 0.25 || (is_indoors(noise) && noise.variance > 8 * LEAST_VARIANCE);
 }
 
-// Where learning gains little, training is repaid only by about twice as many samples as it has
-// paths. So it waits for that many, and a short job never pays for it.
+// Where learning gains little, a job that ends soon after its training has lost by it. So training
+// waits for many times as many samples as it has paths, which bounds that loss.
 static uint32_t samples_to_wait(double paths_for_a_pixel) {
     uint32_t samples = 1;
-    while (samples < 2 * paths_for_a_pixel)
+    while (samples < 8 * paths_for_a_pixel)
         samples *= 2;
-    return samples > 1 ? samples : 0;
+    return samples;
 }
 
 // From the scouting paths, which had learned nothing.
@@ -95,9 +95,11 @@ static void plan_training(const Settings *settings, Noise noise, double mean, Tr
     training->plain_noise = noise;
     bool is_noisy = training->is_hard ||
                     (is_indoors(noise) ? noise.variance : noise.common_variance) >= LEAST_VARIANCE;
-    training->is_done = !(is_noisy || is_indoors(noise)) || rays > MOST_RAYS;
-    if (training->is_done)
+    if (!(is_noisy || is_indoors(noise)) || rays > MOST_RAYS) {
+        training->phase = TRAINING_IS_DROPPED;
         return;
+    }
+    training->phase = TRAINING_LEARNS;
     double paths = pixels * (is_noisy ? PATHS_FOR_A_NOISY_PIXEL : PATHS_FOR_A_PIXEL);
     paths = clamp(paths, FEWEST_PATHS, MOST_PATHS) * fmin(USUAL_RAYS / rays, 1);
     training->path_count = fmin(paths, MOST_STEPS / steps);
@@ -113,7 +115,8 @@ static bool needs_no_audition(const Training *training, Noise noise) {
            (before >= LEAST_VARIANCE && before > clear_gain * noise.common_variance);
 }
 
-// Makes new tables from the paths so far, or else ends the training.
+// Makes new tables from the paths so far, and moves on to the next round. The scouts' round comes
+// here twice: first for the plan alone, since its tables may have to wait or not be needed.
 static bool learn(const World *world, Pool *pool, Training *training) {
     Tables *tables = &training->tables;
     const TrainingPaths *paths = &training->paths;
@@ -130,14 +133,18 @@ static bool learn(const World *world, Pool *pool, Training *training) {
         !(evidence.light = light = measure_light(paths, &tables->cells, evidence.to_unit)))
         return false;
     Noise noise = measure_noise(&evidence);
-    if (training->round == SCOUTING_ROUND)
+    bool ok = true;
+    if (training->phase == TRAINING_SCOUTS && training->round == SCOUTING_ROUND) {
         plan_training(&world->settings, noise, mean, training);
-    if (evidence.is_last)
-        training->is_done = effective_paths(paths) < FEWEST_EFFECTIVE_PATHS;
-    bool ok = training->is_done || fill_tables(&evidence, pool, tables);
-    if (ok && evidence.is_last && !training->is_done) {
-        learn_branching(&evidence, noise, tables);
-        training->is_done = training->is_useful = needs_no_audition(training, noise);
+    } else if (evidence.is_last && effective_paths(paths) < FEWEST_EFFECTIVE_PATHS) {
+        training->phase = TRAINING_IS_DROPPED;
+    } else if ((ok = fill_tables(&evidence, pool, tables))) {
+        training->round++;
+        if (evidence.is_last) {
+            learn_branching(&evidence, noise, tables);
+            training->phase =
+                needs_no_audition(training, noise) ? TRAINING_IS_KEPT : TRAINING_AUDITIONS;
+        }
     }
     free(light);
     return ok;
@@ -169,10 +176,7 @@ static WorkOutcome run_round(Engine *engine, const Kernel *kernel, Job job,
             return outcome;
         paths_forget_before(paths, training->round - 1);
     }
-    if (!learn(job.world, engine->pool, training))
-        return WORK_OUT_OF_MEMORY;
-    training->round++;
-    return WORK_DONE;
+    return learn(job.world, engine->pool, training) ? WORK_DONE : WORK_OUT_OF_MEMORY;
 }
 
 static WorkOutcome run_audition(Engine *engine, const Kernel *kernel, const Job *job,
@@ -180,8 +184,8 @@ static WorkOutcome run_audition(Engine *engine, const Kernel *kernel, const Job 
     if (!audition_run(engine, kernel, job, &training->tables.learned, is_cancelled,
                       &training->audition))
         return WORK_CANCELLED;
-    training->is_done = true;
-    training->is_useful = audition_is_passed(&training->audition);
+    training->phase =
+        audition_is_passed(&training->audition) ? TRAINING_IS_KEPT : TRAINING_IS_DROPPED;
     return WORK_DONE;
 }
 
@@ -192,29 +196,29 @@ static bool may_learn(const World *world) {
 }
 
 bool training_is_due(const Training *training, uint32_t sample) {
-    return !training->is_done && sample >= training->first_sample;
+    return training->phase < TRAINING_IS_KEPT && sample >= training->first_sample;
 }
 
 WorkOutcome training_advance(Engine *engine, const Kernel *kernel, const Job *job,
                              const atomic_bool *is_cancelled, Training *training) {
     WorkOutcome outcome = WORK_DONE;
     if (!may_learn(job->world))
-        training->is_done = true;
-    else if (training->round <= LAST_ROUND)
+        training->phase = TRAINING_IS_DROPPED;
+    else if (training->phase < TRAINING_AUDITIONS)
         outcome = run_round(engine, kernel, *job, is_cancelled, training);
     else
         outcome = run_audition(engine, kernel, job, is_cancelled, training);
     if (outcome == WORK_OUT_OF_MEMORY)
         training_free(training);
-    if (training->is_done || training->round > LAST_ROUND)
+    if (training->phase > TRAINING_LEARNS)
         paths_free(&training->paths);
-    if (training->is_done && !training->is_useful)
+    if (training->phase == TRAINING_IS_DROPPED)
         tables_free(&training->tables);
     return outcome;
 }
 
 const Learned *training_result(const Training *training, uint32_t sample) {
-    bool serves = training->is_useful && sample >= training->first_sample;
+    bool serves = training->phase == TRAINING_IS_KEPT && sample >= training->first_sample;
     return serves ? &training->tables.learned : NULL;
 }
 

@@ -7,8 +7,16 @@
 #include "render/learning/audition.h"
 #include "render/learning/tables.h"
 
+typedef enum {
+    TRAINING_SCOUTS,
+    TRAINING_LEARNS,
+    TRAINING_AUDITIONS,
+    TRAINING_IS_KEPT, // It is done, in this phase and the next.
+    TRAINING_IS_DROPPED,
+} TrainingPhase;
+
 typedef struct {
-    bool is_done, is_useful;
+    TrainingPhase phase;
     uint32_t first_sample; // Those before it are taken unlearned, and the training waits for them.
     Tables tables;
 

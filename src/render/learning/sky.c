@@ -5,7 +5,7 @@
 
 typedef struct {
     MixtureSums mixture;
-    float unoccluded;
+    float visible, unoccluded;
 } SkySums;
 
 static void add_sky_sample(const Evidence *evidence, const Learned *learned, const Step *step,
@@ -13,6 +13,7 @@ static void add_sky_sample(const Evidence *evidence, const Learned *learned, con
     if (step->unoccluded == 0 || step->source != SOURCE_ENVIRONMENT || step->light_weight < 1e-6f)
         return;
     float to_whole = evidence->to_unit / step->light_weight;
+    sums->visible += step->visible * to_whole;
     sums->unoccluded += step->unoccluded * to_whole;
     mixture_add(learned, step, step->to_light, step->sky_bin, step->visible * to_whole,
                 &sums->mixture);
@@ -38,7 +39,7 @@ bool learn_sky(const Evidence *evidence, Tables *tables) {
     for (size_t node = 0; node < cells->nodes.count; node++) {
         int32_t parent = parent_of(cells, node), cell = cell_of(cells, node);
         SkySums *own = &sums[node], *above = parent == NO_PARENT ? NULL : &sums[parent];
-        double openness = own->unoccluded > 0 ? own->mixture.light / own->unoccluded : 0;
+        double openness = own->unoccluded > 0 ? own->visible / own->unoccluded : 0;
         mixture_settle(&own->mixture, above ? &above->mixture : NULL);
         if (cell < 0)
             continue;

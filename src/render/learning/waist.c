@@ -17,8 +17,8 @@ enum { STARTS = 8, CYCLES_FOR_A_START = 8, CYCLES_FOR_THE_BEST = 24, TURNS_TO_TR
 
 typedef struct {
     Plane plane;
-    double distance,
-        ray_count; // The mean along the rays that belong to it, and their effective count.
+    double distance;  // The mean along the rays that belong to it,
+    double ray_count; // and their effective count.
     double share, gain;
     float belonging[MOST_BUNDLE_RAYS]; // How much of each ray it explains.
 } Fit;

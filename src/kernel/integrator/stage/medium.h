@@ -70,33 +70,27 @@ INLINE V3 arrive_in_medium(const World *world, vint slot, const Rays *rays, cons
     return add_scaled(rays->origin, rays->direction, distance);
 }
 
-// Samples the phase function, or a direction that the cell has learned. Returns the density of the
-// two together.
-INLINE vfloat turn_in_medium(const Batch *batch, vint slot, const Learning *learning, vfloat g,
-                             V3 before, Paths *path, V3 *after, RadianceState *radiance) {
-    V2 u = sample_2d(path->sampler, vertex_dimension(batch, DIMENSION_DIRECTION));
-    vfloat learned_pdf = {0};
-    bool has_learned = has_learned_bounces(batch, learning);
-    if (has_learned) {
-        MixtureChoice choice = mixture_choose(&learning->bounce, u);
-        *after =
-            v3_select(choice.takes_learned, mixture_sample(&learning->bounce, choice.u_learned),
-                      phase_sample(g, before, choice.u_own));
-        learned_pdf = mixture_learned_pdf(&learning->bounce, *after);
-    } else {
-        *after = phase_sample(g, before, u);
+typedef struct {
+    V3 direction;
+    vfloat phase;
+    vfloat learned_pdf, pdf; // The cell's, and that of it and the phase function together.
+} MediumBounce;
+
+INLINE MediumBounce sample_medium_bounce(const Batch *batch, const Learning *learning, vfloat g,
+                                         V3 before, Sampler sampler) {
+    V2 u = sample_2d(sampler, vertex_dimension(batch, DIMENSION_DIRECTION));
+    if (!has_learned_bounces(batch, learning)) {
+        V3 after = phase_sample(g, before, u);
+        vfloat phase = phase_value(g, before, after);
+        return (MediumBounce){after, phase, phase, phase};
     }
-    vfloat phase = phase_value(g, before, *after), pdf = phase;
-    if (has_learned) {
-        pdf = mixture_pdf(&learning->bounce, phase, learned_pdf);
-        vfloat weight = vselect(learning->bounce.share > 0, phase / pdf, 1);
-        path->throughput = spectrum_scale(path->throughput, weight);
-        path->eta_squared /= weight; // Roulette is not to undo it.
-    }
-    if (batch->job->log)
-        log_bounce(batch, slot, learning->entry, *after, NO_LANES, phase,
-                   has_learned ? learned_pdf : phase, pdf, radiance);
-    return pdf;
+    const Mixture *mixture = &learning->bounce;
+    MixtureChoice choice = mixture_choose(mixture, u);
+    V3 after = v3_select(choice.takes_learned, mixture_sample(mixture, choice.u_learned),
+                         phase_sample(g, before, choice.u_own));
+    vfloat phase = phase_value(g, before, after);
+    vfloat learned_pdf = vselect(mixture->share > 0, mixture_learned_pdf(mixture, after), phase);
+    return (MediumBounce){after, phase, learned_pdf, mixture_pdf(mixture, phase, learned_pdf)};
 }
 
 static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, PathState *paths,
@@ -131,18 +125,24 @@ static void scatter_in_medium(const Batch *batch, Lanes lanes, const Hit *hits, 
     if (batch->job->photons)
         merge_in_medium(batch, lanes, &path, receiver.point, rays.direction, g, goes_on, radiance);
 
-    V3 direction;
-    vfloat pdf = turn_in_medium(batch, lanes.slot, &learning, g, rays.direction, &path, &direction,
-                                radiance);
-    BsdfSample sample = {.wi = v3(0, 0, 1), .pdf = phase_value(g, rays.direction, direction)};
+    MediumBounce next = sample_medium_bounce(batch, &learning, g, rays.direction, path.sampler);
+    if (batch->job->learned) {
+        path.throughput = spectrum_scale(path.throughput, next.phase / next.pdf);
+        path.eta_squared *= next.pdf / next.phase;
+    }
+    if (batch->job->log)
+        log_bounce(batch, lanes.slot, learning.entry, next.direction, NO_LANES, next.phase,
+                   next.learned_pdf, next.pdf, radiance);
+    BsdfSample sample = {.wi = v3(0, 0, 1), .pdf = next.phase};
     if (batch->job->photons)
         remember_caustic(&sample, NO_LANES, NO_LANES, lanes.slot, &path, paths);
-    remember_bounce(batch, lanes.slot, &receiver, &sample, pdf, NO_LANES, ALL_LANES, &path, paths);
+    remember_bounce(batch, lanes.slot, &receiver, &sample, next.pdf, NO_LANES, ALL_LANES, &path,
+                    paths);
     path.history |= IS_DIVERTED;
     vfloat survival =
         learned_survival(batch, &learning, survival_chance(&path, ROULETTE_IN_MEDIUM));
     goes_on &= play_roulette(batch, &path, survival, ROULETTE_IN_MEDIUM);
-    store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, direction, rays.time));
+    store_rays(paths->rays, lanes.slot, endless_rays(receiver.point, next.direction, rays.time));
     store_paths(paths, lanes.slot, &path);
     queue_add(alive, lanes.slot, goes_on & lanes.is_real);
 }

@@ -101,7 +101,9 @@ INLINE void mix_learned_bounce(MaterialType type, const Scattering *scattering,
         sample->is_delta &= ~takes_learned;
         next->goes_under &= ~takes_learned;
     }
-    next->learned_pdf = only_where(~sample->is_delta, mixture_learned_pdf(bounce, next->direction));
+    next->learned_pdf = vselect(
+        bounce->share > 0,
+        only_where(~sample->is_delta, mixture_learned_pdf(bounce, next->direction)), value.pdf);
     next->pdf = mixture_pdf(bounce, value.pdf, next->learned_pdf);
     Spectrum weight = spectrum_select(
         sample->is_delta, spectrum_scale(sample->weight, 1 / (1 - bounce->share)),
