@@ -47,6 +47,10 @@ typedef struct {
 extern const Contender irradia_contender, embree_contender, embree_splitting_contender;
 extern const char embree_version[];
 
+// Embree has several calls for camera rays: one ray at a time, and packets. Returns the name of the
+// one chosen, or NULL, with nothing changed, if `call` is past the last.
+const char *embree_choose_camera_call(void *self, size_t call);
+
 typedef struct {
     RayKind kind;
     uint32_t first, count;

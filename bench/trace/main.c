@@ -15,7 +15,7 @@
 #include "kernel/lanes/float_mode.h"
 
 enum { OWN, PEER, SIDES };
-enum { BUILD = RAY_KINDS, MEASURES, MOST_RUNS = 99 };
+enum { BUILD = RAY_KINDS, MEASURES, MOST_RUNS = 99, TRIAL_RUNS = 3 };
 
 // The least that Embree's time may be, over Irradia's.
 static const struct {
@@ -40,6 +40,8 @@ typedef struct {
     double seconds[MEASURES][SIDES][MOST_RUNS];
     size_t rays[RAY_KINDS], disagreements[RAY_KINDS];
     size_t at_edges[RAY_KINDS]; // Of those. Counted among slivers, which are nearly all edge.
+    const char *camera_call;    // Embree's.
+    double packet_gain;         // Its speed over that of single rays.
 } Contest;
 
 static double thread_seconds(void) {
@@ -77,6 +79,41 @@ static void time_tracing(Contest *contest, const Workload *workload, int side, i
         contest->seconds[call.kind][side][run] += after - before;
         before = after;
     }
+}
+
+// The least of a few runs.
+static double embree_camera_seconds(const Contest *contest, const Workload *workload) {
+    double least = INFINITY;
+    for (int run = 0; run < TRIAL_RUNS; run++) {
+        Hit hits[BATCH_RAYS];
+        double start = thread_seconds();
+        for (size_t i = 0; i < workload->calls.count; i++) {
+            Call call = workload->calls.items[i];
+            if (call.kind == RAYS_CAMERA)
+                contest->contenders[PEER]->trace(contest->selves[PEER], call.kind,
+                                                 workload->rays.items + call.first, call.count,
+                                                 hits);
+        }
+        least = fmin(least, thread_seconds() - start);
+    }
+    return least;
+}
+
+// Gives Embree its quickest call for camera rays. The first takes single rays.
+static void choose_camera_call(Contest *contest, const Workload *workload) {
+    size_t best = 0;
+    double singly = 0, least = INFINITY;
+    for (size_t call = 0; embree_choose_camera_call(contest->selves[PEER], call); call++) {
+        double seconds = embree_camera_seconds(contest, workload);
+        if (call == 0)
+            singly = seconds;
+        if (seconds < least) {
+            least = seconds;
+            best = call;
+        }
+    }
+    contest->camera_call = embree_choose_camera_call(contest->selves[PEER], best);
+    contest->packet_gain = singly / least;
 }
 
 static bool hits_agree(RayKind kind, const Hit *own, const Hit *peer) {
@@ -190,6 +227,7 @@ static int compete(Contest *contest, const Subject *subject, const Stage *stage)
     Geometry geometry = geometry_of(&stage->shapes);
     time_builds(contest, &geometry, stage->shapes.vertices.count);
     Workload workload = record_workload(stage, contest->contenders[OWN], contest->selves[OWN]);
+    choose_camera_call(contest, &workload);
     compare_hits(contest, &stage->shapes, &workload);
     Twin twin = {0};
     if (contest->has_slivers)
@@ -205,6 +243,8 @@ static int compete(Contest *contest, const Subject *subject, const Stage *stage)
            (double)contest->contenders[OWN]->bytes(contest->selves[OWN]) / (double)items,
            (double)contest->contenders[PEER]->bytes(contest->selves[PEER]) / (double)items,
            contest->has_slivers ? ", at high quality" : "");
+    printf("  Embree's camera rays take %s, at %.2fx the speed of single rays.\n",
+           contest->camera_call, contest->packet_gain);
     int misses = 0;
     for (int measure = 0; measure < MEASURES; measure++)
         misses +=
