@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from peers.error import relative_mse
+from peers.error import DARK, OUTLIERS
 from peers.job import Frame
+from peers.portable import Floats
 from peers.runners import Irradia, output_of
 from peers.scenes import ROOT, Case
 
@@ -68,6 +69,13 @@ def time_ratio(on: list[Frame], off: list[Frame]) -> Ratio:
     return spread([a.total_seconds / b.total_seconds for a, b in zip(on, off, strict=True)])
 
 
+def relative_variance(pictures: Floats, level: Floats) -> Floats:
+    """Between the seeds' pictures: without the worst pixels, and with them all."""
+    level = np.maximum(level, np.median(pictures, axis=0))
+    errors = np.sort((pictures.var(axis=0, ddof=1) / (level**2 + DARK)).mean(axis=-1), axis=None)
+    return np.array([errors[: round(len(errors) * (1 - OUTLIERS))].mean(), errors.mean()])
+
+
 def easy_cost(case: Case, options: argparse.Namespace) -> Ratio:
     """The time to equal variance with photons allowed, over that without."""
     frames = with_and_without(case, options)
@@ -75,8 +83,8 @@ def easy_cost(case: Case, options: argparse.Namespace) -> Ratio:
     on, off = (np.array([frame.pixels for frame in side], np.float64) for side in frames)
     if np.array_equal(on, off):
         return time, f"{times}; the same picture"
-    errors = [relative_mse(side, np.median([*on, *off], axis=0)) for side in (on, off)]
-    trimmed, whole = errors[0].trimmed / errors[1].trimmed, errors[0].whole / errors[1].whole
+    level = np.median([*on, *off], axis=0)
+    trimmed, whole = relative_variance(on, level) / relative_variance(off, level)
     return time * trimmed, (
         f"time {time:.2f} ({times}) x variance {trimmed:.2f}; with all pixels {time * whole:.2f}; "
         f"mean {on.mean() / off.mean() - 1:+.1%}"

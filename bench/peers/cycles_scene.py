@@ -17,7 +17,7 @@ from peers.portable import Color, Floats, Mesh, Part, Scene, Sun
 TO_BLENDER = np.array([[0, 0, -1, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 IDENTITY = np.eye(4)
 GLASS_SUBDIVISIONS, BULB_SUBDIVISIONS = 4, 2  # 1,280 faces, and 80.
-SCENE_CHOICES = {"area_lights", "point_lights", "glass_subdivisions", "shadow_caustics"}
+SCENE_CHOICES = {"area_lights", "point_lights", "glass_subdivisions", "portal", "shadow_caustics"}
 
 
 def place(data: Any, matrix: Floats = IDENTITY) -> Any:
@@ -59,12 +59,13 @@ def make_mesh(mesh: Mesh, material: Any) -> Any:
     return made
 
 
-def place_light(kind: str, strength: Color, matrix: Floats, **settings: object) -> None:
+def place_light(kind: str, strength: Color, matrix: Floats, **settings: object) -> Any:
     light = bpy.data.lights.new(kind, kind)
     light.energy, light.color = max(strength), np.divide(strength, max(strength))
     for name, value in settings.items():
         setattr(light, name, value)
     place(light, matrix).visible_camera = True
+    return light
 
 
 def place_sun(sun: Sun) -> None:
@@ -72,7 +73,7 @@ def place_sun(sun: Sun) -> None:
     place_light("SUN", sun.irradiance, np.array(turn), angle=sun.angle)
 
 
-def place_if_panel(mesh: Mesh, radiance: Color) -> bool:
+def place_if_panel(mesh: Mesh, radiance: Color, is_portal: bool = False) -> bool:
     """Makes a rectangular lamp an area light, which Cycles samples better."""
     if len(mesh.positions) != 4 or len(mesh.triangles) != 2:
         return False
@@ -84,7 +85,8 @@ def place_if_panel(mesh: Mesh, radiance: Color) -> bool:
     x, z = across / width, back / np.linalg.norm(back)
     matrix[:3] = np.transpose([x, np.cross(z, x), z, mesh.positions.mean(axis=0)])
     power = [math.pi * width * height * value for value in radiance]
-    place_light("AREA", power, matrix, shape="RECTANGLE", size=width, size_y=height)
+    light = place_light("AREA", power, matrix, shape="RECTANGLE", size=width, size_y=height)
+    light.cycles.is_portal = is_portal
     return True
 
 
@@ -137,7 +139,10 @@ def set_camera(scene: Scene) -> None:
 
 
 def enable_shadow_caustics() -> None:
-    """Manifold next event estimation, from every light through all glass to everything else."""
+    """Manifold next event estimation, from every light through all glass to everything else.
+    The sky takes part only where it is the only light."""
+    if bpy.context.scene.world and not bpy.data.lights:
+        bpy.context.scene.world.cycles.is_caustics_light = True
     for made in bpy.data.objects:
         if made.type == "LIGHT":
             made.data.cycles.is_caustics_light = True
@@ -179,5 +184,7 @@ def build(scene: Scene, job: Job) -> None:
         place_sun(sun)
     if scene.panorama is not None:
         set_world(scene.panorama)
+    if scene.portal and job.choices.get("portal"):
+        place_if_panel(scene.portal, [1, 1, 1], is_portal=True)
     if job.choices.get("shadow_caustics"):
         enable_shadow_caustics()

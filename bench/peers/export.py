@@ -3,6 +3,7 @@
 import json
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -101,4 +102,4 @@ def export(irradia: Irradia, case: Case, job: Job) -> None:
     if not (job.folder / "scene.pickle").exists():
         with tempfile.TemporaryDirectory() as dump:
             irradia.call("export", Path(dump), case, job)
-            read_scene(Path(dump), job.folder).save(job.folder)
+            replace(read_scene(Path(dump), job.folder), portal=case.portal).save(job.folder)

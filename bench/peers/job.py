@@ -7,8 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from peers.portable import Floats
 
 Choices = dict[str, str | float | bool]
@@ -33,7 +31,7 @@ class Job:
 class Frame:
     pixels: Floats  # Linear RGB, from the top row down.
     spp: int
-    seconds: float  # Of rendering alone.
+    seconds: float  # Of rendering, with any learning and photons.
     setup_seconds: float  # What else it took: building trees, and compiling.
 
     @property
@@ -50,15 +48,6 @@ class Run:
     load_seconds: float
     peak_bytes: int
     lane_use: float | None = None  # The share of its lanes that Irradia's shading fills.
-
-    @property
-    def seconds(self) -> float:
-        """The least, since the seeds do equal work and a disturbance only ever adds time."""
-        return min(frame.seconds for frame in self.frames)
-
-    @property
-    def pictures(self) -> Floats:
-        return np.array([frame.pixels for frame in self.frames], np.float64)
 
 
 Render = Callable[[int, int], Frame]  # From samples a pixel and a seed.

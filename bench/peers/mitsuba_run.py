@@ -1,6 +1,6 @@
 """The process that renders with Mitsuba 3."""
 
-from dataclasses import replace
+import time
 
 import drjit as dr  # type: ignore[import-not-found]
 import mitsuba as mi  # type: ignore[import-not-found]
@@ -28,20 +28,19 @@ def load(job: Job) -> Render:
         start = job.clock()
         scene.integrator().render(scene, sensor, seed, develop=False, evaluate=False)
         traced = job.clock()
-        dr.eval()
+        before = time.thread_time()
+        dr.eval()  # Compiles on this thread, and starts the kernel on the others.
+        compiling_share = (time.thread_time() - before) / job.threads
         dr.sync_thread()
         end, kernels = job.clock(), dr.kernel_history()
         if not kernels:
             seconds = end - start
         elif job.uses_cpu_time:
-            seconds = end - traced
+            seconds = end - traced - compiling_share
         else:
             seconds = sum(kernel["execution_time"] for kernel in kernels) / 1000
         compiling = sum(kernel.get("backend_time", 0) for kernel in kernels) / 1000
         setup_seconds = traced - start + compiling if kernels else 0
-        # The CPU time of compiling cannot be told from that of running, so run again.
-        if job.uses_cpu_time and not all(kernel.get("cache_hit", True) for kernel in kernels):
-            return replace(render(spp, seed), setup_seconds=setup_seconds)
         pixels = np.array(sensor.film().develop())
         taken = sensor.sampler().sample_count()
         return Frame(pixels[:, ::-1] if is_mirrored else pixels, taken, seconds, setup_seconds)

@@ -1,27 +1,15 @@
 """The command line."""
 
 import argparse
+import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from peers.install import CACHE
+from peers.modes import DEFAULT, LONG, QUICK
 from peers.runners import TITLES
 from peers.scenes import CASES, ROOT
-
-
-@dataclass(frozen=True)
-class Mode:
-    name: str
-    scale: int  # Of each scene's width and height.
-    spp: int  # A power of 4, which suits every sampler.
-    seeds: int
-    picture_seconds: float
-
-
-QUICK = Mode("quick", 1, 16, 3, 0.2)
-DEFAULT = Mode("default", 1, 64, 5, 0.3)
-LONG = Mode("long", 2, 256, 6, 2)
+from peers.tuning import OPTIONS
 
 
 def parse_options() -> argparse.Namespace:
@@ -39,16 +27,28 @@ def parse_options() -> argparse.Namespace:
         nargs="*",
         choices=list(TITLES),
         default=list(TITLES),
-        help="which to run; the others' stored results stand in",
+        help="which may run; the others' stored results stand in",
     )
     add("--cpu-time", action="store_true", help="count CPU seconds a thread, on a busy machine")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--set", action="append", default=[], metavar="PATH=JSON", help="a setting for Irradia")
-    add("--tune", action="store_true", help="first search for the peers' best settings")
-    add("--export-again", action="store_true", help="forget the scenes' exports and results")
+    settings = [name for by_name in OPTIONS.values() for name in by_name]
+    add(
+        "--tune",
+        nargs="*",
+        choices=settings,
+        metavar="SETTING",
+        help=f"first search the peers' settings, or only these: {', '.join(settings)}",
+    )
+    add("--export-again", action="store_true", help="forget exports, references and results")
     add("--publish", action="store_true", help="rewrite the results in docs/performance.md")
     add("--build", type=Path, default=ROOT / "build", help="Irradia's build folder")
     add("--cache", type=Path, default=CACHE / "scenes", help="for exports and stored results")
     add("--output", type=Path, help="for the results (default: peers, in the build folder)")
     parser.set_defaults(mode=DEFAULT)
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.publish and (options.mode == QUICK or options.scenes != names or options.set):
+        parser.error("--publish needs the whole race; leave out --quick, --scenes and --set")
+    options.settings = {path: json.loads(x) for path, x in (y.split("=", 1) for y in options.set)}
+    options.tune = settings if options.tune == [] else options.tune or []
+    return options

@@ -1,4 +1,4 @@
-"""The chart, and the equal-time crops."""
+"""The chart, and the crops."""
 
 import math
 from pathlib import Path
@@ -8,20 +8,21 @@ from PIL import Image, ImageDraw
 
 from peers.export_materials import to_srgb
 from peers.job import Frame
-from peers.results import Results, leads, mean_leads
+from peers.results import Results, headline, leads, peers_in
 from peers.runners import TITLES
 
 COLORS = {"cycles": "#d9730d", "mitsuba": "#2f6fb5"}
-LEFT, TOP, BAR, GROUP, DOUBLING = 130, 62, 13, 34, 80  # In the chart's pixels.
-CROP, ZOOM, CAPTION, GAP = (80, 48), 2, 14, 4
+LEFT, TOP, BAR, GROUP, DOUBLING = 150, 62, 13, 34, 70  # In the chart's pixels.
+MEAN = "mean without the best"
+CROP, CAPTION, GAP = (160, 96), 14, 4
 SCENES_ACROSS = 2
 
 
 def chart(results: Results) -> str:
     """SVG: bars that grow from 1x, on a logarithmic axis."""
-    means = mean_leads(results)
-    bars = {peer: leads(results, peer) | {"geometric mean": means[peer]} for peer in means}
-    names = [*results, "geometric mean"]
+    by_peer = {peer: leads(results, peer) for peer in peers_in(results)}
+    bars = {peer: by_scene | {MEAN: headline(by_scene)} for peer, by_scene in by_peer.items()}
+    names = [*results, MEAN]
     powers = [0, *(math.log2(lead) for by_scene in bars.values() for lead in by_scene.values())]
     low, high = math.floor(min(powers)), max(math.ceil(max(powers)), 4)
     width, bottom = LEFT + (high - low) * DOUBLING + 50, TOP + GROUP * len(names)
@@ -51,16 +52,15 @@ def chart(results: Results) -> str:
 
 
 def crop(frame: Frame) -> Image.Image:
-    """The middle of the picture, enlarged with no smoothing."""
+    """The middle of the picture, pixel for pixel."""
     picture = Image.fromarray((255 * to_srgb(frame.pixels) + 0.5).astype(np.uint8))
     left, top = (picture.width - CROP[0]) // 2, (picture.height - CROP[1]) // 2
-    middle = picture.crop((left, top, left + CROP[0], top + CROP[1]))
-    return middle.resize((CROP[0] * ZOOM, CROP[1] * ZOOM), Image.Resampling.NEAREST)
+    return picture.crop((left, top, left + CROP[0], top + CROP[1]))
 
 
 def save_crops(frames: dict[str, dict[str, Frame]], path: Path) -> None:
     """`frames` is by scene, and then by renderer."""
-    step, height = CROP[0] * ZOOM + GAP, CROP[1] * ZOOM + 2 * CAPTION + 2 * GAP
+    step, height = CROP[0] + GAP, CROP[1] + 2 * CAPTION + 2 * GAP
     width = len(TITLES) * step + 3 * GAP
     size = (SCENES_ACROSS * width, math.ceil(len(frames) / SCENES_ACROSS) * height)
     sheet = Image.new("RGB", size, "white")
@@ -69,7 +69,7 @@ def save_crops(frames: dict[str, dict[str, Frame]], path: Path) -> None:
         left, top = i % SCENES_ACROSS * width + GAP, i // SCENES_ACROSS * height + GAP
         pen.text((left, top), scene, "black")
         for j, (renderer, frame) in enumerate(row.items()):
-            caption = f"{TITLES[renderer]}: {frame.spp} spp in {frame.seconds:.2f} s"
+            caption = f"{TITLES[renderer]}: {frame.spp} spp in {frame.seconds:.1f} s"
             sheet.paste(crop(frame), (left + j * step, top + CAPTION))
-            pen.text((left + j * step, top + CAPTION + CROP[1] * ZOOM), caption, "dimgray")
-    sheet.save(path, optimize=True)
+            pen.text((left + j * step, top + CAPTION + CROP[1]), caption, "dimgray")
+    sheet.save(path, quality=90, subsampling=0, optimize=True)

@@ -109,6 +109,7 @@ class Scene:
     prototypes: list[Prototype]
     panorama: Floats | None  # Equirectangular, with -z in the middle and the top row first.
     suns: list[Sun]
+    portal: Mesh | None = None  # A rectangle in a window, facing in.
 
     def save(self, folder: Path) -> None:
         (folder / "scene.pickle").write_bytes(pickle.dumps(self))

@@ -1,17 +1,18 @@
 """The figures of a race, and how they stand against the targets."""
 
+import math
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from peers.error import relative_mse
+from peers.error import Error, error_of
 from peers.job import Choices, Run
-from peers.portable import Floats
+from peers.reference import Reference
 from peers.runners import IRRADIA, TITLES
 
-MEAN_TARGETS = {"cycles": 3.0, "mitsuba": 2.0}  # For the geometric mean of Irradia's lead.
+MEAN_TARGETS = {"cycles": 10.0, "mitsuba": 5.0}  # For the headline.
 SCENE_TARGETS = {"cycles": 2.0, "mitsuba": 1.0}
 LANE_TARGET = 0.8
-BRIGHTEST = 4  # So that lamps in view do not hide what they light from the mean.
 BRIGHTNESS_TOLERANCE = 0.05  # The material models differ by a few percent.
 
 
@@ -19,80 +20,96 @@ BRIGHTNESS_TOLERANCE = 0.05  # The material models differ by a few percent.
 class Figures:
     version: str
     choices: Choices
-    spp: int
-    render_seconds: float
+    seconds: float
     load_seconds: float
     build_seconds: float
     samples_per_second: float
     peak_bytes: int
     lane_use: float | None
-    mean: float
-    relative_mse: float
-    untrimmed_relative_mse: float
-    uncertainty: float
+    error: Error
 
-    def cost(self, is_trimmed: bool = True) -> float:
-        error = self.relative_mse if is_trimmed else self.untrimmed_relative_mse
-        return self.render_seconds * error
+    @property
+    def cost(self) -> float:
+        return self.seconds * self.error.trimmed
 
 
-Row = dict[str, Figures]  # By renderer.
+Row = dict[str, list[Figures]]  # By renderer, each way that it was run, from the best down.
 Results = dict[str, Row]  # By scene.
+Measure = Callable[[Error, Error], float]  # A peer's error over Irradia's.
 
 
-def figures_of(run: Run, yardstick: Floats) -> Figures:
-    error, first = relative_mse(run.pictures, yardstick), run.frames[0]
+def trimmed(peer: Error, own: Error) -> float:
+    return peer.trimmed / own.trimmed
+
+
+def whole(peer: Error, own: Error) -> float:
+    return peer.whole / own.whole
+
+
+def forgiving(peer: Error, own: Error) -> float:
+    """Only Irradia is charged for its bias."""
+    return (peer.trimmed - peer.bias) / own.trimmed
+
+
+def figures_of(run: Run, reference: Reference) -> Figures:
+    (frame,) = run.frames
     return Figures(
         version=run.version,
         choices=run.choices,
-        spp=first.spp,
-        render_seconds=run.seconds,
+        seconds=frame.seconds,
         load_seconds=run.load_seconds,
-        build_seconds=first.setup_seconds,
-        samples_per_second=first.pixels[..., 0].size * first.spp / run.seconds,
+        build_seconds=frame.setup_seconds,
+        samples_per_second=frame.pixels[..., 0].size * frame.spp / frame.seconds,
         peak_bytes=run.peak_bytes,
         lane_use=run.lane_use,
-        mean=float(run.pictures.mean(axis=0).clip(max=BRIGHTEST).mean()),
-        relative_mse=error.trimmed,
-        untrimmed_relative_mse=error.whole,
-        uncertainty=error.uncertainty,
+        error=error_of(frame.pixels, reference),
     )
 
 
-def leads(results: Results, peer: str, is_trimmed: bool = True) -> dict[str, float]:
-    """By scene, how many times as long as Irradia the peer takes to reach the same error."""
+def peers_in(results: Results) -> list[str]:
+    return [peer for peer in MEAN_TARGETS if any(peer in row for row in results.values())]
+
+
+def leads(results: Results, peer: str, measure: Measure = trimmed) -> dict[str, float]:
+    """By scene, the peer's time to equal error over Irradia's, in its best way by that measure."""
+
+    def lead(way: Figures, own: Figures) -> float:
+        return way.seconds / own.seconds * measure(way.error, own.error)
+
     return {
-        scene: row[peer].cost(is_trimmed) / row[IRRADIA].cost(is_trimmed)
+        scene: min(lead(way, row[IRRADIA][0]) for way in row[peer])
         for scene, row in results.items()
         if peer in row
     }
 
 
-def mean_leads(results: Results, is_trimmed: bool = True) -> dict[str, float]:
-    by_peer = {peer: leads(results, peer, is_trimmed) for peer in MEAN_TARGETS}
-    return {peer: statistics.geometric_mean(x.values()) for peer, x in by_peer.items() if x}
+def uncertainty(row: Row, peer: str) -> float:
+    """A lead's relative standard error, taking the tiles as a random sample of the picture."""
+    return math.dist(row[peer][0].error.tile_shares, row[IRRADIA][0].error.tile_shares)
 
 
-def brightness_gap(row: Row, renderer: str) -> float:
-    return row[renderer].mean / row[IRRADIA].mean - 1
+def headline(by_scene: dict[str, float]) -> float:
+    """The geometric mean without the largest lead, unless that is the only one."""
+    return statistics.geometric_mean(sorted(by_scene.values())[:-1] or by_scene.values())
 
 
 def misses(results: Results) -> list[str]:
     found = []
-    for peer, mean in mean_leads(results).items():
-        checks = [("the geometric mean", mean, MEAN_TARGETS[peer])]
-        checks += [(scene, x, SCENE_TARGETS[peer]) for scene, x in leads(results, peer).items()]
+    for peer in peers_in(results):
+        by_scene = leads(results, peer)
+        checks = [("the headline", headline(by_scene), MEAN_TARGETS[peer])]
+        checks += [(scene, lead, SCENE_TARGETS[peer]) for scene, lead in by_scene.items()]
         found += [
             f"{name} is {lead:.2f}x {TITLES[peer]}, and the target is {target:.0f}x"
             for name, lead, target in checks
             if lead < target
         ]
     for scene, row in results.items():
-        if (lanes := row[IRRADIA].lane_use or 0) < LANE_TARGET:
+        if (lanes := row[IRRADIA][0].lane_use or 0) < LANE_TARGET:
             found.append(f"{scene} fills {lanes:.0%} of lanes, and the target is {LANE_TARGET:.0%}")
         found += [
-            f"{scene}'s mean is {gap:+.1%} in {TITLES[renderer]}, too far off to compare"
-            for renderer in row
-            if not abs(gap := brightness_gap(row, renderer)) <= BRIGHTNESS_TOLERANCE
+            f"{scene}'s mean is {gap:+.1%} off the reference's in {TITLES[renderer]}"
+            for renderer, (best, *_) in row.items()
+            if not abs(gap := best.error.mean_gap) <= BRIGHTNESS_TOLERANCE
         ]
     return found

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from peers.install import CYCLES, MITSUBA, Peer, install, preloads
-from peers.job import Frame, Job, Run, render_frames
+from peers.job import Frame, Job, Run
 from peers.portable import Floats
 from peers.scenes import ROOT, Case
 
@@ -31,6 +31,11 @@ def output_of(*words: object, environment: dict[str, str] | None = None) -> str:
     return done.stdout
 
 
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next((x.split(": ")[1] for x in lines if x.startswith("model name")), "this CPU")
+
+
 def read_pfm(path: Path) -> Floats:
     _, size, _, data = path.read_bytes().split(b"\n", 3)
     width, height = map(int, size.split())
@@ -41,6 +46,7 @@ def read_pfm(path: Path) -> Floats:
 class Irradia:
     build: Path
     extra_settings: dict[str, object]
+    tile_step: int = 1  # It renders one tile in so many, and leaves the others black.
 
     def compile(self, *more_targets: str) -> None:
         targets = "bench_peers", *more_targets
@@ -61,7 +67,8 @@ class Irradia:
         words = [word for path, value in pairs for word in (path, json.dumps(value))]
         # As the child of a small program, its peak memory does not start from this one's.
         tool = ["timeout", "1h", self.build / "bench/peers-tool"]
-        return output_of(*tool, command, output, job.threads, case.file(job.folder), *words)
+        scene = case.file(job.folder)
+        return output_of(*tool, command, output, job.threads, self.tile_step, scene, *words)
 
     def render(self, case: Case, job: Job, spp: int, seed: int) -> tuple[Frame, dict[str, float]]:
         with tempfile.TemporaryDirectory() as folder:
@@ -73,23 +80,15 @@ class Irradia:
                 seconds = answer["cpu_seconds"] / job.threads
                 setup = answer["setup_cpu_seconds"] / job.threads
             else:
-                seconds = stats["render_seconds"]
-                setup = stats["build_seconds"] + stats["prepare_seconds"]
+                seconds = stats["prepare_seconds"] + stats["render_seconds"]
+                setup = stats["build_seconds"]
             return Frame(read_pfm(picture), spp, seconds, setup), stats
 
     def run(self, case: Case, job: Job) -> Run:
-        stats: dict[str, float] = {}
-
-        def render(spp: int, seed: int) -> Frame:
-            frame, latest = self.render(case, job, spp, seed)
-            if not stats:  # The last render is the timed picture, of another length.
-                stats.update(latest)
-            return frame
-
-        frames, timed_picture = render_frames(job, render)
+        frame, stats = self.render(case, job, job.spp, seed=1)
         version = f"Irradia ({stats['isa']})"
         costs = stats["load_seconds"], int(stats["peak_bytes"]), stats["lane_use"]
-        return Run(version, {}, frames, timed_picture, *costs)
+        return Run(version, {}, [frame], None, *costs)
 
 
 def run_peer(peer: Peer, job: Job) -> Run:

@@ -1,13 +1,11 @@
 """Finds each peer's best settings for a scene, and keeps them in best.json."""
 
 import json
-from dataclasses import replace
+import math
 from pathlib import Path
 
-from peers.error import relative_mse
-from peers.job import Choices, Job
-from peers.portable import Floats
-from peers.runners import PEERS, run_peer
+from peers.job import Choices
+from peers.trial import Trial
 
 BEST = Path(__file__).with_name("best.json")
 LEAST_GAIN = 1.02
@@ -37,23 +35,32 @@ def best_choices(peer: str, scene: str) -> Choices:
     return {name: values[0] for name, values in OPTIONS[peer].items()} | found
 
 
-def tune(peer: str, scene: str, job: Job, yardstick: Floats) -> None:
-    """Tries each other value of each setting in turn, and keeps those that gain."""
+def is_too_slow(scene: str, choices: Choices) -> bool:
+    """Mitsuba's LLVM variant has no picture of 10,000 instances after a minute of CPU time."""
+    return scene == "instances" and choices.get("variant") == "llvm_ad_rgb"
+
+
+def tune(peer: str, trial: Trial, names: list[str]) -> None:
+    """Tries each other value of each named setting in turn, and keeps those that gain."""
 
     def cost(choices: Choices) -> float:
-        run = run_peer(PEERS[peer], replace(job, choices=choices, picture_seconds=0))
-        return run.seconds * relative_mse(run.pictures, yardstick).trimmed
+        run = trial.peer_run(peer, choices)
+        return trial.cost(run) if run else math.inf
 
+    scene = trial.case.name
     best = best_choices(peer, scene)
     least = cost(best)
     for name, values in OPTIONS[peer].items():
-        for value in [value for value in values if value != best[name]]:
-            trial = cost(best | {name: value})
-            print(f"{scene}: {peer} with {name}={value} takes {trial / least:.2f}x", flush=True)
-            if trial * LEAST_GAIN < least:
-                best, least = best | {name: value}, trial
+        for value in [x for x in values if x != best[name] and name in names]:
+            other = best | {name: value}
+            if is_too_slow(scene, other):
+                continue
+            ratio = cost(other) / least
+            print(f"{scene}: {peer} with {name}={value} takes {ratio:.2f}x", flush=True)
+            if ratio * LEAST_GAIN < 1:
+                best, least = other, least * ratio
     stored = json.loads(BEST.read_text())
-    stored.setdefault(peer, {})[scene] = {
-        name: value for name, value in best.items() if value != OPTIONS[peer][name][0]
-    }
+    first = best_choices(peer, "")
+    stored[peer][scene] = {name: value for name, value in best.items() if value != first.get(name)}
+    stored[peer] = {name: choices for name, choices in stored[peer].items() if choices}
     BEST.write_text(json.dumps(stored, indent=2) + "\n")
