@@ -33,17 +33,18 @@ def label(choices: Choices) -> str:
     return "guided" if choices["use_guiding"] else "unguided"
 
 
-def runs_of(peer: str, trial: Trial) -> list[Run]:
+def runs_of(peer: str, trial: Trial) -> dict[str, Run | None]:
+    """By way. None stands for a run that is due, but is neither stored nor allowed now."""
     small = replace(trial, mode=QUICK)
-    runs = [run for choices in ways(peer, trial) if (run := small.peer_run(peer, choices))]
-    if trial.mode == QUICK or not runs:
+    choices = {label(x): x for x in ways(peer, trial)}
+    runs = {way: small.peer_run(peer, x) for way, x in choices.items()}
+    if trial.mode == QUICK:
         return runs
-    least = min(map(small.cost, runs))
+    costs = {way: small.cost(run) for way, run in runs.items() if run}
 
-    def is_promising(run: Run) -> bool:
-        way = label(run.choices)
-        if trial.case.is_hard and way in {"guided", "unguided"}:
+    def is_promising(way: str) -> bool:
+        if way not in costs or (trial.case.is_hard and way in {"guided", "unguided"}):
             return True
-        return small.cost(run) <= (GUIDING_MARGIN if way == "guided" else MARGIN) * least
+        return costs[way] <= (GUIDING_MARGIN if way == "guided" else MARGIN) * min(costs.values())
 
-    return [large for x in filter(is_promising, runs) if (large := trial.peer_run(peer, x.choices))]
+    return {way: trial.peer_run(peer, x) for way, x in choices.items() if is_promising(way)}

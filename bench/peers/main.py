@@ -11,7 +11,7 @@ from peers.job import Frame
 from peers.modes import QUICK
 from peers.options import parse_options
 from peers.results import Results, figures_of, headline, leads, misses, peers_in
-from peers.runners import IRRADIA, PEERS, Irradia, processor
+from peers.runners import IRRADIA, PEERS, TITLES, Irradia, processor
 from peers.scenes import CASES, ROOT, WIDE
 from peers.trial import Trial
 from peers.tuning import tune
@@ -20,20 +20,23 @@ NON_COMMERCIAL = {"sponza"}  # Their licences keep their pictures out of the doc
 CHART, CROPS = "equal-error.svg", "equal-samples.jpg"
 
 
-def describe_conditions(options: argparse.Namespace) -> str:
+def describe_conditions(options: argparse.Namespace, absent: list[str]) -> str:
     mode = options.mode
     clock = "CPU seconds for each thread" if options.cpu_time else "wall seconds"
     width, height = (side * mode.scale for side in WIDE)
     return (
         f"{options.threads} threads of {processor()}; {clock}.\n{width}x{height} or about as many "
         f"pixels, at {mode.spp} samples each; the references have {mode.reference_spp:,}."
-    )
+    ) + (f"\nNot run, so not counted: {', '.join(absent)}." if absent else "")
 
 
 def write(
-    results: Results, frames: dict[str, dict[str, Frame]], options: argparse.Namespace
+    results: Results,
+    frames: dict[str, dict[str, Frame]],
+    conditions: str,
+    options: argparse.Namespace,
 ) -> None:
-    output, conditions = options.output or options.build / "peers", describe_conditions(options)
+    output = options.output or options.build / "peers"
     output.mkdir(parents=True, exist_ok=True)
     text = tables.markdown(results, conditions)
     print(text)
@@ -59,7 +62,7 @@ def main() -> int:
     options = parse_options()
     Irradia(options.build, {}).compile()
     results: Results = {}
-    frames = {}
+    frames, absent = {}, []
     for case in (case for case in CASES if case.name in options.scenes):
         if options.export_again:
             shutil.rmtree(options.cache / case.name, ignore_errors=True)
@@ -67,12 +70,16 @@ def main() -> int:
             if options.tune and peer in options.renderers:
                 tune(peer, Trial(case, QUICK, options), options.tune)
         trial = Trial(case, options.mode, options)
-        found = {IRRADIA: [trial.irradia_run()]} | {peer: runs_of(peer, trial) for peer in PEERS}
+        found = {IRRADIA: [trial.irradia_run()]}
+        for peer in PEERS:
+            by_way = runs_of(peer, trial)
+            found[peer] = [run for run in by_way.values() if run]
+            absent += [f"{case.name} ({TITLES[peer]}, {x})" for x, run in by_way.items() if not run]
         runs = {renderer: sorted(x, key=trial.cost) for renderer, x in found.items() if x}
         results[case.name] = {
             renderer: [figures_of(run, trial.reference) for run in x]
             for renderer, x in runs.items()
         }
         frames[case.name] = {renderer: x[0].frames[0] for renderer, x in runs.items()}
-    write(results, frames, options)
+    write(results, frames, describe_conditions(options, absent), options)
     return 1 if misses(results) else 0
