@@ -90,6 +90,7 @@ static bool compile_lights(Run *run) {
         .cache = cache,
         .stage = world->stage,
         .catches_shadow = object_word(scene->slots[SLOT_STAGE], "ground") == GROUND_SHADOW,
+        .uses_mis = world->settings.estimator == ESTIMATOR_MIS,
         .choose_by_power = object_word(scene->slots[SLOT_RENDER], "light_choice") == 1,
     };
     bool ok = lights_build(&sources, run->pool, &world->lights);

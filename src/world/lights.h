@@ -147,4 +147,5 @@ typedef struct {
     Vec3 front_axes[3];     // from these axes, which it has for a camera in front.
     BUFFER(Sun) suns;       // Disks, then parallel lights.
     float least_lamp_share; // Of samples, wherever lamps and distant lights both reach.
+    float sky_beside_sun;   // Multiplies the environment's weight at a surface that faces a sun.
 } Lights;

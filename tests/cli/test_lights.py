@@ -27,6 +27,15 @@ def test_each_kind_of_light_has_its_units(irradia, light):
     assert_allclose(picture.mean(), 2 * 0.8 / np.pi, rtol=0.005)
 
 
+def test_an_even_sky_leaves_its_sun_nearly_all_samples(irradia):
+    scene = f"{WHITE_FLOOR}environment: {{type: constant, color: 0.2}}\n"
+    scene += "lights: [{type: directional, from: [0, 1, 0], irradiance: 5}]"
+    picture = irradia.render(scene, "--spp", "1", "--unbiased", "--size", 64)
+    truth = 0.2 + 5 / np.pi
+    assert_allclose(picture.mean(), truth, rtol=0.01)
+    assert (picture < truth / 2).mean() < 0.03
+
+
 @pytest.mark.parametrize("environment", ["{type: sky, sun_size: 30}", "{type: studio}"])
 @pytest.mark.usefixtures("both_modes")
 def test_light_samples_and_scattered_rays_find_the_same_environment(irradia, environment):

@@ -3,11 +3,10 @@
 // Wherever lamps reach they get this much of the samples, since a roof may hide a far brighter sky.
 #define LEAST_LAMP_SHARE 0.25f
 // The lesser distant lights together weigh at least this much of the greatest, which leaves an
-// eighth of the samples to a panorama in the shadows of a sun.
+// eighth of the samples to the sky in the shadows of a sun.
 #define LEAST_DISTANT_RATIO (1.f / 7)
-// But scattered rays find an even sky as well as samples do, while each sample that misses a sun is
-// noise. So beside a sun, its weight is then cut to this share.
-#define EVEN_SKY_SHARE 0.125f
+// But bounces find an even sky as well as samples do, while each sample that misses a sun is noise.
+#define EVEN_SKY_BESIDE_SUN 0.125f
 
 Tint light_strength(const LightSources *sources, const PlacedLight *placed) {
     const Object *light = placed->light;
@@ -62,7 +61,7 @@ static bool add_placed_suns(const LightSources *sources, LightForm form, Lights 
     return true;
 }
 
-static void balance_distant_lights(Lights *lights) {
+static void raise_weak_distant_lights(Lights *lights) {
     float *sky = &lights->environment.weight, greatest = *sky;
     uint32_t count = lights->suns.count + (*sky > 0);
     if (count < 2)
@@ -73,7 +72,7 @@ static void balance_distant_lights(Lights *lights) {
     for (uint32_t i = 0; i < lights->suns.count; i++)
         lights->suns.items[i].weight = fmaxf(lights->suns.items[i].weight, least);
     if (*sky > 0)
-        *sky = fmaxf(*sky, least) * (lights->environment.is_even ? EVEN_SKY_SHARE : 1);
+        *sky = fmaxf(*sky, least);
 }
 
 bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
@@ -87,7 +86,9 @@ bool lights_build(const LightSources *sources, Pool *pool, Lights *lights) {
         lights_free(lights);
         return false;
     }
-    balance_distant_lights(lights);
+    raise_weak_distant_lights(lights);
+    lights->sky_beside_sun =
+        lights->environment.is_even && sources->uses_mis ? EVEN_SKY_BESIDE_SUN : 1;
     lights->is_empty = lights->lamps.records.count == 0 && lights->suns.count == 0 &&
                        lights->environment.weight == 0;
     return true;

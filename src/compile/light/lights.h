@@ -37,6 +37,7 @@ typedef struct {
     Transform stage;       // Turns the environment's frame, where y is up, into the world's.
     bool catches_shadow;   // Whether there is a ground that shows only its shadow.
     bool choose_by_power;  // In place of the light tree, to measure what the tree gains.
+    bool uses_mis;         // Bounces then find lights too.
 } LightSources;
 
 // `lights` keeps no pointer into the sources.
