@@ -7,7 +7,7 @@
 
 #include "render/learning/paths.h"
 
-enum { AUDITION_BATCHES = 24, AUDITION_PATHS = 2 * AUDITION_BATCHES * PATHS_IN_A_BATCH };
+enum { AUDITION_BATCHES = 24 };
 
 typedef struct {
     double variance; // Relative, and summed over pixels.

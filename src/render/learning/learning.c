@@ -11,8 +11,11 @@ enum { LAST_ROUND = SCOUTING_ROUND + TRAINING_ROUNDS };
 #define LEAST_BOUNCED_SHARE 0.28
 
 // The paths of all the rounds.
-enum { PATHS_FOR_A_NOISY_PIXEL = 16, PATHS_FOR_A_PIXEL = 4 };
-enum { FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST_STEPS = 1 << 21 };
+enum { PATHS_FOR_A_PIXEL = 16, FEWEST_PATHS = 1 << 16, MOST_PATHS = 400000, MOST_STEPS = 1 << 21 };
+
+// A room that is not noisy gains only about a quarter. That repays its training only in a picture
+// of so many pixels, and only after a few samples, so the shortest jobs do without.
+enum { LARGE_PICTURE = 900000, SAMPLES_TO_WAIT = 4 };
 
 // Paths with more rays than the first are fewer, so that training takes no longer. Those with more
 // than the second spend their time deep in media or under surfaces, where light comes from all
@@ -73,15 +76,6 @@ static bool is_very_noisy(Noise noise) {
            noise.lucky_share > 0.25 || (is_indoors(noise) && noise.variance > 8 * LEAST_VARIANCE);
 }
 
-// Where learning gains little, a job that ends soon after its training has lost by it. So training
-// waits for many times as many samples as it has paths, which bounds that loss.
-static uint32_t samples_to_wait(double paths_for_a_pixel) {
-    uint32_t samples = 1;
-    while (samples < 8 * paths_for_a_pixel)
-        samples *= 2;
-    return samples;
-}
-
 // From the scouting paths, which had learned nothing.
 static void plan_training(const Settings *settings, Noise noise, double mean, Training *training) {
     const TrainingPaths *scouts = &training->paths;
@@ -95,16 +89,16 @@ static void plan_training(const Settings *settings, Noise noise, double mean, Tr
     training->plain_noise = noise;
     bool is_noisy = training->is_hard ||
                     (is_indoors(noise) ? noise.variance : noise.common_variance) >= LEAST_VARIANCE;
-    if (!(is_noisy || is_indoors(noise)) || rays > MOST_RAYS) {
+    bool may_pay = is_noisy || (is_indoors(noise) && pixels >= LARGE_PICTURE);
+    if (!may_pay || rays > MOST_RAYS) {
         training->phase = TRAINING_IS_DROPPED;
         return;
     }
     training->phase = TRAINING_LEARNS;
-    double paths = pixels * (is_noisy ? PATHS_FOR_A_NOISY_PIXEL : PATHS_FOR_A_PIXEL);
+    double paths = pixels * PATHS_FOR_A_PIXEL;
     paths = clamp(paths, FEWEST_PATHS, MOST_PATHS) * fmin(USUAL_RAYS / rays, 1);
     training->path_count = fmin(paths, MOST_STEPS / steps);
-    if (!is_noisy)
-        training->first_sample = samples_to_wait((training->path_count + AUDITION_PATHS) / pixels);
+    training->first_sample = is_noisy ? 0 : SAMPLES_TO_WAIT;
 }
 
 // The audition has too few samples to see all the noise of a scene that has much.
