@@ -15,10 +15,10 @@ typedef struct {
 
 typedef struct {
     vfloat share; // Of the vertex's samples, those that go as learned.
-    const DirectionTable *tables;
     vint cell;
     vfloat table_share; // Of those. The others go through the portals.
     PortalView views[MOST_PORTALS];
+    const DirectionTable *tables;
     uint32_t view_count;
 } Mixture;
 

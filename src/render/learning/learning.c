@@ -202,8 +202,10 @@ WorkOutcome training_advance(Engine *engine, const Kernel *kernel, const Job *jo
         outcome = run_round(engine, kernel, *job, is_cancelled, training);
     else
         outcome = run_audition(engine, kernel, job, is_cancelled, training);
-    if (outcome == WORK_OUT_OF_MEMORY)
+    if (outcome == WORK_OUT_OF_MEMORY) {
         training_free(training);
+        return outcome;
+    }
     if (training->phase > TRAINING_LEARNS)
         paths_free(&training->paths);
     if (training->phase == TRAINING_IS_DROPPED)
