@@ -19,7 +19,7 @@ typedef struct {
 
 #define WIDE_LOBE_PDF 1.f // A lobe that covers about a steradian, or more.
 
-// There is one candidate. Resampling from two or four takes 1.2 to 2 times as long to equal error,
+// There is one candidate. Resampling from two or four takes 1.1 to 2 times as long to equal error,
 // since a candidate costs about as much as its shadow ray.
 INLINE LightSample choose_light(const Batch *batch, const Paths *path, const Receiver *receiver,
                                 vmask active) {
