@@ -82,15 +82,15 @@ static void place_steps(void *context, size_t batch, int worker) {
     }
 }
 
-static double light_brought(const Step *step, double most) {
-    double light = (double)step->throughput * (step->direct + step->indirect);
+static double capped_light(const Step *step, double most) {
+    double light = light_brought(step);
     return light < most ? light : most;
 }
 
-static double sum_light_brought(const TrainingPaths *paths, double most) {
+static double sum_capped_light(const TrainingPaths *paths, double most) {
     double sum = 0;
     FOR_STEPS (step, paths)
-        sum += light_brought(step, most);
+        sum += capped_light(step, most);
     return sum;
 }
 
@@ -98,11 +98,11 @@ static double sum_light_brought(const TrainingPaths *paths, double most) {
 static void sample_steps(const TrainingPaths *paths, size_t step_count, Point *points, size_t room,
                          size_t counts[CELL_SIDES]) {
     const double most_over_mean = 16; // Or a few lucky steps would be the whole sample.
-    double most = most_over_mean * sum_light_brought(paths, FLT_MAX) / (double)step_count;
-    double sum = sum_light_brought(paths, most), due = 0;
+    double most = most_over_mean * sum_capped_light(paths, FLT_MAX) / (double)step_count;
+    double sum = sum_capped_light(paths, most), due = 0;
     double by_light = sum > 0 ? SHARE_BY_LIGHT * (double)step_count / sum : 0;
     FOR_STEPS (step, paths) {
-        due += sum > 0 ? 1 - SHARE_BY_LIGHT + by_light * light_brought(step, most) : 1;
+        due += sum > 0 ? 1 - SHARE_BY_LIGHT + by_light * capped_light(step, most) : 1;
         while (due >= SAMPLE_STRIDE) {
             memcpy(&points[step->side * room + counts[step->side]++], step->point, sizeof(Point));
             due -= SAMPLE_STRIDE;

@@ -34,6 +34,11 @@ typedef struct {
     bool is_first;
 } Step;
 
+// What a step and the rest of its path added to their sample.
+static inline double light_brought(const Step *step) {
+    return (double)step->throughput * (step->direct + step->indirect);
+}
+
 typedef struct {
     Step *steps; // NULL until the batch has been traced.
     uint32_t count, round, group_size;

@@ -11,14 +11,10 @@
 // Branching may give paths this many times as many vertices, over the whole picture.
 #define MOST_GROWTH 4
 
-static double path_light(const Step *first) {
-    return (double)first->throughput * (first->direct + first->indirect);
-}
-
 double mean_light(const TrainingPaths *paths) {
     double sum = 0, count = 0;
     FOR_STEPS (step, paths) {
-        sum += step->is_first ? path_light(step) : 0;
+        sum += step->is_first ? light_brought(step) : 0;
         count += step->is_first;
     }
     return count > 0 ? sum / count : 0;
@@ -27,7 +23,7 @@ double mean_light(const TrainingPaths *paths) {
 double effective_paths(const TrainingPaths *paths) {
     double sum = 0, squares = 0;
     FOR_STEPS (step, paths) {
-        double light = step->is_first ? path_light(step) : 0;
+        double light = step->is_first ? light_brought(step) : 0;
         sum += light;
         squares += light * light;
     }
@@ -67,7 +63,7 @@ Noise measure_noise(const Evidence *evidence) {
         if (!step->is_first || step->round != evidence->round)
             continue;
         const NodeLight *cell = &evidence->light[step->node];
-        double own = path_light(step);
+        double own = light_brought(step);
         double likely = step->throughput * (cell->direct + cell->indirect) + DARK_SHARE;
         double difference = (own - step->twin_light) * evidence->to_unit / likely;
         double variance = step->matte > LEAST_MATTE ? difference * difference / 2 : 0;

@@ -3,7 +3,7 @@
 
 #include "render/learning/cells.h"
 
-// The radiance that leaves a node's surfaces.
+// The radiance that leaves a node's points.
 typedef struct {
     float count;
     float direct, indirect;              // The means,
@@ -30,7 +30,7 @@ typedef struct {
     bool is_last; // Otherwise the tables are for more training, and must leave room to explore.
 } Evidence;
 
-// Of the samples that met a surface.
+// Of the samples that met a surface or scattered in a medium.
 double mean_light(const TrainingPaths *paths);
 
 // The effective sample size: how many equal paths would tell as much about the light as these do.

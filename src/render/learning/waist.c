@@ -4,7 +4,7 @@
 // voxels.
 #include "render/learning/waist.h"
 
-#include <string.h>
+#include "base/list.h"
 
 enum { STARTS = 8, CYCLES_FOR_A_START = 8, CYCLES_FOR_THE_BEST = 24, TURNS_TO_TRY = 12 };
 
@@ -163,7 +163,7 @@ typedef struct {
 // Across a ray: at its end, where a bright patch would be, or on its way, where an opening would.
 static Plane plane_across(const BundleRay *ray, size_t start) {
     const double places[] = {1, 0.5, 1, 0.75};
-    double distance = ray->length * places[start % (sizeof places / sizeof *places)];
+    double distance = ray->length * places[start % COUNT_OF(places)];
     return (Plane){vec3_add(ray->origin, vec3_scale(ray->direction, distance)), ray->direction};
 }
 
