@@ -12,7 +12,7 @@ from peers.job import Frame, Job, Render, serve
 from peers.portable import Floats, Scene
 
 
-def configure(scene: Scene, job: Job) -> None:
+def configure(bounces: int, job: Job) -> None:
     render, cycles = bpy.context.scene.render, bpy.context.scene.cycles
     render.engine = "CYCLES"
     render.resolution_x, render.resolution_y = job.size
@@ -24,7 +24,7 @@ def configure(scene: Scene, job: Job) -> None:
     cycles.sample_clamp_direct = cycles.sample_clamp_indirect = cycles.blur_glossy = 0
     cycles.pixel_filter_type = "BOX"
     for kind in ("max", "diffuse", "glossy", "transmission"):
-        setattr(cycles, f"{kind}_bounces", scene.bounces - 1)  # Its 0 is direct light.
+        setattr(cycles, f"{kind}_bounces", bounces - 1)  # Its 0 is direct light.
     for name in job.choices.keys() - SCENE_CHOICES:
         setattr(cycles, name, job.choices[name])
 
@@ -37,12 +37,8 @@ def read_picture() -> Floats:
         return np.array(image.pixels[:], np.float32).reshape(*image.size[:][::-1], 4)[::-1, :, :3]
 
 
-def load(job: Job) -> Render:
-    scene = Scene.load(job.folder)
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    build(scene, job)
-    configure(scene, job)
-    is_mirrored = scene.camera.is_mirrored
+def timed_renderer(job: Job, is_mirrored: bool = False) -> Render:
+    """Of the scene that Blender holds."""
     messages: list[tuple[float, str]] = []
     bpy.app.handlers.render_stats.append(lambda text, *_: messages.append((job.clock(), text)))
 
@@ -61,6 +57,14 @@ def load(job: Job) -> Render:
         return Frame(pixels[:, ::-1] if is_mirrored else pixels, spp, last - first, first - start)
 
     return render
+
+
+def load(job: Job) -> Render:
+    scene = Scene.load(job.folder)
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    build(scene, job)
+    configure(scene.bounces, job)
+    return timed_renderer(job, scene.camera.is_mirrored)
 
 
 if __name__ == "__main__":

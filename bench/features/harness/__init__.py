@@ -1,0 +1,1 @@
+"""Runs the races. A race needs only feature.py, and stage.py for its scene in Blender."""
