@@ -38,8 +38,9 @@ def write(folder: Path) -> Path:
 
 
 def build_in_blender(folder: Path) -> None:
-    from features.harness import stage
     from peers.cycles_scene import place_light, place_points
+
+    from features.harness import stage
 
     stage.set_camera(EYE, AT, FOV)
     grey = stage.diffuse(GREY)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy  # type: ignore[import-not-found]
-
-from features.harness.feature import Feature, features_of
-from features.harness.side import Side
 from peers.cycles_run import configure, timed_renderer
 from peers.job import Choices, Frame, Job, peak_bytes
 from peers.reference import SEEDS
+
+from features.harness.feature import Feature, features_of
+from features.harness.side import Side
 
 FIRST_CHOICES: Choices = {"sampling_pattern": "TABULATED_SOBOL", "transparent_max_bounces": 1024}
 

@@ -6,17 +6,17 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from peers.error import BRIGHTEST
+from peers.export_materials import to_srgb
+from peers.install import CACHE
+from peers.job import Job
+from peers.scenes import ROOT
 from PIL import Image
 
 import features
 from features.harness.feature import Feature, features_of
 from features.harness.race import Race
 from features.harness.side import Side
-from peers.error import BRIGHTEST
-from peers.export_materials import to_srgb
-from peers.install import CACHE
-from peers.job import Job
-from peers.scenes import ROOT
 
 HEADING = """\
 | Feature | Lead | Target | Irradia, s | Cycles, s | Mean | Irradia, MB | Cycles, MB |

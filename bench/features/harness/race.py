@@ -9,13 +9,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from features.harness.feature import Feature
-from features.harness.side import Side
 from peers.install import CYCLES, install
 from peers.job import Frame, Job
 from peers.reference import SEEDS
 from peers.runners import output_of, processor, read_pfm
 from peers.scenes import ROOT
+
+from features.harness.feature import Feature
+from features.harness.side import Side
 
 
 def children_seconds() -> float:

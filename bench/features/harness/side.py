@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-
 from peers.error import error_of
 from peers.job import Frame
 from peers.portable import Floats

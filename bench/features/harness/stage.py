@@ -7,7 +7,6 @@ from typing import Any
 
 import bpy  # type: ignore[import-not-found]
 import numpy as np
-
 from peers.cycles_scene import make_mesh, place
 from peers.portable import Floats, Mesh
 
