@@ -258,6 +258,13 @@ IR_API void ir_scene_take_build(ir_scene *scene, ir_scene *other);
  * setting that is refused leaves the render as it was. */
 IR_API ir_status ir_render_update(ir_render *render, ir_scene *scene);
 
+/* Gives the states that the passes "backward_flow" and "flow" lead to: renders of the same scene
+ * and size, made before or after it was edited or posed. They need no samples, and may be changed
+ * or destroyed afterwards. With NULL, as at first, that flow is of the motion while the shutter is
+ * open. The render keeps its own samples. */
+IR_API ir_status ir_render_set_neighbors(ir_render *render, const ir_render *previous,
+                                         const ir_render *next);
+
 /* What the render worked out, as JSON: "camera" (with intrinsics and pose as NeRF and OpenCV have
  * them), "bounds", "normalization", "exposure", and the "files" that were read. docs/cameras.md
  * defines them. */
@@ -288,8 +295,9 @@ IR_API void ir_render_size(const ir_render *render, int *width, int *height);
  * or not "image.passes" lists it; docs/passes.md defines them. As IR_FLOAT32, a pixel has
  *   4 numbers  color, and noisy, which is color before denoising: linear premultiplied RGBA
  *   3          normal, albedo, position
- *   2          uv
- *   1          alpha, depth; and object, material and samples, which IR_UINT32 gives too.
+ *   2          uv, flow, backward_flow
+ *   1          alpha, depth, roughness, metalness; and object, material and samples, which
+ *              IR_UINT32 gives too.
  * IR_UINT8 gives RGBA to look at: for those two, tone-mapped sRGB with straight alpha.
  * If denoising fails, the result is an error that says so, and `pixels` has the noisy colour. */
 IR_API ir_status ir_render_read(ir_render *render, const char *pass, ir_format format, void *pixels,
@@ -305,8 +313,8 @@ IR_API ir_status ir_render_check_output(ir_render *render, const char *path);
 
 /* Saves the picture in the format that the extension names. A failure leaves an old file whole.
  * The passes that "image.passes" lists become layers of an EXR or, where the path holds "{pass}",
- * a file each, with color last. If denoising fails, the noisy picture is saved, and the result is
- * an error that says so. */
+ * a file each, with color last. A .flo file takes only flow. If denoising fails, the noisy picture
+ * is saved, and the result is an error that says so. */
 IR_API ir_status ir_render_save(ir_render *render, const char *path);
 
 /* The same at once, for a program that has been told to stop: the picture keeps its noise and

@@ -10,6 +10,7 @@
 #include "output/json_file.h"
 #include "output/metadata.h"
 #include "output/save_cameras.h"
+#include "series/neighbors.h"
 
 Outcome jobs_check(const Arguments *arguments, const Series *series, ir_context *context) {
     if (arguments->file_count == 0)
@@ -133,6 +134,8 @@ static bool needs_partial_name(const Job *job, const char *path) {
 
 // INTERRUPTED, with nothing written, if that comes while a finished picture is being denoised.
 static Outcome save_picture(const Job *job, const char *path, bool is_finished) {
+    if (!is_finished && is_flow_file(path))
+        return DONE;
     char *other_path = !is_finished && needs_partial_name(job, path) ? partial_path(path) : NULL;
     path = other_path ? other_path : path;
     ir_status status = (is_finished ? ir_render_save : ir_render_save_draft)(job->rig.render, path);
@@ -203,7 +206,8 @@ Outcome job_take(Job *job) {
         return job->choice_outcome;
     bool lacks_cameras = job->outputs.cameras && access(job->outputs.cameras, F_OK) != 0;
     Outcome outcome = !job->has_started && (has_work || lacks_cameras) ? job_start(job) : DONE;
-    if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE)
+    if (outcome != DONE || !has_work || (outcome = prepare(job)) != DONE ||
+        (outcome = neighbors_attach(&job->rig, job->shot, &job->outputs)) != DONE)
         return outcome;
     interrupt_watch(job->rig.render);
     Checkpointer checkpointer = {job->context, job->rig.render, job->outputs.checkpoint,

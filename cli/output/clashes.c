@@ -56,7 +56,7 @@ static Outcome claim_picture(Claims *claims, const char *path) {
     if (!strstr(path, PASS_MARK))
         return claim(claims, path);
     Outcome outcome = DONE;
-    const char *passes = claims->passes;
+    const char *passes = is_flow_file(path) ? "flow,backward_flow" : claims->passes;
     for (size_t length; outcome == DONE && (length = next_pass(&passes)) > 0; passes += length) {
         char *file = pass_path(path, passes, length);
         outcome = claim(claims, file);

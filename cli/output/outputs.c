@@ -170,9 +170,14 @@ char *real_path(const char *path) {
     return whole;
 }
 
+bool is_flow_file(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".flo") == 0;
+}
+
 bool holds_passes(const char *path) {
     const char *dot = strrchr(path, '.');
-    return dot && (strcasecmp(dot, ".exr") == 0 || strstr(path, PASS_MARK));
+    return dot && (strcasecmp(dot, ".exr") == 0 || is_flow_file(path) || strstr(path, PASS_MARK));
 }
 
 Outcome outputs_check_passes(const Arguments *arguments) {
@@ -219,6 +224,8 @@ char *pass_path(const char *path, const char *pass, size_t length) {
     const char *mark = strstr(path, PASS_MARK);
     if (!mark)
         return formatted("%s", path);
+    if (is_flow_file(path) && !lists_pass("backward_flow", pass, length))
+        length = strlen(pass = "flow");
     char *rest = pass_path(mark + strlen(PASS_MARK), pass, length);
     char *whole = formatted("%.*s%.*s%s", (int)(mark - path), path, (int)length, pass, rest);
     free(rest);

@@ -31,6 +31,9 @@ char *journal_path(const Arguments *arguments, const Series *series, const Scene
 // Whether the output takes more than the colour, as layers or as a file each.
 bool holds_passes(const char *path);
 
+// Whether it is a .flo, which holds optical flow in place of the colour.
+bool is_flow_file(const char *path);
+
 // Refuses --passes where every output would drop them.
 Outcome outputs_check_passes(const Arguments *arguments);
 
@@ -42,7 +45,8 @@ bool lists_pass(const char *list, const char *pass, size_t length);
 // the list.
 char *possible_passes(const Arguments *arguments);
 
-// With that name, or else "color", for {pass}. The caller frees it.
+// With that name, or else "color", for {pass}. In a .flo, "flow" stands for all that are no flow.
+// The caller frees it.
 char *pass_path(const char *path, const char *pass, size_t length);
 char *color_path(const char *path);
 

@@ -309,9 +309,18 @@ Outcome rig_aim(Rig *rig, Shot shot) {
         return checked(rig, false);
     if (rig->series->source != VIEW_OF_SCENE || rig->metering)
         outcome = checked(rig, ir_render_update(rig->render, rig->scene) == IR_OK);
-    if (series_length(rig->series) == 1 && !rig->keeps_scene) { // The render needs the memory.
+    if (!series_is_numbered(rig->series) && !rig->keeps_scene) { // The render needs the memory.
         ir_scene_destroy(rig->scene);
         rig->scene = NULL;
     }
     return outcome;
+}
+
+Outcome rig_snapshot(Rig *rig, Shot shot, ir_render **render) {
+    *render = NULL;
+    long built = rig->frame;
+    Outcome outcome = shot.frame != built ? go_to_frame(rig, shot.frame) : DONE;
+    if (outcome == DONE && (outcome = place_camera(rig, shot.view)) == DONE)
+        outcome = checked(rig, ir_render_create(rig->scene, render) == IR_OK);
+    return outcome == DONE && shot.frame != built ? go_to_frame(rig, built) : outcome;
 }

@@ -35,4 +35,9 @@ typedef struct {
 
 // Makes `render` ready to take the shot.
 Outcome rig_aim(Rig *rig, Shot shot);
+
+// Another render, of any shot, even one beyond the series. The rig must have been aimed, and its
+// own render stays as it is.
+Outcome rig_snapshot(Rig *rig, Shot shot, ir_render **render);
+
 void rig_free(Rig *rig);

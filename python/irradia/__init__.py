@@ -14,10 +14,21 @@ from ._library import ir as _ir
 from ._objects import Triangles
 from ._rays import Hits
 from ._scene import Options, Scene
+from ._snapshot import Snapshot
 
-__all__ = ["Error", "Frame", "Hits", "Options", "Scene", "SceneWarning", "Triangles", "devices"]
+__all__ = [
+    "Error",
+    "Frame",
+    "Hits",
+    "Options",
+    "Scene",
+    "SceneWarning",
+    "Snapshot",
+    "Triangles",
+    "devices",
+]
 __version__: str = _ir.ir_version().decode()
 
 # Pickles and tracebacks then hold only names that will last.
-for _public in (Error, Frame, Hits, Options, Scene, SceneWarning, Triangles, devices):
+for _public in (Error, Frame, Hits, Options, Scene, SceneWarning, Snapshot, Triangles, devices):
     _public.__module__ = __name__

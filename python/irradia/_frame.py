@@ -44,6 +44,14 @@ class Frame:
     """(H, W): likewise, in `info["names"]["materials"]`."""
     samples: NDArray[np.int32]
     """(H, W): how many the pixel took."""
+    roughness: NDArray[np.float32]
+    """(H, W)"""
+    metalness: NDArray[np.float32]
+    """(H, W)"""
+    flow: NDArray[np.float32]
+    """(H, W, 2): in pixels, right and down, to the `next` state."""
+    backward_flow: NDArray[np.float32]
+    """(H, W, 2): likewise, to the `previous` one."""
 
     info: dict[str, Any]
     """The camera, settings, names, bounds, exposure, counts and times, as JSON would hold them."""

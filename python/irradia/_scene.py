@@ -17,6 +17,7 @@ from ._job import Job
 from ._library import Address, FilePath, Handle, c_text, ir
 from ._objects import Objects, Triangles, doubles
 from ._rays import Hits, Rays
+from ._snapshot import Snapshot, neighbors
 
 T = TypeVar("T")
 Paths = str | Iterable[str]
@@ -207,6 +208,8 @@ class Scene:
         progress: Callable[[float], object] | None = None,
         checkpoint: FilePath | None = None,
         checkpoint_every: float = 60,
+        previous: Snapshot | None = None,
+        next: Snapshot | None = None,
         **settings: object,
     ) -> Frame:
         """Renders a picture. Only what has changed since the last one is built again.
@@ -219,6 +222,8 @@ class Scene:
 
         `checkpoint` names a file to resume from, and to keep the samples in: every
         `checkpoint_every` seconds, when stopped, and at the end.
+
+        `previous` and `next` are the states that the passes `backward_flow` and `flow` lead to.
         """
         if not checkpoint_every > 0:
             raise ValueError("checkpoint_every must be a number of seconds above 0")
@@ -232,10 +237,25 @@ class Scene:
             render = self._snapshot_with(grouped)
             if state:  # The file's samples are not for later calls.
                 self._snapshot = None
-            job.render(render, state, checkpoint_every)
-            return Frame._of(self._context, render, job)
+            with neighbors(self._context, self, render, previous, next):
+                job.render(render, state, checkpoint_every)
+                return Frame._of(self._context, render, job)
 
         return job.run(work)
+
+    def snapshot(self, **settings: object) -> Snapshot:
+        """The scene and its camera as they stand, for optical flow. `settings` are `render`'s."""
+        grouped = _group({"passes": "flow", "denoise": False, "spp": 1} | settings)
+
+        def work() -> Snapshot:
+            self._context.keep_warm()
+            with self._temporary_settings(grouped):
+                render = self._context.make(
+                    ir.ir_render_create, ir.ir_render_destroy, self._editor.handle
+                )
+            return Snapshot._of(self._context, self, render)
+
+        return Job(self._context, None).run(work)
 
     # The user's own rays. Origins and directions are (..., 3), and are broadcast together.
 

@@ -6,6 +6,7 @@
 #include "api/metadata.h"
 #include "render/develop/exposure.h"
 #include "render/develop/passes.h"
+#include "render/develop/preview.h"
 
 #define PASS_MARK "{pass}"
 
@@ -100,6 +101,19 @@ static const char *fill_in_pass(Arena *arena, const char *pattern, const char *n
     return path;
 }
 
+// A file of flow has the forward one in the colour's place, unless only the backward one is listed.
+static bool choose_flows(const Developed *picture, const char *path, bool is_split, Files *files) {
+    Report *report = &picture->context->report;
+    uint32_t listed = picture->output.passes & FLOW_PASSES;
+    files->passes = is_split || !listed ? listed | 1u << PASS_FLOW : listed;
+    if (!is_split && listed == FLOW_PASSES)
+        return report_error(report, (Location){path, 0},
+                            "a .flo file holds only one flow; put {pass} in its name");
+    return (picture->render && !picture->is_draft) || files->passes == listed ||
+           report_error(report, (Location){path, 0}, "the %s has no flow to save",
+                        picture->is_draft ? "draft" : "frame");
+}
+
 static bool plan_files(const Developed *picture, const char *path, Files *files) {
     const OutputSettings *output = &picture->output;
     Report *report = &picture->context->report;
@@ -108,8 +122,10 @@ static bool plan_files(const Developed *picture, const char *path, Files *files)
     bool is_split = strstr(path, PASS_MARK);
     files->has_layers = files->traits.has_layers && !is_split;
     files->passes = is_split || files->has_layers ? output->passes : 1u << PASS_COLOR;
+    if (files->traits.is_flow && !choose_flows(picture, path, is_split, files))
+        return false;
     uint64_t bytes = (uint64_t)output->width * output->height * files->traits.pixel_bytes;
-    for (Pass pass = 0; pass < (is_split ? PASS_COUNT : 1); pass++) {
+    for (Pass pass = 0; pass < (files->has_layers ? 1 : PASS_COUNT); pass++) {
         if (!(files->passes & 1u << pass))
             continue;
         if (!(files->paths[pass] = fill_in_pass(&files->arena, path, pass_table[pass].name)))
@@ -123,10 +139,10 @@ static bool plan_files(const Developed *picture, const char *path, Files *files)
 // Says what the format will lose.
 static bool warn_of_losses(const Developed *picture, const char *path, const Files *files) {
     const uint32_t fit_in_rgbe =
-        1u << PASS_COLOR | 1u << PASS_NOISY | 1u << PASS_ALPHA | 1u << PASS_ALBEDO;
+        1u << PASS_COLOR | 1u << PASS_NOISY | 1u << PASS_ALPHA | 1u << PASS_ALBEDO | FINISH_PASSES;
     const uint32_t fit_in_bytes = fit_in_rgbe | 1u << PASS_NORMAL;
     Report *report = &picture->context->report;
-    if (picture->output.display.keep_alpha && !files->traits.has_alpha)
+    if (picture->output.display.keep_alpha && !files->traits.has_alpha && !files->traits.is_flow)
         report_warning(report, (Location){path, 0},
                        "this format has no alpha, so the background is white");
     if ((!files->traits.is_float && (files->passes & ~fit_in_bytes)) ||
@@ -216,7 +232,9 @@ static bool save_file(const Developed *picture, const Files *files, Pass pass) {
     options.is_hurried = is_hurried;
     options.user = picture;
     Image shown = {0};
-    bool ok = files->traits.has_layers && (pass == PASS_COLOR || pass == PASS_DEPTH)
+    bool ok = files->traits.is_flow
+                  ? image_save(&picture->images[pass], files->paths[pass], options, report)
+              : files->traits.has_layers && (pass == PASS_COLOR || pass == PASS_DEPTH)
                   ? save_layers(picture, held, files->paths[pass], options)
                   : convert_pass(picture, pass, files->traits, &shown) &&
                         image_save(&shown, files->paths[pass], options, report);

@@ -71,6 +71,23 @@ void ir_render_destroy(ir_render *render) {
     free(render);
 }
 
+static bool check_neighbor(const ir_render *render, const ir_render *other) {
+    if (other && other->context != render->context)
+        return report_error(render->render.report, NOWHERE,
+                            "the renders are of different contexts");
+    return !other || render_has_scene(&other->render);
+}
+
+ir_status ir_render_set_neighbors(ir_render *render, const ir_render *previous,
+                                  const ir_render *next) {
+    context_begin(render->context);
+    if (render_has_scene(&render->render) && check_neighbor(render, previous) &&
+        check_neighbor(render, next))
+        render_set_neighbors(&render->render, previous ? &previous->render.world : NULL,
+                             next ? &next->render.world : NULL);
+    return context_status(render->context);
+}
+
 void ir_render_on_progress(ir_render *render, ir_progress_function *function, void *user) {
     render->render.on_progress = function;
     render->render.user = user;

@@ -84,18 +84,19 @@ bool distortion_equal(const Distortion *a, const Distortion *b) {
     return is_equal;
 }
 
+Vec3 distortion_apply(const Distortion *lens, double x, double y) {
+    double r = hypot(x, y), gain = r > 0 ? distorted_radius(lens, r) / r : 1;
+    return vec3(x * gain + 2 * x * y * lens->p1 + (r * r + 2 * x * x) * lens->p2,
+                y * gain + 2 * x * y * lens->p2 + (r * r + 2 * y * y) * lens->p1, 0);
+}
+
 // Framing.
 
 // Whether the ray with these slopes lands within `half` of the middle. OpenCV's y is down.
 static bool shows_ray(const Camera *camera, double range, Vec3 half, double x, double y) {
-    const Distortion *lens = &camera->distortion;
-    double slope = hypot(x, y), r = ideal_radius(camera->type, atan(slope)), r2 = r * r;
-    double gain = distorted_radius(lens, r) / r;
-    x *= r / slope;
-    y *= r / slope;
-    return r <= range &&
-           fabs(x * gain + 2 * x * y * lens->p1 + (r2 + 2 * x * x) * lens->p2) <= half.x &&
-           fabs(y * gain + 2 * x * y * lens->p2 + (r2 + 2 * y * y) * lens->p1) <= half.y;
+    double slope = hypot(x, y), r = ideal_radius(camera->type, atan(slope));
+    Vec3 landing = distortion_apply(&camera->distortion, x * (r / slope), y * (r / slope));
+    return r <= range && fabs(landing.x) <= half.x && fabs(landing.y) <= half.y;
 }
 
 static bool shows_pyramid(const Camera *camera, double range, Vec3 half, Vec3 slopes) {

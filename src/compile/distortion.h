@@ -9,6 +9,9 @@ Distortion distortion_compile(const Object *object, CameraType type);
 
 bool distortion_equal(const Distortion *a, const Distortion *b);
 
+// Where the lens puts what an ideal one would at (x, y), with y down.
+Vec3 distortion_apply(const Distortion *lens, double x, double y);
+
 // The slopes, in x and y, of a wide pyramid that a perspective camera or a fisheye shows within
 // the share `fill` of its picture. `half` is half of the picture's extent, in focal lengths.
 Vec3 slopes_in_view(const Camera *camera, Vec3 half, double fill);

@@ -94,7 +94,7 @@ static DenoiseChoice read_denoise(const Object *render, bool is_biased) {
 }
 
 bool pass_named(const char *name, size_t length, Location where, Pass *pass, Report *report) {
-    char known[128] = "";
+    char known[256] = "";
     for (*pass = 0; *pass < PASS_COUNT; ++*pass) {
         const char *candidate = pass_table[*pass].name;
         if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)

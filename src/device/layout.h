@@ -55,7 +55,7 @@ typedef struct {
     Learned learned;
     const AlbedoTables *albedo;
     float clamp, white;
-    bool has_photons, has_learned, has_excess, has_transmitted;
+    bool has_photons, has_learned, has_excess, has_transmitted, notes_finish;
     DeviceTask task;
 
     PixelOrder *orders;

@@ -175,6 +175,7 @@ void mirror_job(Mirror *mirror, Backend *backend, Pool *pool, const Job *job, si
     constants->albedo = upload_array(&uploader, job->albedo, albedo_size);
     constants->clamp = job->clamp;
     constants->white = job->white;
+    constants->notes_finish = job->notes_finish;
     constants->has_photons = job->photons;
     constants->photons = job->photons ? *job->photons : (PhotonMap){0};
     upload_photons(&uploader, &constants->photons);

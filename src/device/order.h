@@ -8,7 +8,7 @@ typedef enum {
     TASK_PREVIEW, // or of the simple one.
     TASK_GUIDES,  // These two give `guide`, the samples' mean.
     TASK_DENOISER_GUIDES,
-    TASK_SURVEY, // Gives `answer`, for the pixel's centre.
+    TASK_SURVEY, // Gives `survey`, for the pixel's centre.
 } DeviceTask;
 
 typedef struct {
@@ -18,6 +18,6 @@ typedef struct {
     union {
         PixelSums sums;
         Guide guide;
-        Answer answer;
+        Survey survey;
     };
 } PixelOrder;

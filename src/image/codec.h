@@ -115,4 +115,4 @@ bool encoding_failed(FILE *stream, const Encoding *file, const char *why);
 
 typedef bool Encoder(FILE *stream, const Encoding *file);
 Encoder encode_png, encode_jpeg, encode_webp, encode_qoi, encode_ppm, encode_pfm, encode_exr;
-Encoder encode_hdr;
+Encoder encode_hdr, encode_flo;

@@ -45,6 +45,7 @@ bool image_warn_if_unsupported(Bytes bytes, const char *path, Location where, Re
 typedef struct {
     bool is_float; // Takes PIXEL_F32 with premultiplied alpha; the others take PIXEL_U8.
     bool has_alpha, has_layers;
+    bool is_flow;    // Takes two channels of optical flow, and no picture.
     int pixel_bytes; // The least that a pixel takes; 0 where pictures are compressed.
 } ImageFileTraits;
 
@@ -56,6 +57,7 @@ static inline bool image_is_hurried(const ImageFileOptions *options) {
 }
 
 // Writes an image of 3 channels, or of 4 where the format has alpha, in the format's pixel type.
+// A flow has 2.
 bool image_save(const Image *image, const char *path, ImageFileOptions options, Report *report);
 
 // A float image's channels are named NAME.LETTER in an EXR, or LETTER alone where `name` is NULL.

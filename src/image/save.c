@@ -20,6 +20,7 @@ static const FileFormat formats[] = {
     {".exr", {.is_float = true, .has_alpha = true, .has_layers = true}, encode_exr},
     {".pfm", {.is_float = true, .pixel_bytes = 12}, encode_pfm},
     {".hdr", {.is_float = true, .pixel_bytes = 4}, encode_hdr},
+    {".flo", {.is_float = true, .is_flow = true, .pixel_bytes = 8}, encode_flo},
 };
 
 static const FileFormat *find_format(const char *path, Report *report) {
@@ -60,7 +61,8 @@ bool image_save(const Image *image, const char *path, ImageFileOptions options, 
     const FileFormat *format = find_format(path, report);
     if (!format)
         return false;
-    bool channels_fit = image->channels == 3 || (image->channels == 4 && format->traits.has_alpha);
+    bool channels_fit = image->channels == (format->traits.is_flow ? 2 : 3) ||
+                        (image->channels == 4 && format->traits.has_alpha);
     if (!channels_fit || image->type != (format->traits.is_float ? PIXEL_F32 : PIXEL_U8))
         return report_error(report, (Location){path, 0}, "a %s file cannot hold these pixels",
                             format->extension);

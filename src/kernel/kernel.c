@@ -73,10 +73,10 @@ static void query(void *workspace, const Job *job, const Ray *rays, uint32_t cou
 }
 
 static void survey(void *workspace, const Job *job, const uint32_t *pixels, uint32_t count,
-                   Answer *answers) {
+                   Survey *surveys) {
     FloatMode callers_mode = float_mode_enter();
     Wave *wave = wave_begin(workspace, job, NULL, count, ALPHA_ROUNDED, NULL);
-    survey_pixels(pixels, &wave->caster, &wave->alive, wave->paths.rays, wave->hits, answers);
+    survey_pixels(pixels, &wave->caster, &wave->alive, wave->paths.rays, wave->hits, surveys);
     float_mode_leave(callers_mode);
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     const AlbedoTables *albedo; // Needed where a material has NEEDS_ALBEDO.
     float clamp;                // Indirect light above this is excess. May be infinite.
     float white; // For the denoiser's guides: the radiance of sky or lamp that is an albedo of 1.
+    bool notes_finish; // Guides get the roughness and metalness, in place of the albedo.
 
     const PhotonMap *photons; // NULL where paths find all the light themselves.
     PhotonSearches *searches; // If not NULL, gets the places where paths look for photons.
@@ -87,6 +88,14 @@ typedef struct {
     float uv[2];
     uint32_t primitive, material;
 } Answer;
+
+// What is at a pixel's centre.
+typedef struct {
+    float point[3], t; // A miss has an infinite t, and for a point its ray's direction, if any.
+    float uv[2];
+    uint32_t object, material;
+    uint32_t part, primitive, instance, padding; // The primitive counts within the part.
+} Survey;
 
 // A sample's albedo and normal, for passes and for the denoiser.
 typedef struct {
@@ -139,7 +148,7 @@ typedef struct {
                   Answer *answers);
     // What is at the very centres of pixels, which are given as SampleId has them.
     void (*survey)(void *workspace, const Job *job, const uint32_t *pixels, uint32_t count,
-                   Answer *answers);
+                   Survey *surveys);
     // The albedo and normal of the first surface. Guides for the denoiser go on through mirrors and
     // clear glass to the first rough surface, take the sky as an albedo, and count a shadow on the
     // sky as cover.

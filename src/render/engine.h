@@ -15,6 +15,7 @@ typedef struct {
     Ray rays[LARGEST_BATCH];
     union {
         Answer answers[LARGEST_BATCH];
+        Survey surveys[LARGEST_BATCH];
         Guide guides[LARGEST_BATCH];
         TrainingVertex vertices[2 * LARGEST_BATCH];
         struct {

@@ -38,7 +38,31 @@ static void forget_pilot_samples(Render *render) {
     render->pilot_samples = NULL;
 }
 
+static void free_neighbor(World *world) {
+    if (world)
+        world_release(world);
+    free(world);
+}
+
+static bool copy_neighbor(const World *world, World **copy) {
+    if (world && (*copy = malloc(sizeof *world))) {
+        **copy = *world;
+        world_hold(world);
+    }
+    return !world || *copy;
+}
+
+bool render_set_neighbors(Render *render, const World *previous, const World *next) {
+    free_neighbor(render->previous);
+    free_neighbor(render->next);
+    render->previous = render->next = NULL;
+    return (copy_neighbor(previous, &render->previous) && copy_neighbor(next, &render->next)) ||
+           report_no_memory(render->report);
+}
+
 void render_free(Render *render) {
+    free_neighbor(render->previous);
+    free_neighbor(render->next);
     caustics_free(&render->caustics);
     training_free(&render->training);
     forget_pilot_samples(render);

@@ -40,6 +40,7 @@ typedef struct {
     Identity identity;                          // Left for the caller to take.
     Bytes packed;                               // The last state that was asked for in memory.
     Traced *merged; // Stands in for the scene, in a render that was merged from parts. Else NULL.
+    World *previous, *next; // The states that the flow passes lead to. Either may be NULL.
 
     // Set by render_meter.
     Caustics caustics;
@@ -86,6 +87,9 @@ void render_free(Render *render);
 // Takes only the scene's settings, and leaves the rest for parts_join. render_free is due even
 // after a failure.
 bool render_create_for_merge(Render *render, const Scene *scene, Engine *engine);
+
+// It holds the worlds, which may be NULL, in place of any that it had. False after a report.
+bool render_set_neighbors(Render *render, const World *previous, const World *next);
 
 // Whether its work is for the engine's device, if that has one.
 bool render_wants_device(const Render *render);

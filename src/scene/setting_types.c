@@ -3,9 +3,10 @@
 #include "scene/types.h"
 
 const PassType pass_table[PASS_COUNT] = {
-    {"color", "RGBA"}, {"noisy", "RGBA"}, {"alpha", "X"},      {"depth", "Z"},
-    {"normal", "XYZ"}, {"albedo", "RGB"}, {"position", "XYZ"}, {"uv", "UV"},
-    {"object", "X"},   {"material", "X"}, {"samples", "X"},
+    {"color", "RGBA"},  {"noisy", "RGBA"}, {"alpha", "X"},          {"depth", "Z"},
+    {"normal", "XYZ"},  {"albedo", "RGB"}, {"position", "XYZ"},     {"uv", "UV"},
+    {"object", "X"},    {"material", "X"}, {"samples", "X"},        {"roughness", "X"},
+    {"metalness", "X"}, {"flow", "UV"},    {"backward_flow", "UV"},
 };
 
 #define QUOTED(text) #text
@@ -50,7 +51,9 @@ static const Param image[] = {
     {"ascii", PARAM_FLAG, "Writes PPM as text.", DISPLAY,
      OPTIONS({"Output", "--ascii", NULL, "write PPM as text"})},
     {"passes", PARAM_TEXT, "What is saved besides the colour.",
-     .words = "color|noisy|alpha|depth|normal|albedo|position|uv|object|material|samples", DISPLAY,
+     .words = "color|noisy|alpha|depth|normal|albedo|position|uv|object|material|samples|"
+              "roughness|metalness|flow|backward_flow",
+     DISPLAY,
      OPTIONS({"Output", "--passes", "LIST",
               "such as depth,normal: layers of an EXR, or files named by {pass}"})},
 };

@@ -32,6 +32,10 @@ typedef enum {
     PASS_OBJECT,
     PASS_MATERIAL,
     PASS_SAMPLES,
+    PASS_ROUGHNESS,
+    PASS_METALNESS,
+    PASS_FLOW,
+    PASS_BACKWARD_FLOW,
     PASS_COUNT
 } Pass;
 

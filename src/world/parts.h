@@ -1,7 +1,7 @@
 // What shading knows of the primitives in bvh/geometry.h, besides their shapes.
 #pragma once
 
-#include <stdint.h>
+#include "bvh/geometry.h"
 
 enum { PART_HAS_EXTRAS = 1 << 0, PART_HAS_TANGENTS = 1 << 1, PART_IS_SAMPLED = 1 << 2 };
 
@@ -17,6 +17,23 @@ typedef struct {
     uint32_t material; // UINT32_MAX keeps theirs.
     uint32_t object;
 } Placement;
+
+// The same in every world of a scene for one showing of a shape, whether that is copied or
+// instanced: the sum of a hash of each object on the way to it. An instance has the first terms,
+// and its prototype's parts the rest.
+typedef uint64_t ShapeId;
+
+// Optical flow finds a point again in another world by these two. The kernel does not read them.
+typedef struct {
+    Affine placing; // From the shape's own coordinates to its prototype's.
+    ShapeId id;
+    uint32_t first_vertex, vertex_count; // None, for a shape that is no mesh.
+} PartTag;
+
+typedef struct {
+    ShapeId id;
+    uint32_t first_part, part_count;
+} InstanceTag;
 
 // What few vertices and spheres have.
 typedef struct {

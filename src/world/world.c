@@ -29,6 +29,8 @@ static const Row rows[] = {
     ROW(bvh.part_is_in_pile),
     ROW(parts),
     ROW(placements),
+    ROW(part_tags),
+    ROW(instance_tags),
     ROW(extras),
     ROW(tangents),
     ROW(vertices_of),

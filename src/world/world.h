@@ -35,6 +35,8 @@ typedef struct {
     Bvh bvh;
     BUFFER(Part) parts;
     BUFFER(Placement) placements; // For each instance.
+    BUFFER(PartTag) part_tags;
+    BUFFER(InstanceTag) instance_tags; // The world's own, and then one for each instance.
     BUFFER(Extra) extras;
     BUFFER(Tangents) tangents;
     BUFFER(VertexRun) vertices_of;          // For each prototype, without planes.

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from harness import read_pfm
+from harness import read_pfm, write_pfm
 from PIL import Image
 from scenes import FRONT, SKY, lamp, matte, pixel_centers, sphere, wall
 
@@ -53,6 +53,27 @@ def test_depth_is_along_the_axis_whatever_the_lens_and_the_origin(irradia):
     assert depth == pytest.approx(7, abs=1e-4)
     assert position[..., 2] == pytest.approx(3e5, abs=0.04)
     assert position[..., 0] == pytest.approx(7 * pixel_centers(SIZE)[0], abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [(), ("--spectral",), ("--device", "emulated")])
+def test_roughness_and_metalness_are_the_materials_own(irradia, options):
+    write_pfm(irradia.folder / "map.pfm", np.full((1, 1, 3), 0.375))
+    steel, texture = {"type": "metal", "roughness": 0.2}, {"type": "image", "path": "map.pfm"}
+    finishes = [
+        (matte(0.5), 1, 0),
+        (steel, 0.2, 1),
+        ({"type": "glass", "roughness": 0.1}, 0.1, 0),
+        ({"type": "principled", "roughness": texture, "metallic": 0.75}, 0.375, 0.75),
+        ({"type": "mix", "a": matte(1), "b": steel, "amount": 0.25}, 0.8, 0.25),
+    ]
+    balls = [sphere([i / 3 - 5 / 6, 0, 0], 0.16, row[0]) for i, row in enumerate(finishes)]
+    scene = {"camera": FRONT, "objects": balls, "image": {"filter": "none"}}
+    found = passes(irradia, scene, "roughness,metalness,albedo", "--spp", 16, *options)
+    for i, (material, *expected) in enumerate(finishes):
+        means = [values[11:13, 4 * i + 1 : 4 * i + 3].mean() for values in found[:2]]
+        assert means == pytest.approx(expected, abs=0.06 if material["type"] == "mix" else 1e-6)
+    assert found[2][12, 2] == pytest.approx(0.5)
+    assert not found[0][0].any()
 
 
 def test_uv_runs_across_a_quad(irradia):

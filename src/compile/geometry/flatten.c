@@ -6,6 +6,7 @@
 #include "compile/geometry/origin.h"
 #include "compile/geometry/outline.h"
 #include "compile/geometry/piece.h"
+#include "compile/geometry/tags.h"
 #include "compile/geometry/visible.h"
 
 enum { SLICE_LENGTH = 1 << 14 }; // How many primitives a thread writes at a time.
@@ -230,7 +231,8 @@ static bool run(Flattening *f) {
     for (size_t i = 0; i < layout->planes.count; i++)
         if (!fit_plane(f, &layout->planes.items[i]))
             return report_no_memory(f->report);
-    return write_parts(f, first_plane, world->parts.count);
+    return write_parts(f, first_plane, world->parts.count) &&
+           (tags_write(layout, &f->numbering, f->origins, world) || report_no_memory(f->report));
 }
 
 bool flatten(Layout *layout, Pool *pool, Report *report, PartSources *sources, World *world) {

@@ -1,5 +1,6 @@
 #include "compile/geometry/layout.h"
 
+#include "base/random.h"
 #include "compile/geometry/census.h"
 #include "scene/shape_types.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const Object *material;       // The outermost one wins.
     uint32_t object;
     const Transform *file_pose; // Of the nearest file around it, as the shutter opens. May be NULL.
+    ShapeId id;
 } Place;
 
 // Something inside a prototype that cannot be part of it, and is placed anew with each instance.
@@ -72,6 +74,7 @@ static bool enter_file(Walk *walk, Place *place, const Transform *inner) {
 // with a turn and does not cut across it.
 static bool nest(Walk *walk, Place *place, Place inner) {
     place->material = place->material ? place->material : inner.material;
+    place->id += inner.id;
     if (inner.file_pose && !enter_file(walk, place, inner.file_pose))
         return false;
     bool inner_moves = !transform_equal(inner.start, inner.end);
@@ -91,7 +94,8 @@ static bool enter(Walk *walk, const Object *shape, Place *place) {
     Transform end =
         object_has(shape, "transform_end") ? object_transform(shape, "transform_end") : start;
     return nest(walk, place,
-                (Place){&start, &end, &identity_transform, object_link(shape, "material")});
+                (Place){&start, &end, &identity_transform, object_link(shape, "material"),
+                        .id = hash64(shape->serial)});
 }
 
 static bool note_use(Walk *walk, const Object *material, const Transform *file_pose,
@@ -162,7 +166,8 @@ static bool gather_prototype(Walk *walk, const Object *shape, const Object *mate
 }
 
 static bool put_instance(Walk *walk, const Object *shape, Place place) {
-    LaidInstance instance = {0, NO_MATERIAL, place.object, place.start, place.end, place.carried};
+    LaidInstance instance = {0,         NO_MATERIAL,   place.object,  place.start,
+                             place.end, place.carried, .id = place.id};
     int32_t flags = 0;
     if ((place.material && !find_material(walk, &place, &instance.material, &flags)) ||
         !gather_prototype(walk, shape, place.material, flags, &instance.prototype))
@@ -241,7 +246,8 @@ static bool keeps_spheres(const Transform *transform, bool upright) {
 
 static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     ShapeType type = (ShapeType)object_type_number(shape);
-    Piece piece = {shape, .transform = place.start, shape_offset(shape), .object = place.object};
+    Piece piece = {shape, .transform = place.start, shape_offset(shape), .object = place.object,
+                   .id = place.id};
     Cache *cache = walk->layout->cache;
     int32_t flags;
     if (!find_material(walk, &place, &piece.material, &flags) ||

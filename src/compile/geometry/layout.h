@@ -44,6 +44,7 @@ typedef struct {
     const DoubledFaces *doubled; // Most often NULL. This and the next are backs.h's.
     bool shows_back;
     bool is_unseen; // See visible.h.
+    ShapeId id;
 } Piece;
 
 typedef LIST(Piece) PieceList;
@@ -53,6 +54,7 @@ typedef struct {
     const Transform *start, *end;
     const Transform *carried; // Applies before those, and takes no part in their blending.
     bool is_unseen;
+    ShapeId id;
 } LaidInstance;
 
 // The first use of each material record by a shape, in order.

@@ -62,8 +62,8 @@ static bool add_instance(Layout *layout, const Piece *piece, uint32_t prototype)
     if (!pose)
         return false;
     *pose = transform_compose(*piece->transform, transform_translate(piece->offset));
-    LaidInstance instance = {prototype, piece->material,    piece->object, pose,
-                             pose,      &identity_transform};
+    LaidInstance instance = {prototype, piece->material,     piece->object,  pose,
+                             pose,      &identity_transform, .id = piece->id};
     return list_push(&layout->instances, instance);
 }
 

@@ -70,5 +70,5 @@ INLINE void survey_kernel(Thread thread) {
     caster_begin(&constants->world, alpha_rule_of(TASK_SURVEY), &caster);
     _Alignas(16) Ray ray;
     _Alignas(16) Hit hit;
-    survey_pixels(&order->pixel, &caster, ONE_PATH, &ray, &hit, &order->answer);
+    survey_pixels(&order->pixel, &caster, ONE_PATH, &ray, &hit, &order->survey);
 }

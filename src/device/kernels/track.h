@@ -79,6 +79,7 @@ INLINE void run_on_track(const Constants *constants, uint32_t number, Stage *sta
                constants->albedo,
                constants->clamp,
                constants->white,
+               constants->notes_finish,
                .photons = constants->has_photons ? &constants->photons : NULL,
                .learned = constants->has_learned ? &constants->learned : NULL};
     Batch batch = {world, &job,         &track->id,

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "base/random.h"
-#include "image/color.h"
 #include "render/develop/denoise.h"
+#include "render/develop/flow.h"
 #include "render/develop/glare.h"
 #include "render/develop/spread.h"
 #include "render/offload.h"
@@ -136,7 +135,9 @@ typedef struct {
     Share share;
     uint32_t wanted;
     Image *images;
-    const Guide *guides; // NULL where no pass needs them.
+    // For each pixel, or NULL where no pass needs them.
+    Guide *guides, *finishes;
+    Survey *surveys;
 } Developing;
 
 static void put(const Developing *job, Pass pass, size_t place, const float *values) {
@@ -155,19 +156,21 @@ static float depth_of(const Camera *camera, Vec3 point) {
                        : -vec3_dot(offset, vec3(m[0][2], m[1][2], m[2][2])));
 }
 
-static void put_answer(const Developing *job, size_t place, const Answer *answer) {
+static void put_survey(const Developing *job, size_t place, const Survey *survey) {
     const World *world = &job->render->world;
-    float depth = 0, position[3] = {0}, object = (float)answer->object, material = 0;
-    if (answer->t < INFINITY) {
-        depth = depth_of(&world->camera, vec3_load(answer->point)) * (float)world->user_scale;
-        vec3_store(position, world_to_user(world, vec3_load(answer->point)));
-        material = (float)world->materials.ids.items[answer->material];
+    float depth = 0, position[3] = {0}, object = (float)survey->object, material = 0;
+    if (survey->t < INFINITY) {
+        depth = depth_of(&world->camera, vec3_load(survey->point)) * (float)world->user_scale;
+        vec3_store(position, world_to_user(world, vec3_load(survey->point)));
+        material = (float)world->materials.ids.items[survey->material];
     }
     put(job, PASS_DEPTH, place, &depth);
     put(job, PASS_POSITION, place, position);
-    put(job, PASS_UV, place, answer->uv);
+    put(job, PASS_UV, place, survey->uv);
     put(job, PASS_OBJECT, place, &object);
     put(job, PASS_MATERIAL, place, &material);
+    if (job->surveys)
+        job->surveys[place] = *survey;
 }
 
 static void survey_tile(void *context, size_t index, int worker) {
@@ -176,16 +179,16 @@ static void survey_tile(void *context, size_t index, int worker) {
     Workspace *space = render->engine->workspaces[worker];
     uint32_t pixels[TILE_PIXELS];
     uint32_t count = film_tile_pixels(&render->film, share_tile(job->share, index), pixels);
-    render->kernel->survey(space->kernel, &render->job, pixels, count, space->answers);
+    render->kernel->survey(space->kernel, &render->job, pixels, count, space->surveys);
     for (uint32_t i = 0; i < count; i++)
-        put_answer(job, place_of(&render->film, pixels[i]), &space->answers[i]);
+        put_survey(job, place_of(&render->film, pixels[i]), &space->surveys[i]);
 }
 
-static void take_answers(void *context, const TileOrders *tile) {
+static void take_surveys(void *context, const TileOrders *tile) {
     const Developing *job = context;
     for (uint32_t i = 0; i < tile->count; i++)
-        put_answer(job, place_of(&job->render->film, tile->orders[i].pixel),
-                   &tile->orders[i].answer);
+        put_survey(job, place_of(&job->render->film, tile->orders[i].pixel),
+                   &tile->orders[i].survey);
 }
 
 // As display.h has it.
@@ -212,6 +215,10 @@ static void develop_tile(void *context, size_t index, __attribute__((unused)) in
             put(job, PASS_ALBEDO, place, job->guides[place].albedo);
             put(job, PASS_NORMAL, place, job->guides[place].normal);
         }
+        if (job->finishes) {
+            put(job, PASS_ROUGHNESS, place, &job->finishes[place].albedo[0]);
+            put(job, PASS_METALNESS, place, &job->finishes[place].albedo[1]);
+        }
     }
 }
 
@@ -226,21 +233,46 @@ bool pass_create(const Render *render, Pass pass, Image *image) {
                         render->report);
 }
 
+static bool trace_guided_passes(Developing *job) {
+    Render *render = job->render;
+    if (job->wanted & GUIDED_PASSES)
+        job->guides = find_guides(render, job->share, false);
+    if (job->wanted & FINISH_PASSES) {
+        render->job.notes_finish = true;
+        job->finishes = find_guides(render, job->share, false);
+        render->job.notes_finish = false;
+    }
+    return report_ok(render->report);
+}
+
+static bool trace_surveyed_passes(Developing *job) {
+    Render *render = job->render;
+    size_t count = pixel_count_of(&render->film);
+    if ((job->wanted & FLOW_PASSES) && !(job->surveys = malloc(count * sizeof(Survey))))
+        return report_no_memory(render->report);
+    for (size_t i = 0; job->surveys && i < count; i++) // For the tiles of other shares.
+        job->surveys[i] = (Survey){.t = INFINITY};
+    bool ok = offload_or_run(render, job->share, TASK_SURVEY,
+                             (Offload){.context = job, .take = take_surveys}, survey_tile);
+    for (Pass pass = 0; ok && pass < PASS_COUNT; pass++)
+        if (job->wanted & FLOW_PASSES & 1u << pass)
+            ok = flow_develop(render, pass, job->surveys, &job->images[pass]);
+    return ok;
+}
+
 static bool develop(Render *render, Share share, uint32_t wanted, Image images[PASS_COUNT]) {
     for (Pass pass = 0; pass < PASS_COUNT; pass++)
         if ((wanted & 1u << pass) && !pass_create(render, pass, &images[pass]))
             return false;
-    Guide *guides = NULL;
-    if (!render_prepare(render) ||
-        ((wanted & GUIDED_PASSES) && !(guides = find_guides(render, share, false))))
-        return false;
-    Developing job = {render, share, wanted, images, guides};
-    if (wanted & SURVEYED_PASSES)
-        offload_or_run(render, share, TASK_SURVEY, (Offload){.context = &job, .take = take_answers},
-                       survey_tile);
+    Developing job = {render, share, wanted, images};
     // The film itself can always be read, even after a cancellation.
-    pool_for(render->engine->pool, share_size(share, render->film.tile_count), develop_tile, &job);
-    free(guides);
+    if (render_prepare(render) && trace_guided_passes(&job) &&
+        (!(wanted & SURVEYED_PASSES) || trace_surveyed_passes(&job)))
+        pool_for(render->engine->pool, share_size(share, render->film.tile_count), develop_tile,
+                 &job);
+    free(job.guides);
+    free(job.finishes);
+    free(job.surveys);
     return report_ok(render->report);
 }
 
@@ -312,43 +344,4 @@ bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *tra
         (traced->guides = find_guides(render, render->share, true)) && with_glare)
         traced->glare = glare_trace(render, render->share);
     return settle_cancellation(render, was_pending);
-}
-
-// Previews.
-
-// From 0 to 1. `low` and `high` bound the pass's values, and 0 too.
-static double shade_of(Pass pass, const float *values, int channel, double low, double high) {
-    switch (pass) {
-    case PASS_ALBEDO:
-        return linear_to_srgb(values[channel]);
-    case PASS_NORMAL:
-        return 0.5 + 0.5 * values[channel];
-    case PASS_UV:
-        return channel < 2 ? values[channel] - floorf(values[channel]) : 0;
-    case PASS_OBJECT:
-    case PASS_MATERIAL:
-        return (double)(hash64((uint64_t)values[0]) >> 8 * channel & 255) / 255;
-    case PASS_ALPHA:
-        return values[0];
-    default:
-        return high > low ? (values[pass == PASS_POSITION ? channel : 0] - low) / (high - low) : 0;
-    }
-}
-
-bool pass_preview(Pass pass, const Image *image, Image *picture, Report *report) {
-    if (!image_create(picture, image->width, image->height, 3, PIXEL_U8, NULL, report))
-        return false;
-    const float *values = image->pixels;
-    size_t count = (size_t)image->width * (size_t)image->height, step = (size_t)image->channels;
-    float low = 0, high = 0;
-    for (size_t i = 0; i < count * step; i++) {
-        low = fminf(low, values[i]);
-        high = fmaxf(high, values[i]);
-    }
-    uint8_t *to = picture->pixels;
-    for (size_t i = 0; i < count; i++)
-        for (int c = 0; c < 3; c++)
-            *to++ =
-                (uint8_t)lround(255 * clamp(shade_of(pass, values + i * step, c, low, high), 0, 1));
-    return true;
 }

@@ -8,9 +8,11 @@ enum { LIGHT_PASSES = 1 << PASS_COLOR | 1 << PASS_NOISY };
 // Those that need the scene, and not only the film.
 enum {
     GUIDED_PASSES = 1 << PASS_ALPHA | 1 << PASS_ALBEDO | 1 << PASS_NORMAL,
-    SURVEYED_PASSES =
-        1 << PASS_DEPTH | 1 << PASS_POSITION | 1 << PASS_UV | 1 << PASS_OBJECT | 1 << PASS_MATERIAL,
-    TRACED_PASSES = GUIDED_PASSES | SURVEYED_PASSES
+    FINISH_PASSES = 1 << PASS_ROUGHNESS | 1 << PASS_METALNESS,
+    FLOW_PASSES = 1 << PASS_FLOW | 1 << PASS_BACKWARD_FLOW,
+    SURVEYED_PASSES = FLOW_PASSES | 1 << PASS_DEPTH | 1 << PASS_POSITION | 1 << PASS_UV |
+                      1 << PASS_OBJECT | 1 << PASS_MATERIAL,
+    TRACED_PASSES = GUIDED_PASSES | FINISH_PASSES | SURVEYED_PASSES
 };
 
 // As pool_for over the share's tiles, but false, after a report, if the render is cancelled.
@@ -41,6 +43,3 @@ Guide *passes_guides(Render *render, bool for_denoiser);
 // Traces those of the wanted passes that need the scene, and perhaps the denoiser's guides, for the
 // render's share alone. Other pixels are left unset. traced_free is due even after a failure.
 bool passes_trace(Render *render, uint32_t wanted, bool with_guides, Traced *traced);
-
-// An 8-bit RGB picture of a pass that is not colour, for the eye.
-bool pass_preview(Pass pass, const Image *image, Image *picture, Report *report);

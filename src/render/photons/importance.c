@@ -146,10 +146,10 @@ typedef struct {
     const Kernel *kernel;
     Job job;
     PhotonSearches found[MOST_SURVEY_ROUNDS];
-} Survey;
+} ImportanceSurvey;
 
 static void survey_round(void *context, size_t round, int worker) {
-    Survey *survey = context;
+    ImportanceSurvey *survey = context;
     Job job = survey->job;
     job.searches = &survey->found[round];
     sample_grid(survey->kernel, &job, (uint32_t)round, survey->engine->workspaces[worker]);
@@ -159,7 +159,7 @@ bool importance_survey(Engine *engine, const Kernel *kernel, const Job *job, uin
                        Importance *importance) {
     const PhotonMap no_photons = {.radiance_limit = INFINITY};
     const size_t room = SEARCHES_FOR_A_ROUND + 1;
-    Survey survey = {engine, kernel, *job};
+    ImportanceSurvey survey = {engine, kernel, *job};
     survey.job.photons = &no_photons;
     PhotonSearch *searches = malloc(rounds * room * sizeof *searches);
     float *scratch = malloc(room * sizeof *scratch);

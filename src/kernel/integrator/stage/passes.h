@@ -23,6 +23,20 @@ INLINE V3 albedo_seen(const Paths *path, V3 color) {
               vclamp(tint.z * color.z, 0, 1));
 }
 
+// The roughness, in x, and the metalness, in y. What has no gloss is fully rough.
+INLINE V3 finish_of(MaterialType type, const V3 *inputs) {
+    switch (type) {
+    case MATERIAL_GLASS:
+        return v3(inputs[GLASS_ROUGHNESS].x, 0, 0);
+    case MATERIAL_METAL:
+        return v3(inputs[METAL_ROUGHNESS].x, 1, 0);
+    case MATERIAL_PRINCIPLED:
+        return v3(inputs[PRINCIPLED_ROUGHNESS].x, inputs[PRINCIPLED_METALLIC].x, 0);
+    default:
+        return v3(1, 0, 0);
+    }
+}
+
 // The paths have hit materials of one type. Fills `mirrors` with those that met a mirror.
 static void note_surfaces(const Batch *batch, MaterialType type, bool for_denoiser,
                           const SlotQueue *queue, const PathState *paths, const Hit *hits,
@@ -34,7 +48,8 @@ static void note_surfaces(const Batch *batch, MaterialType type, bool for_denois
         Shading shading = {0};
         Frame frame = prepare_shading(&at.contact, has_bsdf(type) ? type : MATERIAL_DIFFUSE,
                                       at.material, negate(at.rays.direction), &shading);
-        V3 color = shading.inputs[INPUT_COLOR];
+        V3 color = batch->job->notes_finish ? finish_of(type, shading.inputs)
+                                            : shading.inputs[INPUT_COLOR];
         if (type == MATERIAL_EMISSIVE && for_denoiser)
             color = scale(contact_emission(&at.contact, at.rays.direction, ALL_LANES).rgb,
                           splat(1 / batch->job->white));

@@ -1,0 +1,42 @@
+#include "compile/geometry/tags.h"
+
+#include "compile/geometry/affine.h"
+#include "compile/geometry/census.h"
+#include "compile/geometry/piece.h"
+
+// A plane's triangles slide along it to stay under the scene, and so does the ground's transform.
+// Neither is a move of the surface.
+static Transform plane_placing(const Piece *plane) {
+    return plane->shape ? transform_compose(*plane->transform,
+                                            transform_translate(shape_offset(plane->shape)))
+                        : transform_identity();
+}
+
+static PartTag tag_part(const Piece *piece, bool is_plane, uint32_t first_vertex, Vec3 origin) {
+    Transform placing = transform_compose(transform_translate(vec3_scale(origin, -1)),
+                                          is_plane ? plane_placing(piece) : piece_placing(piece));
+    return (PartTag){affine_narrow(&placing), piece->id, first_vertex,
+                     piece->mesh && !is_plane ? piece->mesh->vertex_count : 0};
+}
+
+bool tags_write(Layout *layout, const Numbering *numbering, const Vec3 *origins, World *world) {
+    InstanceTag *of_prototype = ARENA_NEW(&layout->arena, InstanceTag, layout->prototypes.count);
+    if (!of_prototype || !buffer_allocate(&world->part_tags, world->parts.count) ||
+        !buffer_allocate(&world->instance_tags, 1 + layout->instances.count))
+        return false;
+    size_t first_plane = world->parts.count - layout->planes.count;
+    for (uint32_t i = 0; i < world->parts.count; i++) {
+        const PartSource *source = &numbering->sources.items[i];
+        world->part_tags.items[i] = tag_part(numbering->pieces[i], i >= first_plane,
+                                             source->first_vertex, origins[source->prototype]);
+        if (of_prototype[source->prototype].part_count++ == 0)
+            of_prototype[source->prototype].first_part = i;
+    }
+    world->instance_tags.items[0] = of_prototype[0];
+    for (size_t i = 0; i < layout->instances.count; i++) {
+        const LaidInstance *laid = &layout->instances.items[i];
+        world->instance_tags.items[1 + i] = of_prototype[laid->prototype];
+        world->instance_tags.items[1 + i].id = laid->id;
+    }
+    return true;
+}
