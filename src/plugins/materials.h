@@ -39,6 +39,7 @@
 #include "plugins/material/emissive.h"
 #include "plugins/material/mix.h"
 #include "plugins/material/volume.h"
+#include "plugins/material/hair.h"
 // clang-format on
 
 #undef MATERIAL_TYPE

@@ -158,6 +158,8 @@ const AlbedoTables *engine_albedo(Engine *engine, const Kernel *kernel, int32_t 
         memset(engine->albedo, 0, kernel->albedo_size); // Idle lanes may read any of them.
         engine->albedo_flags = 0;
     }
+    if (!(flags & NEEDS_ALBEDO)) // Then nothing reads the tables that the other flags ask for.
+        flags = 0;
     kernel->fill_albedo(engine->albedo, flags & ~engine->albedo_flags);
     engine->albedo_flags |= flags;
     engine->albedo_kernel = kernel;

@@ -67,7 +67,7 @@ static const Param coated[] = {
     {"emission_under_coat", PARAM_FLAG, "The coat dims emission by what it reflects, as in glTF."},
 };
 
-static const Param conductor[] = {NESTED};
+static const Param immersed[] = {NESTED};
 
 static const Param boundary[] = {
     MEDIUM,
@@ -79,7 +79,7 @@ static const Param boundary[] = {
 
 // What a type may share with others.
 #define SURFACE_PARAMS PARAMS(common)
-#define CONDUCTOR_PARAMS PARAMS(conductor), PARAMS(common)
+#define IMMERSED_PARAMS PARAMS(immersed), PARAMS(common)
 #define SOLID_PARAMS PARAMS(solid), PARAMS(common)
 #define COATED_PARAMS PARAMS(coated), SOLID_PARAMS
 #define BOUNDARY_PARAMS PARAMS(boundary)

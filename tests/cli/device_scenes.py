@@ -76,6 +76,15 @@ SCENES = {
             {"type": "mix", "a": matte(0.3), "b": {"transmission": 1, "roughness": 0}},
         ),
     },
+    "hair": {
+        "environment": GRADIENT,
+        "lights": [sun(50)],
+        "objects": row_of(
+            {"type": "hair", "melanin": 0.2},
+            {"type": "hair", "color": PICTURE, "roughness": 0.6},
+            glass(),
+        ),
+    },
     "textures": {
         "environment": FLOATS,
         "objects": [

@@ -214,7 +214,6 @@ APPROXIMATIONS = [
         ]
     ],
     (f'Material "measured" "string filename" "a.bsdf" {BALL}', "measured"),
-    (f'Material "hair" {BALL}', "hair"),
     (f'Material "dielectric" "spectrum eta" "glass-BK7" {BALL}', "dispersion"),
     *[
         (f'Material "{name}" {BALL}', name)

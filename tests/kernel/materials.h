@@ -63,6 +63,8 @@ static inline float random_input(Random *random, const Param *param) {
         return random_or_end(random, 0, 400);
     if (param->high == 1)
         return random_or_end(random, 0, 1);
+    if (param->low < 0)
+        return random_or_end(random, (float)param->low, (float)param->high);
     if (random_flag(random)) // Half are everyday values, and half span the range.
         return fmaxf(random_or_end(random, 0.5f, 1) * 2 * (float)param->initial[0],
                      (float)param->low);

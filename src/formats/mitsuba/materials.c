@@ -216,7 +216,7 @@ static const BsdfType types[] = {
     {"normalmap", .combine = relief},
     {"blendbsdf", .combine = blend},
     {"pplastic", "principled", mitsuba_plastic, .stand_in = LAYERS},
-    {"hair", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
+    {"hair", "hair", mitsuba_hair},
     {"measured", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
     {"measured_polarized", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
     {"polarizer", "glass", mitsuba_null, .stand_in = "a clear sheet"},

@@ -1,5 +1,6 @@
 #include "formats/mitsuba/surfaces.h"
 
+#include "formats/melanin.h"
 #include "formats/mitsuba/indices.h"
 #include "formats/mitsuba/inputs.h"
 #include "image/color.h"
@@ -206,6 +207,22 @@ void mitsuba_principled(const Element *bsdf, Object *material) {
                     mitsuba_times(scene, mitsuba_input(bsdf, "diff_trans", 0), mitsuba_grey(0.5)));
         mitsuba_set(material, "diffuse_transmission_color", color);
     }
+}
+
+void mitsuba_hair(const Element *bsdf, Object *material) {
+    Input absorption;
+    if (plugin_find(bsdf, "sigma_a"))
+        absorption = mitsuba_times(bsdf->mitsuba->scene, mitsuba_input(bsdf, "sigma_a", 0),
+                                   mitsuba_grey(plugin_number(bsdf, "scale", 1)));
+    else
+        absorption = (Input){
+            vec3_add(vec3_scale(EUMELANIN, plugin_number(bsdf, "eumelanin", USUAL_EUMELANIN)),
+                     vec3_scale(PHEOMELANIN, plugin_number(bsdf, "pheomelanin", 0.2)))};
+    mitsuba_set(material, "absorption", absorption);
+    mitsuba_set(material, "ior", relative_index(bsdf, "amber"));
+    mitsuba_set(material, "roughness", mitsuba_input(bsdf, "longitudinal_roughness", 0.3));
+    mitsuba_set(material, "azimuthal_roughness", mitsuba_input(bsdf, "azimuthal_roughness", 0.3));
+    mitsuba_set(material, "tilt", mitsuba_input(bsdf, "scale_tilt", 2));
 }
 
 // A sheet of the index around it, which can still glow.

@@ -8,7 +8,7 @@ typedef void Surface(const Element *bsdf, Object *material);
 
 // The smooth and the rough kind of each are one function.
 Surface mitsuba_diffuse, mitsuba_conductor, mitsuba_dielectric, mitsuba_plastic, mitsuba_principled,
-    mitsuba_null;
+    mitsuba_hair, mitsuba_null;
 
 // Of Mitsuba 0.6.
 Surface mitsuba_diffuse_transmitter, mitsuba_glossy;

@@ -125,17 +125,17 @@ Input input_mix(Scene *scene, Input a, Input b, Input amount) {
     return (Input){.texture = mix};
 }
 
-static Input plus(Scene *scene, Input a, Input b) {
+Input input_plus(Scene *scene, Input a, Input b) {
     return input_times(scene, input_mix(scene, a, b, input_number(0.5)), input_number(2));
 }
 
 Input input_complement(Scene *scene, Input a) {
-    return plus(scene, input_number(1), input_times(scene, a, input_number(-1)));
+    return input_plus(scene, input_number(1), input_times(scene, a, input_number(-1)));
 }
 
 Input input_blend(Scene *scene, Input a, Input b, Input amount) {
     Input first = input_times(scene, a, input_complement(scene, amount));
-    return plus(scene, first, input_times(scene, b, amount));
+    return input_plus(scene, first, input_times(scene, b, amount));
 }
 
 Input input_get(const Object *object, const char *name) {

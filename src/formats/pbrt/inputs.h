@@ -36,6 +36,7 @@ bool input_is(Input input, double x);
 // Whether its channels may differ.
 bool input_has_hue(Input input);
 
+Input input_plus(Scene *scene, Input a, Input b);
 Input input_times(Scene *scene, Input a, Input b);
 Input input_power(Scene *scene, Input base, double exponent);
 Input input_complement(Scene *scene, Input a); // 1 - a

@@ -24,7 +24,7 @@ static const MaterialType types[] = {
     {"mix", "mix"},
     {"interface"},
     {"subsurface", "principled", pbrt_subsurface},
-    {"hair", "principled", pbrt_hair, "a satin surface"},
+    {"hair", "hair", pbrt_hair},
     {"measured", "diffuse", pbrt_measured, "matte grey"},
     // pbrt-v3's.
     {"matte", "diffuse", pbrt_matte},

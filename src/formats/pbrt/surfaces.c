@@ -1,6 +1,8 @@
 // pbrt-v4's materials, but for the coated ones and "subsurface".
 #include "formats/pbrt/surfaces.h"
 
+#include "formats/melanin.h"
+
 Input pbrt_v4_alpha(Scene *scene, Input roughness) {
     return input_power(scene, roughness, 0.5);
 }
@@ -122,22 +124,30 @@ void pbrt_diffuse_transmission(const Statement *statement, Object *material) {
                           input_times(scene, transmittance, scale));
 }
 
-// Absorption by melanin is from d'Eon et al., "An Energy-Conserving Hair Reflectance Model" (2011),
-// and the colour that it gives many hairs from Chiang et al., "A Practical and Controllable Hair
-// and Fur Model for Production Path Tracing" (2016), at pbrt's default roughness.
+static Input pigment(const Statement *statement, const char *name, double fallback,
+                     Vec3 absorption) {
+    return input_times(statement->pbrt->scene, pbrt_float_input(statement, name, fallback),
+                       input_color(absorption));
+}
+
+// Of the three ways to give its colour, the first that is there counts.
 void pbrt_hair(const Statement *statement, Object *material) {
-    double red = input_mean(pbrt_float_input(statement, "pheomelanin", 0));
-    double brown = input_mean(pbrt_float_input(statement, "eumelanin", red > 0 ? 0 : 1.3));
-    Vec3 absorption = vec3_add(vec3_scale(vec3(0.419, 0.697, 1.37), brown),
-                               vec3_scale(vec3(0.187, 0.4, 1.05), red));
-    if (statement_find(statement, "sigma_a"))
-        absorption = pbrt_color_input(statement, "sigma_a", 0).value;
-    Input color = {0};
-    for (int c = 0; c < 3; c++)
-        color.value.axis[c] = exp(-5.888 * sqrt(fmax(absorption.axis[c], 0)));
-    const char *given = statement_either(statement, "color", "reflectance");
-    input_set(material, "color",
-              statement_find(statement, given) ? pbrt_color_input(statement, given, 0) : color);
+    const char *color = statement_either(statement, "reflectance", "color");
+    if (statement_find(statement, "sigma_a")) {
+        input_set(material, "absorption", pbrt_color_input(statement, "sigma_a", 0));
+    } else if (statement_find(statement, color)) {
+        input_set(material, "color", pbrt_color_input(statement, color, 1));
+    } else {
+        double usual = statement_find(statement, "pheomelanin") ? 0 : USUAL_EUMELANIN;
+        input_set(material, "absorption",
+                  input_plus(statement->pbrt->scene,
+                             pigment(statement, "eumelanin", usual, EUMELANIN),
+                             pigment(statement, "pheomelanin", 0, PHEOMELANIN)));
+    }
+    input_set(material, "ior", pbrt_index_input(statement, "eta", 1.55));
+    input_set(material, "roughness", pbrt_float_input(statement, "beta_m", 0.3));
+    input_set(material, "azimuthal_roughness", pbrt_float_input(statement, "beta_n", 0.3));
+    input_set(material, "tilt", pbrt_float_input(statement, "alpha", 2));
 }
 
 void pbrt_measured(__attribute__((unused)) const Statement *statement, Object *material) {

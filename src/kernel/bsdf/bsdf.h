@@ -23,6 +23,11 @@ typedef union {
 #include "plugins/materials.h"
 } Bsdf;
 
+// The colour that stands for a material in the albedo pass, and in previews.
+INLINE V3 base_color_of(MaterialType type, const V3 *inputs) {
+    return type == MATERIAL_HAIR ? hair_color(inputs) : inputs[INPUT_COLOR];
+}
+
 // For the types WITH_BSDF, and no others.
 
 // Reads `at->albedo` only for a material that has the flag NEEDS_ALBEDO.

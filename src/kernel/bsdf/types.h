@@ -32,3 +32,9 @@ INLINE int ior_input(MaterialType type) {
 INLINE bool may_refract(MaterialType type) {
     return ior_input(type) != 0;
 }
+
+// A mass of fibres is more like a cloud than a surface: light scatters in it hundreds of times, and
+// photons cannot be counted by its area.
+INLINE bool is_fibrous(MaterialType type) {
+    return type == MATERIAL_HAIR;
+}

@@ -1,7 +1,7 @@
 // A conductor: GGX facets with the exact Fresnel term of a complex index or, for a metal given by
 // its colour alone, Schlick's.
 
-MATERIAL_TYPE(METAL, metal, "A conductor; a mirror at roughness 0.", CONDUCTOR_PARAMS,
+MATERIAL_TYPE(METAL, metal, "A conductor; a mirror at roughness 0.", IMMERSED_PARAMS,
               INPUT(METAL_COLOR, "color", PARAM_COLOR,
                     "Its reflectance head-on; with a complex index, a tint.", DEFAULT(1, 1, 1),
                     UNIT, TEXTURED),

@@ -27,6 +27,11 @@ INLINE void remember_caustic(const BsdfSample *sample, vmask may_focus, vmask is
                         load_field(paths->records, slot, narrowness)));
 }
 
+// After a receiver that gathers no photons.
+INLINE void leave_caustics_to_path(vint slot, PathState *paths) {
+    store_field(paths->records, slot, narrowness, splat(FLT_MAX));
+}
+
 // The share of a light that paths bring, in the lanes where it is a caustic. Elsewhere, 1.
 INLINE vfloat caustic_share(const Batch *batch, const PathState *paths, vint slot, vmask is_caustic,
                             CausticLight light, vfloat bounce_pdf) {

@@ -28,6 +28,8 @@ INLINE V3 finish_of(MaterialType type, const V3 *inputs) {
     switch (type) {
     case MATERIAL_GLASS:
         return v3(inputs[GLASS_ROUGHNESS].x, 0, 0);
+    case MATERIAL_HAIR:
+        return v3(inputs[HAIR_ROUGHNESS].x, 0, 0);
     case MATERIAL_METAL:
         return v3(inputs[METAL_ROUGHNESS].x, 1, 0);
     case MATERIAL_PRINCIPLED:
@@ -49,7 +51,7 @@ static void note_surfaces(const Batch *batch, MaterialType type, bool for_denois
         Frame frame = prepare_shading(&at.contact, has_bsdf(type) ? type : MATERIAL_DIFFUSE,
                                       at.material, negate(at.rays.direction), &shading);
         V3 color = batch->job->notes_finish ? finish_of(type, shading.inputs)
-                                            : shading.inputs[INPUT_COLOR];
+                                            : base_color_of(type, shading.inputs);
         if (type == MATERIAL_EMISSIVE && for_denoiser)
             color = scale(contact_emission(&at.contact, at.rays.direction, ALL_LANES).rgb,
                           splat(1 / batch->job->white));

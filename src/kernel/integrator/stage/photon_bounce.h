@@ -146,7 +146,8 @@ static void bounce_photons(const Batch *batch, MaterialType type, Lanes lanes, c
     if (any(has_alpha))
         arriving = spectrum_scale(arriving,
                                   vselect(has_alpha, 1 / contact_alpha(&at.contact, has_alpha), 1));
-    vmask may_go_on = has_flag(at.material.flags, MAY_FOCUS), stays = mask_if(has_bsdf(type));
+    vmask may_go_on = has_flag(at.material.flags, MAY_FOCUS),
+          stays = mask_if(has_bsdf(type) && !is_fibrous(type));
     if (any(may_go_on)) {
         prepare_any_scattering(batch, type, &at, &scattering);
         stays = ~may_go_on | has_flag(at.material.flags, HAS_SUBSURFACE) |

@@ -1,17 +1,20 @@
 // The `simple` integrator: a surface's colour under ambient light and one lamp, with no shadows.
 #pragma once
 
+#include "kernel/bsdf/bsdf.h"
 #include "kernel/integrator/stage/escape.h"
 
-static void shade_previews(const Batch *batch, const SlotQueue *queue, const PathState *paths,
-                           const Hit *hits, RadianceState *radiance) {
+static void shade_previews(const Batch *batch, MaterialType type, const SlotQueue *queue,
+                           const PathState *paths, const Hit *hits, RadianceState *radiance) {
     const Settings *settings = &batch->world->settings;
-    const Input *inputs = batch->world->materials.inputs.items;
     FOR_QUEUE (lanes, queue) {
         PathVertex at;
         load_vertices(batch, paths, hits, lanes, &at);
-        InputLanes input = load_lanes(InputLanes, inputs, at.material.first_input + INPUT_COLOR);
-        V3 color = contact_input(&at.contact, input, ALL_LANES);
+        V3 inputs[MOST_INPUTS];
+        // Of any other type, only the first input is wanted.
+        contact_inputs(&at.contact, type == MATERIAL_HAIR ? type : MATERIAL_DIFFUSE, at.material,
+                       inputs);
+        V3 color = base_color_of(type, inputs);
         vfloat cosine = at.contact.side * dot(at.contact.surface.normal, v3_splat(settings->light));
         vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);
         light = vselect(at.material.type == MATERIAL_EMISSIVE, 1, light);
@@ -23,7 +26,7 @@ static void shade_previews(const Batch *batch, const SlotQueue *queue, const Pat
 static void end_previews(const Batch *batch, const SlotQueue classes[CLASS_COUNT],
                          const PathState *paths, const Hit *hits, RadianceState *radiance) {
     for (int type = 0; type < MATERIAL_TYPE_COUNT; type++)
-        shade_previews(batch, &classes[type], paths, hits, radiance);
+        shade_previews(batch, (MaterialType)type, &classes[type], paths, hits, radiance);
     show_background(batch, &classes[CLASS_GROUND], paths, radiance);
     show_background(batch, &classes[CLASS_MISS], paths, radiance);
 }

@@ -126,6 +126,8 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
                    sample->pdf, next.learned_pdf, next.pdf, radiance);
     if (batch->job->photons)
         remember_caustic(sample, scattering->may_focus, next.is_straight, slot, path, paths);
+    if (batch->job->photons && is_fibrous(type))
+        leave_caustics_to_path(slot, paths);
     remember_bounce(batch, slot, &scattering->receiver, sample, next.pdf, next.is_straight,
                     ~is_false & ~goes_under, path, paths);
     vmask is_glass = (bsdf_is_glass(type, &scattering->bsdf) & ~goes_under) | is_false;
@@ -133,11 +135,10 @@ INLINE void continue_paths(const Batch *batch, MaterialType type, const Scatteri
     vmask enters_groove = goes_under_face(contact, sample, next.direction) & ~goes_under;
     path->history |= enters_groove & IS_IN_GROOVE;
     active &= ~(enters_groove & contact->is_in_groove);
-    vfloat survival =
-        learned_survival(batch, scattering->learning, survival_chance(path, ROULETTE_AT_SURFACE));
+    Roulette rules = is_fibrous(type) ? ROULETTE_IN_HAIR : ROULETTE_AT_SURFACE;
+    vfloat survival = learned_survival(batch, scattering->learning, survival_chance(path, rules));
     active &= at->lanes.is_real &
-              (batch->is_guiding ? sample->pdf > 0
-                                 : play_roulette(batch, path, survival, ROULETTE_AT_SURFACE));
+              (batch->is_guiding ? sample->pdf > 0 : play_roulette(batch, path, survival, rules));
 
     store_paths(paths, slot, path);
     queue_add(alive, slot, active & ~goes_under);
@@ -172,7 +173,7 @@ INLINE void shade(const Batch *batch, MaterialType type, Lanes lanes, const Hit 
     }
     if (!world->lights.is_empty && any(wants_light))
         sample_direct_light(batch, type, &at, &scattering, paths, wants_light, shadows);
-    if (batch->job->photons && any(wants_light))
+    if (batch->job->photons && !is_fibrous(type) && any(wants_light))
         merge_photons(batch, type, &at, &scattering, paths, hits, wants_light, radiance);
     continue_paths(batch, type, &scattering, goes_on, &at, paths, walks, radiance, alive);
 }
