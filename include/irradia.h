@@ -63,10 +63,16 @@ IR_API void ir_context_destroy(ir_context *context);
  *   isa      The instruction set: auto, avx512, avx2, sse4.1, neon or scalar.
  *   batch    How many paths a thread traces together, from 1 to 4096. It never changes the picture.
  *   strict   true makes every warning an error.
+ *   python   The Pythons that may read USD, STEP, MaterialX and .blend files, with colons between.
+ *            An empty one stands for the usual places. The default is IRRADIA_PYTHON, or those.
  *   confine  A folder. From now on no scene, nor any file that one names, nor an image, is read
  *            from outside it, even through a link. Without it, a model's own paths may lead only
  *            into its folder, or a "textures" folder beside that. See docs/safety.md. */
 IR_API ir_status ir_context_set(ir_context *context, const char *name, const char *value);
+
+/* Ends the child process that is reading such a file, so that the call which waits for it returns
+ * IR_CANCELLED. It has no effect on other work. Any thread or signal handler may call it. */
+IR_API void ir_context_cancel_import(ir_context *context);
 
 /* Frees the scene and the working memory that the context keeps on a GPU between renders. */
 IR_API void ir_context_trim(ir_context *context);

@@ -3,12 +3,16 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 from harness import PROGRAM
 
 # The process that gathers the workers' results needs it too, to rebuild the package's warnings.
 os.environ["IRRADIA_LIBRARY"] = str(PROGRAM.with_name("libirradia.so.1"))
+
+# The optional extras are among the tests' own requirements.
+os.environ.setdefault("IRRADIA_PYTHON", sys.executable)
 
 # They are in so many paths that they name no subject.
 COMMON_WORDS = {"", "c", "cli", "file", "h", "irradia", "md", "py", "src", "test"}

@@ -18,7 +18,13 @@ def installed_file(name: str) -> str:
     )
 
 
+def importer_pythons() -> str:
+    """Where the optional extras are looked for: in this Python, and then in the usual places."""
+    return os.environ.get("IRRADIA_PYTHON") or f"{sys.executable}:"
+
+
 def main() -> None:
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.environ["IRRADIA_PYTHON"] = importer_pythons()
     os.execv(installed_file("bin/irradia"), ["irradia", *sys.argv[1:]])

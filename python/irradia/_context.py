@@ -10,6 +10,8 @@ import weakref
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from _irradia_command import importer_pythons
+
 from ._library import OK, OUT_OF_MEMORY, Handle, WarningFunction, c_text, ir
 
 T = TypeVar("T")
@@ -38,7 +40,8 @@ class Context:
         self.handle = Handle(address, ir.ir_context_destroy, on_warning)
         ir.ir_on_warning(self.handle, on_warning, sys.maxsize)
         self._lock: threading.Lock | None = threading.Lock()
-        self._options = {"threads": 0} | {k: v for k, v in options.items() if v is not None}
+        self._options: dict[str, object] = {"threads": 0, "python": importer_pythons()}
+        self._options |= {k: v for k, v in options.items() if v is not None}
         for name in self._options:
             self._set_option(name)
         _contexts.add(self)

@@ -25,6 +25,7 @@ class Job:
         self._progress = progress
         self._fraction = 0.0
         self._render: Handle | None = None  # While it traces.
+        self._is_working = False  # It has the context, and is not waiting for another job.
         self._is_stopped = False
         self._pause_at = math.inf
 
@@ -35,9 +36,16 @@ class Job:
         errors: list[BaseException] = []
         done = threading.Event()
 
+        def noted_work() -> T:
+            self._is_working = True
+            try:
+                return work()
+            finally:
+                self._is_working = False
+
         def run_locked() -> None:
             try:
-                results.append(self._context.locked(work))
+                results.append(self._context.locked(noted_work))
             except _Stopped:
                 pass
             except BaseException as error:
@@ -50,6 +58,8 @@ class Job:
                 self._tick()
         except BaseException:
             self._is_stopped = True
+            if self._is_working:
+                ir.ir_context_cancel_import(self._context.handle)
             if self._cancel():  # A build cannot be cancelled, so it is left to end by itself.
                 done.wait()
             raise

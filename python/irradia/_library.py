@@ -31,6 +31,7 @@ PROTOTYPES = {
     "ir_context_set": (_status, pointer, text, text),
     "ir_error": (text, pointer),
     "ir_on_warning": (None, pointer, WarningFunction, c_ssize_t),
+    "ir_context_cancel_import": (None, pointer),
     "ir_context_trim": (None, pointer),
     "ir_describe_devices": (_status, pointer, pointer),
     "ir_describe_types": (_status, pointer, pointer),

@@ -21,14 +21,27 @@ void ir_context_destroy(ir_context *context) {
     confinement_free(&context->confinement);
     report_free(&context->report);
     locks_free(&context->locks);
+    free(context->importers.pythons);
     free(context->json);
     free(context);
+}
+
+static void set_pythons(ir_context *context, const char *pythons) {
+    char *copy = strdup(pythons);
+    if (!copy) {
+        report_set_no_memory(&context->report);
+        return;
+    }
+    free(context->importers.pythons);
+    context->importers.pythons = copy;
 }
 
 ir_status ir_context_set(ir_context *context, const char *name, const char *value) {
     Report *report = context_begin(context);
     if (strcmp(name, "confine") == 0)
         confinement_set(&context->confinement, value, report);
+    else if (strcmp(name, "python") == 0)
+        set_pythons(context, value);
     else if (strcmp(name, "strict") != 0)
         engine_set(&context->engine, name, value, report);
     else if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
@@ -43,6 +56,10 @@ void ir_context_trim(ir_context *context) {
         device_trim(context->engine.device.open);
 }
 
+void ir_context_cancel_import(ir_context *context) {
+    context->importers.is_cancelled = true;
+}
+
 const char *ir_error(const ir_context *context) {
     return context->report.message;
 }
@@ -54,6 +71,7 @@ void ir_on_warning(ir_context *context, ir_warning_function *function, void *use
 
 Report *context_begin(ir_context *context) {
     report_clear(&context->report);
+    context->importers.is_cancelled = false;
     return &context->report;
 }
 

@@ -12,6 +12,7 @@ struct ir_context {
     Report report;
     Engine engine;
     Confinement confinement;
+    ImporterOptions importers;
     Locks locks; // On checkpoints.
     char *json;  // The last that was handed out.
 };

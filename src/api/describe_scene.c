@@ -78,6 +78,7 @@ ir_status ir_describe_variants(ir_context *context, const char *path, const char
     TextList names = {0};
     if (scene) {
         scene->confinement = &context->confinement;
+        scene->importers = &context->importers;
         if (formats_list_variants(scene, path, &names) && report_ok(scene->report))
             context_give_json(context, list_of_texts(&names), json);
     }

@@ -50,6 +50,7 @@ ir_status ir_scene_create(ir_context *context, ir_scene **scene) {
         *owner = (SceneOwner){context, {*scene}};
         (*scene)->owner = owner;
         (*scene)->confinement = &context->confinement;
+        (*scene)->importers = &context->importers;
     } else {
         free(owner);
         report_set_no_memory(report);

@@ -58,6 +58,14 @@ enum {
     MOST_MITSUBA_FOLDERS = 64, // Each is searched for every file.
     LONGEST_MITSUBA_PARAMETER = 256,
 
+    // The child process that reads USD, STEP, MaterialX or .blend. The bytes are those of all its
+    // files, and the time is for each pose.
+    IMPORTER_MEMORY_ALLOWANCE_MIB = 4096,
+    IMPORTER_MEMORY_FOR_A_BYTE = 256,
+    IMPORTER_SECONDS_ALLOWANCE = 120,
+    IMPORTER_BYTES_FOR_A_SECOND = 20000,
+    MOST_WAITING_IMPORTERS = 4, // That stay for the next pose. Others start anew for each.
+
     DEEPEST_SHAPE = 256,
     MOST_PLACED_SHAPES = 100000000,
     MOST_GENERATED_TRIANGLES = 1 << 26,

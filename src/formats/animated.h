@@ -11,6 +11,10 @@ typedef struct {
     // The length of the animation that poses it, or 0 at rest.
     double (*seconds)(const void *document);
     void (*free)(void *document);
+
+    // Only for a file that is read again for each pose, and else NULL.
+    void (*choose_variant)(void *document, const char *interned_name); // For the next pose.
+    const ObjectList *objects; // All that it refers to, which poses may add to.
 } Animated;
 
 // Sets numbers that depend on the pose, unless the user has set them since the first one.

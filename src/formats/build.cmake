@@ -12,3 +12,4 @@ target_link_libraries(irradia_library PRIVATE PkgConfig::EXPAT)
 
 include(${CMAKE_CURRENT_LIST_DIR}/3mf/build.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/assimp/build.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/importer/build.cmake)

@@ -10,6 +10,7 @@
 #include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
 #include "formats/import.h"
+#include "formats/importer/importer.h"
 #include "formats/las/las.h"
 #include "formats/mitsuba/mitsuba.h"
 #include "formats/obj/obj.h"
@@ -46,6 +47,8 @@ static const FileFormat file_formats[] = {
     {"stl", stl_read, .is_raw = true},
     {"3mf", threemf_read, .has_choices = true},
     {ASSIMP_EXTENSIONS, assimp_read},
+    {"usd usda usdc usdz step stp mtlx", importer_read},
+    {"blend", importer_read, .has_choices = true},
 };
 
 // Reading one file.
@@ -66,7 +69,7 @@ static void warn_of_unused_choices(const Import *import) {
 
 // As bad_download_kind, for what only one of the readers takes.
 static const char *find_disguise(Bytes bytes, Reader *read) {
-    if (read != assimp_read && read != threemf_read && bytes.size >= 4 &&
+    if (read != assimp_read && read != threemf_read && read != importer_read && bytes.size >= 4 &&
         memcmp(bytes.data, "PK\3\4", 4) == 0)
         return "a zip archive; unpack it";
     if (read != gltf_read && bytes.size >= 8 && memcmp(bytes.data, "glTF\2\0\0\0", 8) == 0)
@@ -83,7 +86,7 @@ static bool run_reader(Import *import, const FileFormat *format) {
     if (!format)
         return report_error(report, where,
                             "the extension is not that of a scene or model; export it as a format "
-                            "such as .glb, .gltf, .obj, .ply, .stl, .fbx, .pbrt or .yaml");
+                            "such as .glb, .gltf, .usdz, .obj, .ply, .stl, .fbx, .pbrt or .yaml");
     if (!format->is_raw && !import_check_text(import, import->path, &import->bytes))
         return false;
     if (!format->is_raw && !format->has_scanner)
@@ -125,15 +128,19 @@ static Reading *read_file(Loader *loader, Import *import, const char *path) {
 bool formats_list_variants(Scene *scene, const char *path, TextList *names) {
     const FileFormat *format = find_format(path);
     Bytes file;
-    if (!format || format->read != gltf_read)
+    if (!format || (format->read != gltf_read && format->read != importer_read))
         return true;
     if (!scene_read_file(scene, path, &file))
         return false;
     Import import = {scene, .path = path, .bytes = file};
     scene->at = (Location){path};
-    bool ok = import_check_text(&import, path, &import.bytes) && gltf_read_variant_names(&import);
+    bool ok = import_check_text(&import, path, &import.bytes) &&
+              (format->read == gltf_read ? gltf_read_variant_names
+                                         : importer_read_variant_names)(&import);
     scene->at = NOWHERE;
     *names = import.variant_names;
+    import.variant_names = (TextList){0};
+    import_free(&import);
     free(file.data);
     return ok;
 }
@@ -168,7 +175,9 @@ static bool key_add(Key *key, const void *data, size_t size) {
 
 // Where the reading is kept for all shapes that would read the same. NULL when memory is out.
 static MapValue *shared_reading(Placer *placer, const Object *shape, const Host *host) {
-    static const char *const texts[] = {"path", "animation", "scene"};
+    static const char *const texts[] = {"path", "animation", "scene", "variant"};
+    const FileFormat *format = find_format(object_text(shape, "path"));
+    bool reads_one_variant = format && format->read == importer_read;
     double numbers[] = {object_has(shape, "time"), object_number(shape, "time"), host->z_is_up,
                         !host->outer};
     size_t count;
@@ -176,7 +185,7 @@ static MapValue *shared_reading(Placer *placer, const Object *shape, const Host 
     Key key = {0};
     bool ok = key_add(&key, numbers, sizeof numbers) &&
               key_add(&key, materials, count * sizeof(Object *));
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    for (size_t i = 0; i < COUNT_OF(texts) - !reads_one_variant; i++) {
         const char *text = object_text(shape, texts[i]);
         ok = ok && key_add(&key, text, text ? strlen(text) + 1 : 0);
     }
@@ -342,13 +351,6 @@ bool formats_refresh(Loader *loader, Pool *pool) {
 
 // Loading a whole scene.
 
-static bool list_all(Scene *scene, Section section, const ObjectList *objects) {
-    for (size_t i = 0; i < objects->count; i++)
-        if (!scene_list(scene, section, objects->items[i], objects->items[i]->name))
-            return false;
-    return true;
-}
-
 static bool set_up_studio(Scene *scene, bool z_is_up) {
     Object *stage = scene->slots[SLOT_STAGE], *image = scene->slots[SLOT_IMAGE];
     if (!scene->slots[SLOT_ENVIRONMENT])
@@ -381,8 +383,7 @@ static bool read_whole(Loader *loader, const char *path, Pool *pool) {
                      .folders = &folders};
     scene->provenance.is_reading = true;
     bool ok = read_file(loader, &import, path) && provenance_note_load(scene, path) &&
-              list_all(scene, SECTION_OBJECTS, &import.shapes) &&
-              list_all(scene, SECTION_LIGHTS, &import.lights) &&
+              import_list_found(&import) &&
               (find_format(path)->is_scene ? meter_real_lamps(scene)
                                            : set_up_studio(scene, import.z_is_up));
     scene->provenance.is_reading = false;

@@ -71,6 +71,18 @@ bool import_light(Import *import, Object *light, const char *name) {
     return add_named(import->scene, &import->lights, light, name);
 }
 
+static bool list_all(Scene *scene, Section section, const ObjectList *objects) {
+    for (size_t i = 0; i < objects->count; i++)
+        if (!scene_list(scene, section, objects->items[i], objects->items[i]->name))
+            return false;
+    return true;
+}
+
+bool import_list_found(const Import *import) {
+    return list_all(import->scene, SECTION_OBJECTS, &import->shapes) &&
+           list_all(import->scene, SECTION_LIGHTS, &import->lights);
+}
+
 // The longer side stays at the default.
 static void set_picture_shape(Object *image, double aspect) {
     if (aspect <= 0 || object_has(image, "size"))

@@ -53,6 +53,9 @@ bool import_refuse_unrecognised(Import *import, const char *format);
 bool import_shape(Import *import, Object *shape, const char *name);
 bool import_light(Import *import, Object *light, const char *name);
 
+// Puts those shapes and lights in the world, for a file that is loaded whole.
+bool import_list_found(const Import *import);
+
 // Lists a camera. The scene's first is its default, and shapes the picture by `aspect`, its width
 // over its height, unless that is 0.
 bool import_camera(Import *import, Object *camera, double aspect, const char *name);

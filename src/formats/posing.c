@@ -13,14 +13,27 @@ double reading_time_for(const Object *options) {
     return object_has(clock, "time") ? object_number(clock, "time") : NAN;
 }
 
-static bool is_at(const Reading *reading, double time) {
-    return !reading->animated.document || reading->time == time ||
-           (isnan(reading->time) && isnan(time));
+// A file that was loaded whole keeps its variant once another has been.
+static const char *variant_to_pose(const Reading *reading, const Object *options, bool is_chosen) {
+    return reading->animated.choose_variant && is_chosen ? object_text(options, "variant")
+                                                         : reading->posed_variant;
 }
 
-static bool pose(Scene *scene, Reading *reading, double time) {
-    if (is_at(reading, time))
+static bool is_at(const Reading *reading, double time, const char *variant) {
+    const char *posed = reading->posed_variant;
+    return !reading->animated.document ||
+           ((reading->time == time || (isnan(reading->time) && isnan(time))) &&
+            (variant && posed ? strcmp(variant, posed) == 0 : variant == posed));
+}
+
+static bool pose(Scene *scene, Reading *reading, double time, const char *variant) {
+    if (is_at(reading, time, variant))
         return true;
+    if (variant && !(variant = scene_intern(scene, variant, strlen(variant))))
+        return false;
+    if (reading->animated.choose_variant)
+        reading->animated.choose_variant(reading->animated.document,
+                                         reading->posed_variant = variant);
     Location before = scene->at;
     bool was_reading = scene->provenance.is_reading;
     scene->provenance.is_reading = true;
@@ -48,9 +61,10 @@ bool formats_pose(Loader *loader) {
     const Reading *latest = readings_latest(loader);
     if (latest)
         warn_of_late_choices(scene, latest);
+    const Object *options = scene->slots[SLOT_IMPORT];
     for (Reading *reading = loader->readings; reading; reading = reading->next)
-        if (!reading->is_placed &&
-            !pose(scene, reading, reading_time_for(scene->slots[SLOT_IMPORT])))
+        if (!reading->is_placed && !pose(scene, reading, reading_time_for(options),
+                                         variant_to_pose(reading, options, reading == latest)))
             return false;
     return report_ok(scene->report);
 }
@@ -107,11 +121,12 @@ bool readings_pose_placed(Loader *loader, bool z_is_up) {
     for (size_t i = 0; ok && i < scene->file_shapes.count; i++) {
         Object *shape = scene->file_shapes.items[i];
         Reading *reading = reading_of(&index, shape);
+        const char *variant = reading ? variant_to_pose(reading, shape, true) : NULL;
         if (reading && !reading->is_shown) {
             reading->is_shown = true;
-            ok = pose(scene, reading, reading_time_for(shape)) &&
+            ok = pose(scene, reading, reading_time_for(shape), variant) &&
                  (!reading->is_on_stage || reading_turn_upright(reading, z_is_up));
-        } else if (reading && !is_at(reading, reading_time_for(shape))) {
+        } else if (reading && !is_at(reading, reading_time_for(shape), variant)) {
             shape->contents = NULL;
         }
     }
@@ -128,7 +143,7 @@ static bool choose_variant(const Reading *reading, const Object *options, size_t
     *variant = NO_VARIANT;
     if (reading->variants)
         return choices_pick(gltf_choices(reading->variants->list), options, "variant", variant);
-    if (object_has(options, "variant"))
+    if (object_has(options, "variant") && !reading->animated.choose_variant)
         report_warning(scene->report, scene->at, IGNORED_CHOICE, "variant");
     return report_ok(scene->report);
 }

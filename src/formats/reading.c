@@ -61,6 +61,10 @@ static bool keep_all_new(Reading *reading, const Scene *scene, SceneCounts befor
 }
 
 static bool note_choices(Reading *reading, const Import *import) {
+    const char *variant = object_text(import->options, "variant");
+    if (variant && reading->animated.choose_variant &&
+        !(reading->posed_variant = scene_intern(import->scene, variant, strlen(variant))))
+        return false;
     for (int i = 0; i < CHOICE_COUNT; i++) {
         const char *choice = object_text(import->options, import_choices[i]);
         if (choice && !(reading->choices[i] = scene_intern(import->scene, choice, strlen(choice))))
@@ -120,19 +124,25 @@ Reading *readings_latest(const Loader *loader) {
 // Collecting.
 
 // A file's materials stay listed after all that showed them has gone, so they do not count.
+static bool is_any_in_use(const ObjectList *objects) {
+    for (size_t i = 0; objects && i < objects->count; i++) {
+        const Object *object = objects->items[i];
+        if (object->reach != UNREACHED &&
+            (object->kind == KIND_SHAPE || object->kind == KIND_LIGHT ||
+             object->kind == KIND_CAMERA))
+            return true;
+    }
+    return false;
+}
+
 static bool is_in_use(const Reading *reading, const Reading *latest) {
     if (reading->contents && reading->contents->reach != UNREACHED)
         return true;
     for (size_t i = 0; reading->variants && i < reading->variants->copies.count; i++)
         if (reading->variants->copies.items[i].copy->reach != UNREACHED)
             return true;
-    for (size_t i = 0; i < reading->kept_objects.count; i++) {
-        const Object *object = reading->kept_objects.items[i];
-        if (object->reach != UNREACHED &&
-            (object->kind == KIND_SHAPE || object->kind == KIND_LIGHT ||
-             object->kind == KIND_CAMERA))
-            return true;
-    }
+    if (is_any_in_use(&reading->kept_objects) || is_any_in_use(reading->animated.objects))
+        return true;
     return reading == latest && reading->kept_objects.count == 0; // It checks `import.variant`.
 }
 
@@ -142,6 +152,8 @@ static void keep(const Reading *reading, Collection *collection) {
         collection_keep_object(collection, reading->variants->copies.items[i].copy);
     for (size_t i = 0; i < reading->kept_objects.count; i++)
         collection_keep_object(collection, reading->kept_objects.items[i]);
+    for (size_t i = 0; reading->animated.objects && i < reading->animated.objects->count; i++)
+        collection_keep_object(collection, reading->animated.objects->items[i]);
     collection_keep_arrays(&reading->kept_arrays);
 }
 

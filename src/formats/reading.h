@@ -27,6 +27,7 @@ typedef struct Reading {
     Bytes file;  // Kept for it.
     double time; // Of its pose, as reading_time_for gives it; infinity after a failure.
 
+    const char *posed_variant; // Interned. For a file whose variants are poses.
     struct Variants *variants; // NULL for all but glTF.
     size_t variant;            // That its first `file` shape wants.
     bool has_mixed_variants;   // Its other shapes want others.

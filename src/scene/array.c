@@ -9,6 +9,10 @@ static const size_t format_sizes[] = {
     [FORMAT_INT64] = 8, [FORMAT_FLOAT32] = 4, [FORMAT_FLOAT64] = 8,
 };
 
+size_t array_format_size(Format format) {
+    return (size_t)format < COUNT_OF(format_sizes) ? format_sizes[format] : 0;
+}
+
 int array_width(const Param *param) {
     return param->type == PARAM_POINTS ? 3 : param->width ? param->width : 1;
 }

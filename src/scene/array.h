@@ -18,6 +18,9 @@ bool array_convert(Scene *scene, const Param *param, Source source, void *data, 
 bool array_export(Scene *scene, const Param *param, Array array, Format format, void *data,
                   size_t count);
 
+// The bytes in one number, or 0 for what is no format.
+size_t array_format_size(Format format);
+
 size_t array_element_bytes(const Param *param);
 
 // How many numbers make one element of an array parameter.

@@ -41,10 +41,17 @@ extern const Heading section_headings[SECTION_COUNT], slot_headings[SLOT_COUNT];
 
 typedef LIST(const char *) TextList;
 
+// For the child processes that read USD and the like.
+typedef struct {
+    char *pythons;             // The context's option. NULL where it is unset.
+    _Atomic bool is_cancelled; // Any thread may set it.
+} ImporterOptions;
+
 struct ir_scene {
     Report *report;
-    const Confinement *confinement; // NULL for none.
-    void *owner;                    // For the public API.
+    const Confinement *confinement;   // NULL for none.
+    const ImporterOptions *importers; // NULL for the defaults.
+    void *owner;                      // For the public API.
     Location at; // The place in a file that new objects and setters' errors take.
 
     Object *slots[SLOT_COUNT];

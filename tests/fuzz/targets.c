@@ -1,11 +1,13 @@
 #include "targets.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "api/render.h"
+#include "formats/importer/stream.h"
 #include "packages.h"
 #include "render/state/checkpoint.h"
 #include "series/camera_file.h"
@@ -127,6 +129,31 @@ static bool run_3mf(const char *path) {
     return run_scene(path);
 }
 
+// What an importer's child process sends: one pass, or several over the same scene.
+static bool run_importer(const char *path) {
+    ir_scene *scene;
+    struct stat status;
+    Stream stream = {0};
+    Child child = {.socket = open(path, O_RDONLY)};
+    REQUIRE(ir_scene_create(context, &scene) == IR_OK && fstat(child.socket, &status) == 0);
+    scene->provenance.is_reading = true;
+    bool ok;
+    do {
+        Map folders = {0};
+        Import import = {scene, .path = path, .is_whole_scene = true, .folders = &folders};
+        ok = stream_read(&stream, &child, &import) && import_list_found(&import);
+        import_free(&import);
+        map_free(&folders);
+    } while (ok && lseek(child.socket, 0, SEEK_CUR) < status.st_size);
+    scene->provenance.is_reading = false;
+    REQUIRE(is_ok(context_status(context)) == ok);
+    stream_free(&stream);
+    close(child.socket);
+    ok = ok && render_scene(scene);
+    ir_scene_destroy(scene);
+    return ok;
+}
+
 // Other files.
 
 // Other kinds of picture go to libraries, which have fuzzers of their own.
@@ -228,6 +255,7 @@ const Target targets[TARGET_COUNT] = {
     {"xyz", "input.xyz", run_scene},
     {"ptx", "input.ptx", run_scene},
     {"3mf", "input.3mf", run_3mf},
+    {"importer", "input.stream", run_importer},
     {"netpbm", "input.pfm", run_image, .repair = repair_netpbm},
     {"ktx2", "input.ktx2", run_image, .repair = repair_ktx2},
     {"checkpoint", "input.state", run_checkpoint, .repair = repair_checkpoint},

@@ -313,6 +313,21 @@ TEST(loading_clouds_and_flaws) {
                              STEPS(make_small, light_plainly, draw, read_color));
 }
 
+// A script stands in for Python, and sends what an importer once did.
+static ir_status replay_importer(Work *work) {
+    return ir_context_set(work->context, "python", "./python");
+}
+
+TEST(loading_through_an_importer) {
+    put("python", "#!/bin/sh\ncat '" SEEDS "/importer/good-animated.stream' >&3\n");
+    put("a.usd", "#usda 1.0\n");
+    put("placed.yaml", "objects: [{type: file, path: a.usd, materials: {red: {type: diffuse}}}]");
+    assert_int_equal(chmod("python", S_IRWXU), 0);
+    for (const char *const *path = (const char *[]){"a.usd", "placed.yaml", NULL}; *path; path++)
+        fail_each_allocation(*path, STEPS(start, replay_importer), load_scene,
+                             STEPS(make_small, light_plainly, draw, read_color));
+}
+
 // libzip loses a block where an allocation fails as it opens a part.
 TEST(loading_3mf) {
     static const char *const seeds[] = {SEEDS "/3mf/good-materials.txt",
@@ -569,6 +584,7 @@ int main(void) {
         cmocka_unit_test(loading_each_format),
         cmocka_unit_test(loading_clouds_and_flaws),
         cmocka_unit_test(loading_3mf),
+        cmocka_unit_test(loading_through_an_importer),
         cmocka_unit_test(loading_fbx),
         cmocka_unit_test(setting_parameters),
         cmocka_unit_test(moving_measuring_and_removing),
