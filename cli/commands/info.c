@@ -49,8 +49,8 @@ static void print_list(const json_t *summary, const char *key, bool is_numbered)
 }
 
 static void print_readably(const json_t *summary) {
-    static const char *const counts[] = {"objects",   "triangles", "spheres", "instances",
-                                         "materials", "textures",  "lights",  "lamps"};
+    static const char *const counts[] = {"objects",   "triangles", "spheres",  "strands", "splats",
+                                         "instances", "materials", "textures", "lights",  "lamps"};
     for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++)
         printf(LABEL "%.0f\n", counts[i], json_number_value(json_object_get(summary, counts[i])));
     print_bounds(json_object_get(summary, "bounds"));

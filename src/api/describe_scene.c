@@ -30,20 +30,52 @@ static size_t bytes_without_trees(const World *world) {
     return world_bytes(&bare);
 }
 
+typedef struct {
+    json_int_t triangles, spheres, strands, splats;
+} Counts;
+
+static void count_prototype(const Geometry *geometry, const Prototype *prototype, json_int_t copies,
+                            Counts *counts) {
+    counts->triangles += copies * prototype->triangle_count;
+    for (uint32_t i = 0; i < prototype->sphere_count; i++) {
+        Knot knot =
+            knot_of(geometry, (uint32_t)geometry->triangles.count + prototype->first_sphere + i);
+        counts->spheres += knot & KNOT_OF_CURVE ? 0 : copies;
+        counts->strands += knot & KNOT_FIRST ? copies : 0;
+    }
+}
+
+// With every instance's. False when memory is out.
+static bool count_primitives(const World *world, Counts *counts) {
+    const Geometry *geometry = &world->geometry;
+    json_int_t *copies = calloc(geometry->prototypes.count, sizeof *copies);
+    if (!copies)
+        return false;
+    copies[0] = 1;
+    for (size_t i = 0; i < geometry->instances.count; i++)
+        copies[geometry->instances.items[i].prototype]++;
+    *counts = (Counts){-(json_int_t)world->plane_triangles};
+    for (size_t i = 0; i < geometry->prototypes.count; i++)
+        count_prototype(geometry, &geometry->prototypes.items[i], copies[i], counts);
+    for (size_t i = 0; i < world->splats.placed.count; i++) {
+        size_t sphere = world->splats.placed.items[i].first_primitive - geometry->triangles.count;
+        counts->splats += world->parts.items[geometry->sphere_parts.items[sphere]].primitive_count;
+    }
+    free(copies);
+    return true;
+}
+
 static json_t *describe(const Scene *scene, const World *world) {
     const Geometry *geometry = &world->geometry;
-    json_int_t triangles = geometry->prototypes.items[0].triangle_count - world->plane_triangles;
-    json_int_t spheres = geometry->prototypes.items[0].sphere_count;
-    for (uint32_t i = 0; i < geometry->instances.count; i++) {
-        triangles +=
-            geometry->prototypes.items[geometry->instances.items[i].prototype].triangle_count;
-        spheres += geometry->prototypes.items[geometry->instances.items[i].prototype].sphere_count;
-    }
+    Counts counts;
+    if (!count_primitives(world, &counts))
+        return NULL;
     const ObjectList *sections = scene->sections;
     size_t bytes = bytes_without_trees(world);
-    return json_pack("{sI sI sI sI sI sI sI sI s{so so} so so so so sI s{so so}}", "objects",
-                     (json_int_t)sections[SECTION_OBJECTS].count, "triangles", triangles, "spheres",
-                     spheres, "instances", (json_int_t)geometry->instances.count, "materials",
+    return json_pack("{sI sI sI sI sI sI sI sI sI sI s{so so} so so so so sI s{so so}}", "objects",
+                     (json_int_t)sections[SECTION_OBJECTS].count, "triangles", counts.triangles,
+                     "spheres", counts.spheres, "strands", counts.strands, "splats", counts.splats,
+                     "instances", (json_int_t)geometry->instances.count, "materials",
                      (json_int_t)world->materials.object_count, "textures",
                      (json_int_t)world->textures.images.count, "lights",
                      (json_int_t)world->light_count, "lamps", (json_int_t)world->emitter_count,

@@ -4,7 +4,9 @@
 
 #include "api/scene.h"
 #include "base/limits.h"
+#include "compile/curves/strands.h"
 #include "compile/geometry/mesh.h"
+#include "compile/splats/gaussians.h"
 #include "scene/placement.h"
 #include "scene/shape_types.h"
 
@@ -98,17 +100,6 @@ static const KnownMesh *find_mesh(Walk *walk, const Object *shape) {
 
 // Bounds.
 
-// A transformed sphere is an ellipsoid, whose reach along an axis is the length of that row.
-static Box bounds_of_sphere(Vec3 center, double radius, const Transform *transform) {
-    Vec3 reach;
-    for (int i = 0; i < 3; i++) {
-        const double *row = transform->m[i];
-        reach.axis[i] = radius * vec3_length(vec3(row[0], row[1], row[2]));
-    }
-    center = transform_point(transform, center);
-    return (Box){vec3_sub(center, reach), vec3_add(center, reach)};
-}
-
 static bool grow_by_spheres(Box *bounds, const Object *shape, const Transform *to_scene) {
     Array centers = object_array(shape, "centers"), radii = object_array(shape, "radii");
     double radius = object_number(shape, "radius");
@@ -117,7 +108,30 @@ static bool grow_by_spheres(Box *bounds, const Object *shape, const Transform *t
     for (size_t i = 0; i < centers.count; i++) {
         Vec3 center = vec3_add(centers.offset, vec3_load((const float *)centers.data + 3 * i));
         radius = radii.count > 0 ? ((const float *)radii.data)[i] : radius;
-        *bounds = box_union(*bounds, bounds_of_sphere(center, radius, to_scene));
+        *bounds = box_union(*bounds, transform_ball(to_scene, center, radius));
+    }
+    return true;
+}
+
+static bool grow_by_curves(Walk *walk, const Object *shape, const Transform *to_scene) {
+    Strands strands;
+    if (!strands_of_shape(shape, &walk->arena, &strands))
+        return false;
+    Transform placing =
+        transform_compose(*to_scene, transform_translate(object_array(shape, "points").offset));
+    *(Box *)walk->result = box_union(*(Box *)walk->result, strands_bounds(&strands, &placing));
+    return true;
+}
+
+static bool grow_by_splats(Box *bounds, const Object *shape, const Transform *to_scene) {
+    Gaussians gaussians;
+    if (!gaussians_of_shape(shape, &gaussians))
+        return false;
+    Vec3 offset = object_array(shape, "centers").offset;
+    for (size_t i = 0; i < gaussians.count; i++) {
+        Vec3 center = vec3_add(offset, vec3_load(&gaussians.centers[3 * i]));
+        *bounds =
+            box_union(*bounds, transform_ball(to_scene, center, gaussian_radius(&gaussians, i)));
     }
     return true;
 }
@@ -129,9 +143,13 @@ static bool grow_bounds(Walk *walk, const Object *leaf, const Transform *to_scen
         return true;
     if (type == SHAPE_SPHERES)
         return grow_by_spheres(bounds, leaf, to_scene);
+    if (type == SHAPE_CURVES)
+        return grow_by_curves(walk, leaf, to_scene);
+    if (type == SHAPE_SPLATS)
+        return grow_by_splats(bounds, leaf, to_scene);
     if (type == SHAPE_SPHERE) {
-        *bounds = box_union(*bounds, bounds_of_sphere(object_vec3(leaf, "center"),
-                                                      object_number(leaf, "radius"), to_scene));
+        *bounds = box_union(*bounds, transform_ball(to_scene, object_vec3(leaf, "center"),
+                                                    object_number(leaf, "radius")));
         return true;
     }
     // Most of a forest is inside the bounds so far, and needs no look at its vertices.

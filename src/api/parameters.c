@@ -93,7 +93,8 @@ static const Param *find_array(const Object *object, const char *name) {
     Report *report = object->scene->report;
     ShapeType type =
         object->kind == KIND_SHAPE ? (ShapeType)object_type_number(object) : SHAPE_MESH;
-    if (type != SHAPE_MESH && type != SHAPE_SPHERES) {
+    if (type != SHAPE_MESH && type != SHAPE_SPHERES && type != SHAPE_CURVES &&
+        type != SHAPE_SPLATS) {
         const char *advice = type == SHAPE_INSTANCE ? "those of its 'of', or "
                              : type == SHAPE_GROUP  ? "those of its 'objects', or "
                                                     : "";

@@ -70,6 +70,7 @@ enum {
     MOST_PLACED_SHAPES = 100000000,
     MOST_GENERATED_TRIANGLES = 1 << 26,
     MOST_DEFORMED_POINTS = 1 << 24, // In one FBX mesh. Their numbers pass through floats.
+    MOST_CURVE_SEGMENTS = 1 << 28,  // In one shape.
     MOST_PRIMITIVES = 0x7fffffff,
 
     DEEPEST_MIX = 32,

@@ -83,6 +83,17 @@ Box transform_box(const Transform *t, Box box) {
     return moved;
 }
 
+// A transformed sphere is an ellipsoid, whose reach along an axis is the length of that row.
+Box transform_ball(const Transform *transform, Vec3 center, double radius) {
+    Vec3 reach;
+    for (int i = 0; i < 3; i++) {
+        const double *row = transform->m[i];
+        reach.axis[i] = radius * vec3_length(vec3(row[0], row[1], row[2]));
+    }
+    center = transform_point(transform, center);
+    return (Box){vec3_sub(center, reach), vec3_add(center, reach)};
+}
+
 Transform transform_blend(const Transform *a, const Transform *b, double fraction) {
     Transform mixed;
     for (int row = 0; row < 3; row++)

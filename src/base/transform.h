@@ -58,3 +58,4 @@ static inline Vec3 transform_point(const Transform *t, Vec3 p) {
 Transform transform_for_normals(const Transform *t);
 
 Box transform_box(const Transform *t, Box box);
+Box transform_ball(const Transform *transform, Vec3 center, double radius);

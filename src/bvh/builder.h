@@ -4,8 +4,9 @@
 #pragma once
 
 #include "base/arena.h"
-#include "bvh/bvh.h"
+#include "bvh/boxed.h"
 #include "bvh/facet.h"
+#include "bvh/segment.h"
 #include "bvh/split.h"
 
 // A fork in a binary tree over a run of items.
@@ -62,6 +63,7 @@ typedef struct {
     Item *items;
     uint32_t *numbers; // What remains of the items for packing: primitives, instances, then grafts.
     Arena *forks;      // One for each thread.
+    const BoxedItems *boxed; // If set, these take the place of the geometry's spheres.
 } Builder;
 
 // These are false when memory is out.
@@ -106,9 +108,10 @@ static inline const Graft *graft_of(const Builder *builder, uint32_t number) {
 
 // A graft counts as an instance, since neither shares a leaf.
 static inline LinkKind kind_of(const Geometry *geometry, uint32_t number) {
-    return number < geometry->triangles.count         ? LINK_TRIANGLES
-           : number < first_instance_number(geometry) ? LINK_SPHERES
-                                                      : LINK_INSTANCE;
+    return number < geometry->triangles.count          ? LINK_TRIANGLES
+           : number >= first_instance_number(geometry) ? LINK_INSTANCE
+           : knot_of(geometry, number) & KNOT_OF_CURVE ? LINK_CURVES
+                                                       : LINK_SPHERES;
 }
 
 enum { BATCH_LENGTH = 8192 }; // How many items a thread takes at a time.
@@ -119,6 +122,7 @@ static inline uint32_t lines_of(LinkKind kind) {
             : kind == LINK_ORIENTED  ? sizeof(OrientedNode)
             : kind == LINK_TRIANGLES ? sizeof(TriangleLeaf)
             : kind == LINK_SPHERES   ? sizeof(SphereLeaf)
+            : kind == LINK_CURVES    ? sizeof(CurveLeaf)
                                      : sizeof(InstanceLeaf)) /
            BVH_LINE;
 }
@@ -165,11 +169,20 @@ static inline int leaf_count(const uint32_t primitives[BVH_WIDTH]) {
 
 // For a leaf that starts with that item.
 static inline uint32_t new_lines(const Builder *builder, uint32_t number) {
+    if (builder->boxed)
+        return (uint32_t)builder->boxed->leaf_bytes / BVH_LINE;
     return graft_of(builder, number) ? 0 : lines_of(kind_of(builder->geometry, number));
 }
 
 static inline Bounds sphere_bounds(const Sphere *sphere) {
     return (Bounds){load4(sphere) - fabsf(sphere->radius), load4(sphere) + fabsf(sphere->radius)};
+}
+
+// For a sphere or a knot. A curve's last knot starts no segment, and is left out of the trees.
+static inline Bounds round_bounds(const Geometry *geometry, uint32_t number) {
+    return (knot_of(geometry, number) & (KNOT_OF_CURVE | KNOT_LAST)) == KNOT_OF_CURVE
+               ? segment_bounds(curve_segment(geometry, number))
+               : sphere_bounds(&geometry->spheres.items[number - geometry->triangles.count]);
 }
 
 // Around everywhere that the instance goes. Its prototype's run must have been measured.

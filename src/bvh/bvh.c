@@ -78,10 +78,10 @@ static bool place_trees(const Builder *builder, Bvh *bvh) {
     return bvh_reserve(bvh, line - first);
 }
 
-bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, Bvh *bvh) {
-    bvh->has_spheres = geometry->spheres.count > 0;
-    bvh->has_instances = geometry->instances.count > 0;
-    Builder builder = {geometry, remains, pool};
+// The builder has only its inputs.
+static bool run_builder(Builder builder, Bvh *bvh) {
+    const Geometry *geometry = builder.geometry;
+    Pool *pool = builder.pool;
     builder.tree_count = geometry->prototypes.count > 0 ? geometry->prototypes.count : 1;
     builder.trees = calloc(builder.tree_count, sizeof(Tree));
     builder.forks = calloc((size_t)pool_threads(pool), sizeof(Arena));
@@ -98,6 +98,26 @@ bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, B
     free(builder.items);
     free(builder.trees);
     return ok;
+}
+
+bool build_trees(const Geometry *geometry, const Remains *remains, Pool *pool, Bvh *bvh) {
+    bvh->has_spheres = geometry->spheres.count > 0;
+    bvh->has_curves = geometry->knots.count > 0;
+    bvh->has_instances = geometry->instances.count > 0;
+    return run_builder((Builder){geometry, remains, pool}, bvh);
+}
+
+bool bvh_add_boxed(const BoxedItems *items, Pool *pool, Bvh *bvh) {
+    Prototype all = {.sphere_count = items->count};
+    Geometry geometry = {.spheres.count = items->count, .prototypes = {&all, 1}};
+    return run_builder((Builder){&geometry, .pool = pool, .boxed = items}, bvh);
+}
+
+Bounds bvh_root_bounds(const char *lines, Link root) {
+    Bounds bounds = bounds_empty();
+    for (int child = 0; child < BVH_WIDTH; child++)
+        bounds = bounds_union(bounds, child_bounds(link_target(lines, root, LINK_NODE), child));
+    return bounds;
 }
 
 bool bvh_build(const Geometry *geometry, Pool *pool, Bvh *bvh) {

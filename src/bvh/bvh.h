@@ -22,10 +22,12 @@ typedef enum {
     LINK_ORIENTED,
     LINK_TRIANGLES,
     LINK_SPHERES,
+    LINK_CURVES,
     LINK_INSTANCE,
     LINK_LEAVE, // These two lead nowhere. On a ray's stack they mark the end of an instance,
     LINK_DONE,  // and the end of the world.
     LINK_KINDS,
+    LINK_BOXED = LINK_SPHERES, // Every leaf of a tree from boxed.h.
 } LinkKind;
 
 enum { LINK_KIND_BITS = 3, LINK_KIND_MASK = 7 };
@@ -60,7 +62,8 @@ typedef struct {
 } Slabs;
 
 // A node over slivers. Each child lies within its box and within two slabs of its own, which run
-// along it. Below it are only other such nodes, triangles and still instances. No root is one.
+// along it. Below it are only other such nodes, triangles, curves and still instances. No root is
+// one.
 typedef struct {
     Node node; // Its `order` is not used.
     Slabs slabs[BVH_SLABS];
@@ -69,7 +72,7 @@ typedef struct {
 // Set on a leaf's primitive number if the primitive's part is filtered.
 #define PRIMITIVE_FILTERED 0x80000000u
 
-// Both kinds of leaf start with their primitives' numbers. Unused lanes repeat a number and have
+// These kinds of leaf start with their primitives' numbers. Unused lanes repeat a number and have
 // NaN for coordinates.
 typedef struct {
     _Alignas(BVH_LINE) uint32_t primitives[BVH_WIDTH];
@@ -80,6 +83,12 @@ typedef struct {
     _Alignas(BVH_LINE) uint32_t primitives[BVH_WIDTH];
     float centers[3][BVH_WIDTH], radii[BVH_WIDTH];
 } SphereLeaf;
+
+typedef struct {
+    _Alignas(BVH_LINE) uint32_t primitives[BVH_WIDTH];
+    float centers[3][2][BVH_WIDTH], radii[2][BVH_WIDTH]; // [axis][end]
+    Knot knots[BVH_WIDTH]; // KNOT_FIRST of the first end, KNOT_LAST of the other, and KNOT_FLAT.
+} CurveLeaf;
 
 typedef struct {
     // For the first key: a point of the world, less the last column, goes through the other three.
@@ -105,7 +114,7 @@ typedef struct {
     BUFFER(TreeRecord) trees;
     BUFFER(bool) part_is_in_pile; // Of which copies.c has left only the first. May be empty.
     Link root;                    // Always a node.
-    bool has_spheres, has_instances, has_filters;
+    bool has_spheres, has_curves, has_instances, has_filters;
     bool has_oriented; // May stay set after an update has removed them.
 } Bvh;
 

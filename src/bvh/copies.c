@@ -17,9 +17,10 @@ static Likeness likeness_of(const Geometry *geometry, uint32_t number) {
     Likeness likeness = {.kind = kind_of(geometry, number)};
     if (likeness.kind == LINK_INSTANCE)
         return (Likeness){.kind = LINK_INSTANCE + number};
-    if (likeness.kind == LINK_SPHERES) {
+    if (likeness.kind != LINK_TRIANGLES) {
         memcpy(likeness.shape, &geometry->spheres.items[number - geometry->triangles.count],
-               sizeof(Sphere));
+               (likeness.kind == LINK_CURVES ? 2 : 1) * sizeof(Sphere));
+        likeness.shape[2][2] = (float)(knot_of(geometry, number) & KNOT_FLAT);
         likeness.part = geometry->sphere_parts.items[number - geometry->triangles.count];
         return likeness;
     }

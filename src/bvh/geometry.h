@@ -18,6 +18,19 @@ typedef struct {
     float center[3], radius;
 } Sphere;
 
+// A curve is a run of spheres, its knots. Each but the last stands for the segment from it to the
+// next. A Knot has flags, and above them how far along the curve it is, in KNOT_STEPS.
+typedef int32_t Knot;
+
+enum {
+    KNOT_OF_CURVE = 1 << 0, // A sphere without this stands alone.
+    KNOT_FIRST = 1 << 1,
+    KNOT_LAST = 1 << 2,
+    KNOT_FLAT = 1 << 3, // The curve is a ribbon that faces the ray.
+    KNOT_FLAG_BITS = 4,
+    KNOT_STEPS = 1 << 24,
+};
+
 // The top three rows of a matrix that multiplies column vectors.
 typedef struct {
     float m[3][4];
@@ -52,12 +65,24 @@ typedef struct {
     BUFFER(Triangle) triangles;
     BUFFER(Sphere) spheres;
     BUFFER(uint32_t) sphere_parts;
+    BUFFER(Knot) knots;            // For each sphere. Empty where there are no curves.
     BUFFER(bool) part_is_filtered; // Whether a hit on the part may be refused, as alpha does.
     BUFFER(uint8_t) backs; // A Back for each primitive. Empty where all go by their materials.
     BUFFER(Prototype) prototypes;
     BUFFER(Instance) instances;
     BUFFER(Affine) keys;
 } Geometry;
+
+// For the number of any primitive but a triangle.
+static inline Knot knot_of(const Geometry *geometry, uint32_t number) {
+    return geometry->knots.count > 0 ? geometry->knots.items[number - geometry->triangles.count]
+                                     : 0;
+}
+
+static inline bool sphere_is_filtered(const Geometry *geometry, uint32_t number) {
+    return geometry->part_is_filtered
+        .items[geometry->sphere_parts.items[number - geometry->triangles.count]];
+}
 
 static inline bool triangle_is_filtered(const Geometry *geometry, uint32_t number) {
     return geometry->part_is_filtered.items[geometry->triangles.items[number].part] ||

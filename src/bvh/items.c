@@ -51,7 +51,7 @@ OrientedBox instance_box(const Builder *builder, const Instance *instance) {
     return outer;
 }
 
-// Items of one tree and one kind, with consecutive numbers.
+// Items of one tree and one kind, with consecutive numbers. Spheres and curves count as one kind.
 typedef struct {
     Run run;
     uint32_t tree, first_number;
@@ -83,6 +83,7 @@ static void box_batch(void *context, size_t item, int worker) {
     const Boxer *boxer = context;
     const Geometry *geometry = boxer->builder->geometry;
     Batch *batch = &boxer->batches.items[item];
+    const BoxedItems *boxed = boxer->builder->boxed;
     Item *items = boxer->builder->items;
     LinkKind kind = kind_of(geometry, batch->first_number);
     bool has_filters = false;
@@ -92,10 +93,11 @@ static void box_batch(void *context, size_t item, int worker) {
         if (kind == LINK_TRIANGLES) {
             bounds = facet_bounds(triangle_facet(geometry, number));
             has_filters |= triangle_is_filtered(geometry, number);
-        } else if (kind == LINK_SPHERES) {
-            uint32_t sphere = number - geometry->triangles.count;
-            bounds = sphere_bounds(&geometry->spheres.items[sphere]);
-            has_filters |= geometry->part_is_filtered.items[geometry->sphere_parts.items[sphere]];
+        } else if (boxed) {
+            bounds = boxed->box(boxed->context, number);
+        } else if (kind != LINK_INSTANCE) {
+            bounds = round_bounds(geometry, number);
+            has_filters |= sphere_is_filtered(geometry, number);
         } else if (graft_of(boxer->builder, number)) {
             bounds = graft_of(boxer->builder, number)->contents.bounds;
         } else {
@@ -189,6 +191,17 @@ static bool add_grafts(Boxer *boxer, uint32_t tree) {
                      boxer->grafts_added - first);
 }
 
+static void drop_last_knots(const Builder *builder, Run *run) {
+    uint32_t kept = run->begin;
+    for (uint32_t i = run->begin; i < run->end; i++) {
+        uint32_t number = item_number(&builder->items[i]);
+        builder->items[kept] = builder->items[i];
+        kept += kind_of(builder->geometry, number) != LINK_CURVES ||
+                !(knot_of(builder->geometry, number) & KNOT_LAST);
+    }
+    run->end = kept;
+}
+
 static bool box_primitives(Boxer *boxer, Bvh *bvh) {
     Builder *builder = boxer->builder;
     const Geometry *geometry = builder->geometry;
@@ -211,9 +224,12 @@ static bool box_primitives(Boxer *boxer, Bvh *bvh) {
     measure_bulges(boxer);
     pool_for(builder->pool, geometry->prototypes.count, fit_box, builder);
     buffer_release(&bvh->part_is_in_pile);
-    for (size_t i = 0; i < geometry->prototypes.count; i++)
+    for (size_t i = 0; !builder->boxed && i < geometry->prototypes.count; i++) {
+        if (geometry->knots.count > 0)
+            drop_last_knots(builder, &builder->trees[i].run);
         if (!drop_copies(builder, &builder->trees[i].run, bvh))
             return false;
+    }
     return true;
 }
 

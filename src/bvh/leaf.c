@@ -35,9 +35,8 @@ static Contents pack_spheres(const Geometry *geometry, const uint32_t *numbers, 
     memset(leaf, 0, sizeof *leaf);
     for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
         uint32_t number = numbers[lane < count ? lane : 0];
-        uint32_t index = number - geometry->triangles.count;
-        const Sphere *sphere = &geometry->spheres.items[index];
-        bool filtered = geometry->part_is_filtered.items[geometry->sphere_parts.items[index]];
+        const Sphere *sphere = &geometry->spheres.items[number - geometry->triangles.count];
+        bool filtered = sphere_is_filtered(geometry, number);
         leaf->primitives[lane] = number | (filtered ? PRIMITIVE_FILTERED : 0);
         for (int axis = 0; axis < 3; axis++)
             leaf->centers[axis][lane] = sphere->center[axis];
@@ -47,6 +46,41 @@ static Contents pack_spheres(const Geometry *geometry, const uint32_t *numbers, 
             lane < count ? 2 * (float)M_PI * sphere->radius * sphere->radius : 0;
     }
     return contents;
+}
+
+static Contents pack_curves(const Geometry *geometry, const uint32_t *numbers, uint32_t count,
+                            CurveLeaf *leaf) {
+    Contents contents = {bounds_empty()};
+    for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
+        uint32_t number = numbers[lane < count ? lane : 0];
+        CurveSegment segment = curve_segment(geometry, number);
+        bool filtered = sphere_is_filtered(geometry, number);
+        leaf->primitives[lane] = number | (filtered ? PRIMITIVE_FILTERED : 0);
+        for (int axis = 0; axis < 3; axis++) {
+            leaf->centers[axis][0][lane] = lane < count ? segment.from[axis] : NAN;
+            leaf->centers[axis][1][lane] = segment.to[axis];
+        }
+        leaf->radii[0][lane] = segment.from[3];
+        leaf->radii[1][lane] = segment.to[3];
+        leaf->knots[lane] = (knot_of(geometry, number) & (KNOT_FIRST | KNOT_FLAT)) |
+                            (knot_of(geometry, number + 1) & KNOT_LAST);
+        contents.bounds = bounds_union(contents.bounds, segment_bounds(segment));
+        contents.summary.surface += lane < count ? segment_surface(segment) : 0;
+    }
+    return contents;
+}
+
+static Contents pack_boxed(const BoxedItems *boxed, const uint32_t *numbers, uint32_t count,
+                           void *leaf) {
+    Bounds bounds = bounds_empty();
+    memset(leaf, 0, boxed->leaf_bytes);
+    for (uint32_t lane = 0; lane < BVH_WIDTH; lane++)
+        ((uint32_t *)leaf)[lane] = numbers[lane < count ? lane : 0];
+    for (uint32_t lane = 0; lane < count; lane++)
+        bounds = bounds_union(bounds, boxed->box(boxed->context, numbers[lane]));
+    if (boxed->write_leaf)
+        boxed->write_leaf(boxed->context, count, leaf);
+    return leaf_contents(leaf, LINK_BOXED, bounds_padded(bounds, BVH_PADDING));
 }
 
 static Contents pack_instance(const Builder *builder, uint32_t index, InstanceLeaf *leaf) {
@@ -81,6 +115,7 @@ Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint
                          void *leaf) {
     LinkKind kind = kind_of(geometry, *numbers);
     Contents measured = kind == LINK_TRIANGLES ? pack_triangles(geometry, numbers, count, leaf)
+                        : kind == LINK_CURVES  ? pack_curves(geometry, numbers, count, leaf)
                                                : pack_spheres(geometry, numbers, count, leaf);
     Contents contents = leaf_contents(leaf, kind, bounds_padded(measured.bounds, BVH_PADDING));
     contents.summary.surface = measured.summary.surface;
@@ -90,6 +125,8 @@ Contents pack_primitives(const Geometry *geometry, const uint32_t *numbers, uint
 Contents pack_leaf(const Builder *builder, uint32_t begin, uint32_t end, void *leaf) {
     const Geometry *geometry = builder->geometry;
     const uint32_t *numbers = builder->numbers + begin;
+    if (builder->boxed)
+        return pack_boxed(builder->boxed, numbers, end - begin, leaf);
     if (kind_of(geometry, *numbers) != LINK_INSTANCE)
         return pack_primitives(geometry, numbers, end - begin, leaf);
     Contents contents = pack_instance(builder, *numbers - first_instance_number(geometry), leaf);

@@ -20,7 +20,7 @@ static OrientedBox box_of_leaf(const Fit *fit, Link link) {
     return instance_box(fit->builder, &fit->builder->geometry->instances.items[leaf->instance]);
 }
 
-// Where there are many leaves, one triangle speaks for each.
+// Where there are many leaves, one primitive speaks for each.
 static void add_moments(Fit *fit, Link link, bool takes_all) {
     LinkKind kind = link & LINK_KIND_MASK;
     if (kind == LINK_INSTANCE) {
@@ -36,6 +36,13 @@ static void add_moments(Fit *fit, Link link, bool takes_all) {
             moments_add(&fit->moments, facet.a, facet.b);
             moments_add(&fit->moments, facet.b, facet.c);
             moments_add(&fit->moments, facet.c, facet.a);
+        }
+    } else if (kind == LINK_CURVES) {
+        const CurveLeaf *leaf = link_target(fit->lines, link, kind);
+        for (int lane = 0, count = takes_all ? leaf_count(leaf->primitives) : 1; lane < count;
+             lane++) {
+            CurveSegment segment = leaf_segment(leaf, lane);
+            moments_add(&fit->moments, segment.from, segment.to);
         }
     } else if (link != LINK_DONE) {
         const Node *node = link_target(fit->lines, link, kind);
@@ -54,6 +61,14 @@ static void add_extent(Fit *fit, Link link) {
         for (int lane = 0, count = leaf_count(leaf->primitives); lane < count; lane++)
             fit->extent =
                 bounds_union(fit->extent, project_facet(&fit->across, leaf_facet(leaf, lane)));
+    } else if (kind == LINK_CURVES) {
+        const CurveLeaf *leaf = link_target(fit->lines, link, kind);
+        for (int lane = 0, count = leaf_count(leaf->primitives); lane < count; lane++) {
+            CurveSegment segment = leaf_segment(leaf, lane);
+            fit->extent = bounds_union(
+                fit->extent, bounds_of_ends(project(&fit->across, segment.from), segment.from[3],
+                                            project(&fit->across, segment.to), segment.to[3]));
+        }
     } else if (link != LINK_DONE) {
         const Node *node = link_target(fit->lines, link, kind);
         for (int i = 0; i < BVH_WIDTH; i++)

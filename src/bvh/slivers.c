@@ -35,6 +35,9 @@ static bool is_sliver(const Builder *builder, uint32_t number, Bounds bounds, fl
     LinkKind kind = kind_of(geometry, number);
     if (kind == LINK_TRIANGLES)
         return is_thin_for(triangle_facet(geometry, number), area);
+    if (kind == LINK_CURVES)
+        return !(knot_of(geometry, number) & KNOT_LAST) &&
+               area > SLIVER_RATIO * segment_surface(curve_segment(geometry, number));
     if (kind == LINK_SPHERES || graft_of(builder, number))
         return false;
     const Instance *instance = &geometry->instances.items[number - first_instance_number(geometry)];
@@ -50,7 +53,7 @@ static float box_cost(const Geometry *geometry, uint32_t number, Bounds bounds) 
            (kind_of(geometry, number) == LINK_INSTANCE ? INSTANCE_COST : 1);
 }
 
-// From a sample of the triangles or instances that have those numbers.
+// From a sample of the primitives or instances that have those numbers.
 static bool is_full_of_slivers(const Builder *builder, uint32_t first, uint32_t total) {
     enum { FEWEST = 16, MOST = 256, ONE_IN = 16 };
     const Geometry *geometry = builder->geometry;
@@ -63,6 +66,8 @@ static bool is_full_of_slivers(const Builder *builder, uint32_t first, uint32_t 
         Bounds bounds;
         if (kind_of(geometry, number) == LINK_TRIANGLES) {
             bounds = facet_bounds(triangle_facet(geometry, number));
+        } else if (kind_of(geometry, number) != LINK_INSTANCE) {
+            bounds = round_bounds(geometry, number);
         } else {
             const Instance *instance = &geometry->instances.items[number - first];
             if (builder->trees[instance->prototype].is_empty)
@@ -86,14 +91,21 @@ float tangle_depth_for(const Builder *builder, uint32_t tree) {
     const Prototype *prototype = &geometry->prototypes.items[tree];
     bool is_full =
         is_full_of_slivers(builder, prototype->first_triangle, prototype->triangle_count) ||
+        (geometry->knots.count > 0 &&
+         is_full_of_slivers(builder, geometry->triangles.count + prototype->first_sphere,
+                            prototype->sphere_count)) ||
         (tree == 0 &&
          is_full_of_slivers(builder, first_instance_number(geometry), geometry->instances.count));
     return is_full ? SHALLOW_TANGLE : DEEP_TANGLE;
 }
 
-// A triangle's longest edge, or an instance's longest axis.
+// A triangle's longest edge, a curve's own segment, or an instance's longest axis.
 static Item segment_of(const Builder *builder, uint32_t number) {
     const Geometry *geometry = builder->geometry;
+    if (kind_of(geometry, number) == LINK_CURVES) {
+        CurveSegment segment = curve_segment(geometry, number);
+        return segment_make(segment.from, segment.to, number);
+    }
     Float4 from[3], to[3];
     if (kind_of(geometry, number) == LINK_TRIANGLES) {
         Facet facet = triangle_facet(geometry, number);

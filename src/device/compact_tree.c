@@ -30,6 +30,7 @@ static bool has_child(const Node *node, int child) {
 
 static int primitive_count(const void *leaf, LinkKind kind) {
     const float *numbers = kind == LINK_TRIANGLES ? ((const TriangleLeaf *)leaf)->vertices[0][0]
+                           : kind == LINK_CURVES  ? ((const CurveLeaf *)leaf)->centers[0][0]
                                                   : ((const SphereLeaf *)leaf)->radii;
     int count = 1;
     while (count < BVH_WIDTH && !isnan(numbers[count]))
@@ -38,7 +39,9 @@ static int primitive_count(const void *leaf, LinkKind kind) {
 }
 
 static size_t primitive_size(LinkKind kind) {
-    return kind == LINK_TRIANGLES ? sizeof(CompactTriangle) : sizeof(CompactSphere);
+    return kind == LINK_TRIANGLES ? sizeof(CompactTriangle)
+           : kind == LINK_CURVES  ? sizeof(CompactCurve)
+                                  : sizeof(CompactSphere);
 }
 
 // Placing.
@@ -141,6 +144,13 @@ static Bounds write_primitive(const void *leaf, LinkKind kind, int lane, void *t
         *(CompactSphere *)to = (CompactSphere){
             {sphere.center[0], sphere.center[1], sphere.center[2]}, sphere.radius, primitive};
         return sphere_bounds(&sphere);
+    }
+    if (kind == LINK_CURVES) {
+        CurveSegment segment = leaf_segment(leaf, lane);
+        CompactCurve *curve = to;
+        *curve = (CompactCurve){.primitive = primitive, ((const CurveLeaf *)leaf)->knots[lane]};
+        memcpy(curve->ends, &segment, sizeof curve->ends);
+        return segment_bounds(segment);
     }
     Facet facet = leaf_facet(leaf, lane);
     CompactTriangle *triangle = to;

@@ -6,7 +6,10 @@
 #include "bvh/bvh.h"
 
 // Links count rows of 16 bytes, except that one to an InstanceLeaf counts lines, as on the CPU.
-enum { COMPACT_ROW = 16, COMPACT_DEPTH = BVH_DEPTH + 1, LINK_NOTHING = LINK_KINDS };
+enum { COMPACT_ROW = 16, COMPACT_DEPTH = BVH_DEPTH + 1 };
+
+// No other link of this kind has a row.
+enum { LINK_NOTHING = 1 << LINK_KIND_BITS | LINK_LEAVE };
 
 // A plane lies at origin + byte * 2^(exponent - PLANE_SHIFT - 127). With that bias, an exponent is
 // that of the float by which 1 + byte / 2^PLANE_SHIFT is to be scaled.
@@ -36,6 +39,12 @@ typedef struct {
     float radius;
     uint32_t primitive;
 } CompactSphere;
+
+typedef struct {
+    _Alignas(COMPACT_ROW) Sphere ends[2];
+    uint32_t primitive;
+    Knot knots; // As a leaf has them.
+} CompactCurve;
 
 typedef enum { COMPACTED, COMPACT_TOO_LARGE, COMPACT_NO_MEMORY } CompactOutcome;
 

@@ -17,11 +17,15 @@ static void add_tracing(Wavefront *wavefront, const World *world, QueueName queu
     KernelName closest = KERNEL_closest_plain, any = KERNEL_any_plain;
     if (bvh->has_spheres || bvh->has_instances || bvh->has_oriented)
         closest = KERNEL_closest_shapes, any = KERNEL_any_shapes;
+    if (bvh->has_curves)
+        closest = KERNEL_closest_curves, any = KERNEL_any_curves;
     if (bvh->has_filters || hides_ground(world))
         closest = KERNEL_closest_filtered, any = KERNEL_any_filtered;
     bool wants_any = queue == QUEUE_SHADOWED && !may_have_panes(world);
     wavefront->launches[wavefront->count++] =
         (Launch){wants_any ? any : closest, queue, .is_persistent = true};
+    if (has_splats(world))
+        add(wavefront, KERNEL_splats, queue);
 }
 
 static void add_shading(Wavefront *wavefront, const World *world) {

@@ -111,6 +111,8 @@ Digest object_digest_own(const Object *object) {
         size_t position = ((uintptr_t)value->param - (uintptr_t)own.items) / sizeof(Param);
         if (position < own.count && value->holds == HOLDS_NUMBERS)
             sum += digest_bytes(position, value->data, value->size);
+        else if (position < own.count && value->param->type == PARAM_WORD)
+            sum += digest_number(position, (uint64_t)object_word(object, value->param->name));
         else if (position < own.count && value->holds == HOLDS_ARRAY)
             sum += digest_number(position, value_array_data(value)->revision);
     }

@@ -42,6 +42,41 @@ static const Param spheres[] = {
     {"colors", PARAM_FLOATS, "Linear RGB, for the vertex_color texture.", .width = 3},
 };
 
+static const Param curves[] = {
+    {"points", PARAM_POINTS, "The control points of every strand, one strand after another."},
+    {"counts", PARAM_INDICES, "How many points each strand has. They are all one strand if unset.",
+     .width = 1, OPTIONAL},
+    {"basis", PARAM_WORD,
+     "How the points shape a strand. A Bezier strand has 4, 7, 10 or more. The last two need 4, "
+     "and do not reach their first and last points.",
+     .words = "linear|bezier|bspline|catmull-rom"},
+    {"profile", PARAM_WORD, "A tube, or a ribbon that faces each ray.", .words = "round|flat"},
+    {"radius", PARAM_NUMBER, "The radius everywhere, where radii is unset.", DEFAULT(0.01),
+     POSITIVE},
+    {"radii", PARAM_FLOATS, "One for each point, or for each strand.", NOT_NEGATIVE, .width = 1},
+    {"colors", PARAM_FLOATS,
+     "Linear RGB for each point or for each strand, for the vertex_color texture.", .width = 3},
+    {"uvs", PARAM_FLOATS,
+     "Texture coordinates for each point or for each strand. If unset, u runs along a strand and v "
+     "across it.",
+     .width = 2, OPTIONAL},
+};
+
+static const Param splats[] = {
+    {"centers", PARAM_POINTS, "One for each splat."},
+    {"scales", PARAM_FLOATS, "Each one's standard deviations along its own axes.", NOT_NEGATIVE,
+     .width = 3},
+    {"rotations", PARAM_FLOATS, "Quaternions, as x, y, z and w.", .width = 4},
+    {"opacities", PARAM_FLOATS, "Each one's alpha through its centre. 1 if unset.", UNIT,
+     .width = 1, OPTIONAL},
+    {"colors", PARAM_FLOATS,
+     "sRGB-encoded, with 1 for white, as captures have them. Grey if unset.", .width = 3, OPTIONAL},
+    {"harmonics", PARAM_FLOATS,
+     "3, 8 or 15 rows for each splat in turn: its spherical harmonics from degree 1 up.",
+     .width = 3},
+    {"strength", PARAM_NUMBER, "The radiance that white stands for.", DEFAULT(1), RANGE(0, 1e30)},
+};
+
 static const Param quad[] = {
     {"size", PARAM_PAIR, "Its extent in x and z.", DEFAULT(1, 1), POSITIVE},
 };
@@ -100,6 +135,12 @@ static const ObjectType types[] = {
     [SHAPE_MESH] = {"mesh", "Triangles.", PARAMS(mesh), PLAIN},
     [SHAPE_SPHERE] = {"sphere", "An exact sphere, with its poles on y.", PARAMS(sphere), CENTERED},
     [SHAPE_SPHERES] = {"spheres", "Many spheres of one material.", PARAMS(spheres), PLAIN},
+    [SHAPE_CURVES] = {"curves", "Strands of one material: hair, fur, grass or wire.",
+                      PARAMS(curves), PLAIN},
+    [SHAPE_SPLATS] = {"splats",
+                      "Gaussian splats. They show their own colours, and take no material.",
+                      PARAMS(splats),
+                      {{common + 1, COUNT_OF(common) - 1}}},
     [SHAPE_PLANE] = {"plane",
                      "Ground that reaches the horizon, facing +y. Textures repeat every unit.",
                      {0},

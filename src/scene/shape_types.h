@@ -5,6 +5,8 @@ typedef enum {
     SHAPE_MESH,
     SHAPE_SPHERE,
     SHAPE_SPHERES,
+    SHAPE_CURVES,
+    SHAPE_SPLATS,
     SHAPE_PLANE,
     SHAPE_QUAD,
     SHAPE_DISK,

@@ -3,7 +3,14 @@
 
 #include "bvh/geometry.h"
 
-enum { PART_HAS_EXTRAS = 1 << 0, PART_HAS_TANGENTS = 1 << 1, PART_IS_SAMPLED = 1 << 2 };
+enum {
+    PART_HAS_EXTRAS = 1 << 0,
+    PART_HAS_TANGENTS = 1 << 1,
+    PART_IS_SAMPLED = 1 << 2,
+    PART_IS_CURVES = 1 << 3,
+    PART_IS_SPLATS = 1 << 4,
+    PART_HAS_KNOT_UVS = 1 << 5, // Its curves' UVs are those of their extras.
+};
 
 // The primitives of one shape. Offsets are added, modulo 2^32, to the number of a primitive (or,
 // for the extras of triangles, of a vertex) to find its record.

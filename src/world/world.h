@@ -17,6 +17,7 @@
 #include "world/parts.h"
 #include "world/settings.h"
 #include "world/spectra.h"
+#include "world/splats.h"
 
 typedef struct {
     Vec3 origin;
@@ -33,6 +34,7 @@ typedef struct {
 
     Geometry geometry;
     Bvh bvh;
+    Splats splats;
     BUFFER(Part) parts;
     BUFFER(Placement) placements; // For each instance.
     BUFFER(PartTag) part_tags;
@@ -77,6 +79,10 @@ void buffers_release(void *copy, size_t offset, size_t size);
 
 static inline bool world_has(const World *world, int32_t material_flags) {
     return world->materials.all_flags & material_flags;
+}
+
+static inline bool has_splats(const World *world) {
+    return world->splats.placed.count > 0;
 }
 
 // A shadow ray must then find what is nearest: a pane would shift it, perhaps past what lies

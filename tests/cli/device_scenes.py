@@ -49,6 +49,27 @@ def rods():
     return {"type": "mesh", "positions": corners.reshape(-1, 3).tolist()}
 
 
+def tuft(seed, **more):
+    rng = np.random.default_rng(seed)
+    points = rng.uniform(-1, 1, (60, 1, 3)) + rng.normal([0, 1, 0], 0.4, (60, 4, 3))
+    strands = {"points": points.reshape(-1, 3).tolist(), "counts": [4] * 60, "radius": 0.03}
+    return {"type": "curves", **strands, **more}
+
+
+def haze(count=400):
+    """Splats so faint that a ray passes through many."""
+    rng = np.random.default_rng(6)
+    return {
+        "type": "splats",
+        "centers": rng.normal([0, 1, 0], 0.4, (count, 3)).tolist(),
+        "scales": rng.uniform(0.05, 0.4, (count, 3)).tolist(),
+        "rotations": rng.normal(size=(count, 4)).tolist(),
+        "opacities": rng.uniform(0, 0.2, count).tolist(),
+        "colors": rng.random((count, 3)).tolist(),
+        "harmonics": rng.normal(0, 0.2, (3 * count, 3)).tolist(),
+    }
+
+
 def copies(count):
     """So many that they are instanced."""
     places = np.random.default_rng(4).uniform(-2, 2, (count, 3)).tolist()
@@ -176,6 +197,19 @@ SCENES = {
             box(glass(absorption_color=[0.5, 0.8, 0.9]), size=[3, 0.2, 3]),
             {"type": "quad", "size": 2, "center": [1, 1.5, 0], "material": glass(thin=True)},
         ],
+    },
+    "curves": {
+        "environment": GRADIENT,
+        "objects": [
+            floor(0.5),
+            tuft(1, basis="bezier", material=matte(PICTURE)),
+            tuft(2, profile="flat", material={"type": "metal"}, transform={"scale": [2, 1, 1]}),
+        ],
+    },
+    "splats": {
+        "environment": GRADIENT,
+        "lights": [BULB],
+        "objects": [*row_of(glass(thin=True), {"type": "metal"}), haze()],
     },
     "media": {
         "environment": GRADIENT,

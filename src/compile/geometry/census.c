@@ -7,14 +7,12 @@ const Object *shape_target(const Object *shape) {
     return object_type_number(shape) == SHAPE_FILE ? shape->contents : object_link(shape, "of");
 }
 
-size_t shape_sphere_count(const Object *shape) {
-    return object_type_number(shape) == SHAPE_SPHERE ? 1 : object_array(shape, "centers").count;
-}
-
 static double estimate_primitives(const Object *shape) {
     ShapeType type = (ShapeType)object_type_number(shape);
-    if (type == SHAPE_SPHERE || type == SHAPE_SPHERES)
-        return (double)shape_sphere_count(shape);
+    if (type == SHAPE_SPHERE)
+        return 1;
+    if (type == SHAPE_SPHERES || type == SHAPE_SPLATS || type == SHAPE_CURVES)
+        return (double)object_array(shape, type == SHAPE_CURVES ? "points" : "centers").count;
     if (type == SHAPE_MESH)
         return object_has(shape, "indices") ? (double)object_array(shape, "indices").count
                                             : (double)object_array(shape, "positions").count / 3;
@@ -58,6 +56,7 @@ static bool count_inside(Census *census, const Object *shape, int depth, Count *
         return add_shape(census, target, true, depth + 1, count);
     }
     if (type != SHAPE_GROUP) {
+        census->has_curves |= type == SHAPE_CURVES;
         count->primitives = estimate_primitives(shape);
         return count_generated(census, shape);
     }

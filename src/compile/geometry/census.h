@@ -16,6 +16,7 @@ typedef struct {
     Map counts, curved_shapes;
     Arena arena;
     double generated; // The triangles of curved shapes, each counted once, however it is repeated.
+    bool has_curves;
 } Census;
 
 // Start from a zeroed Census. False after a report.
@@ -31,6 +32,3 @@ bool census_add_curved(double *total, const Object *shape);
 
 // What an `instance` or `file` shape places; NULL for other shapes.
 const Object *shape_target(const Object *shape);
-
-// The spheres of a `sphere` or `spheres` shape.
-size_t shape_sphere_count(const Object *shape);

@@ -8,6 +8,7 @@
 #include "compile/geometry/piece.h"
 #include "compile/geometry/tags.h"
 #include "compile/geometry/visible.h"
+#include "compile/splats/captures.h"
 
 enum { SLICE_LENGTH = 1 << 14 }; // How many primitives a thread writes at a time.
 
@@ -29,6 +30,7 @@ typedef struct {
     BUFFER(Part) old_parts;
     const PartSource *old_sources;
     size_t old_triangle_count;
+    bool had_knots;
     LIST(PieceSlice) slices;
     LIST(TangentJob) tangent_jobs;
 } Flattening;
@@ -40,6 +42,7 @@ static bool resize_arrays(const Totals *totals, World *world) {
            buffer_resize(&geometry->triangles, totals->triangles) &&
            buffer_resize(&geometry->spheres, totals->spheres) &&
            buffer_resize(&geometry->sphere_parts, totals->spheres) &&
+           buffer_resize(&geometry->knots, totals->knots > 0 ? totals->spheres : 0) &&
            buffer_resize(&world->extras, totals->extras) &&
            buffer_resize(&world->tangents, totals->tangents);
 }
@@ -50,8 +53,10 @@ typedef enum { PART_UNCHANGED, PART_MOVED, PART_NEW } PartChange;
 
 static PartChange change_of(const Flattening *f, size_t number) {
     // A sphere's place in its array is its number less the count of triangles.
-    bool is_displaced = !f->numbering.pieces[number]->mesh &&
-                        f->old_triangle_count != f->world->geometry.triangles.count;
+    const Geometry *geometry = &f->world->geometry;
+    bool is_displaced =
+        !f->numbering.pieces[number]->mesh && (f->old_triangle_count != geometry->triangles.count ||
+                                               f->had_knots != (geometry->knots.count > 0));
     if (number >= f->old_parts.count || is_displaced)
         return PART_NEW;
     const Part *old = &f->old_parts.items[number], *part = &f->world->parts.items[number];
@@ -88,7 +93,9 @@ static bool own_arrays(World *world, const PieceSlice *slice) {
         ((flags & PART_HAS_TANGENTS) && !buffer_edit(&world->tangents)))
         return false;
     return !slice->has_new_topology ||
-           ((is_mesh ? buffer_edit(&geometry->triangles) : buffer_edit(&geometry->sphere_parts)) &&
+           ((is_mesh ? buffer_edit(&geometry->triangles)
+                     : buffer_edit(&geometry->sphere_parts) &&
+                           (geometry->knots.count == 0 || buffer_edit(&geometry->knots))) &&
             (!(flags & PART_HAS_EXTRAS) || buffer_edit(&world->extras)));
 }
 
@@ -222,7 +229,8 @@ static bool run(Flattening *f) {
         return false;
     world->origin = f->origins[0];
     if (!resize_arrays(&f->numbering.totals, world) || !backs_write(&f->numbering, world) ||
-        !instances_write(layout, f->origins, f->numbering.sources.items, world))
+        !instances_write(layout, f->origins, f->numbering.sources.items, world) ||
+        !captures_write(&f->numbering, f->origins, f->pool, world))
         return report_no_memory(f->report);
 
     size_t first_plane = world->parts.count - layout->planes.count;
@@ -241,7 +249,8 @@ bool flatten(Layout *layout, Pool *pool, Report *report, PartSources *sources, W
                     pool,
                     report,
                     .old_sources = sources->items,
-                    .old_triangle_count = world->geometry.triangles.count};
+                    .old_triangle_count = world->geometry.triangles.count,
+                    .had_knots = world->geometry.knots.count > 0};
     buffer_share(&f.old_parts, &world->parts);
     bool ok = run(&f);
     buffer_release(&f.old_parts);

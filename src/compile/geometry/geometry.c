@@ -78,12 +78,15 @@ static Digest digest_inputs(const GeometryStage *stage, const Scene *scene, cons
 
 // Adds materials as the last layout did, for as long as they come out as they did then. A new
 // layout would ask for the same ones up to that point, so it can go on from there.
-static bool has_same_materials(const MaterialUses *uses, MaterialBuilder *materials) {
+static bool has_same_materials(const MaterialUses *uses, MaterialBuilder *materials,
+                               Report *report) {
     for (size_t i = 0; i < uses->count; i++) {
         const MaterialUse *use = &uses->items[i];
         uint32_t number;
-        if (!materials_add(materials, use->material, use->file_pose, &number) ||
-            number != use->number ||
+        bool is_added = use->material
+                            ? materials_add(materials, use->material, use->file_pose, &number)
+                            : materials_add_for_splats(materials, report, &number);
+        if (!is_added || number != use->number ||
             (materials->records.items[number].flags ^ use->flags) & GEOMETRY_FLAGS)
             return false;
     }
@@ -126,7 +129,7 @@ bool geometry_update(GeometryStage *stage, Scene *scene, MaterialBuilder *materi
         return false;
     read_stage(scene->slots[SLOT_STAGE], world);
     if (stage->sources.storage && digest_inputs(stage, scene, world) == stage->inputs &&
-        has_same_materials(&stage->uses, materials))
+        has_same_materials(&stage->uses, materials, scene->report))
         return add_ground(scene, materials, NULL);
 
     Layout layout = {materials, &stage->cache, &stage->movers};

@@ -1,6 +1,7 @@
 #include "compile/geometry/layout.h"
 
 #include "base/random.h"
+#include "compile/curves/tubes.h"
 #include "compile/geometry/census.h"
 #include "scene/shape_types.h"
 
@@ -140,11 +141,12 @@ static bool keep_uninstanced(Walk *walk, const Object *thing, Place place) {
 
 static bool put(Walk *walk, const Object *thing, Place place);
 
-// A material that replaces a prototype's own may need more of its pieces: tangents, or spheres that
-// keep their turn. Those with the same needs share a prototype.
+// A material that replaces a prototype's own may need more of its pieces: tangents, spheres that
+// keep their turn, or curves that are tubes. Those with the same needs share a prototype.
 static bool gather_prototype(Walk *walk, const Object *shape, const Object *material, int32_t flags,
                              uint32_t *prototype) {
-    uintptr_t needs = flags & (USES_TANGENT | TANGENT_FROM_UV2 | HAS_TEXTURES | EMITS);
+    uintptr_t needs = flags & (USES_TANGENT | TANGENT_FROM_UV2 | HAS_TEXTURES | EMITS |
+                               (walk->census.has_curves ? HAS_INTERIOR : 0));
     const uintptr_t key[] = {(uintptr_t)shape, needs};
     MapValue *known = map_insert(&walk->prototype_of, key, sizeof key);
     if (!known)
@@ -166,6 +168,8 @@ static bool gather_prototype(Walk *walk, const Object *shape, const Object *mate
 }
 
 static bool put_instance(Walk *walk, const Object *shape, Place place) {
+    if (object_type_number(shape) == SHAPE_SPLATS)
+        place.material = NULL;
     LaidInstance instance = {0,         NO_MATERIAL,   place.object,  place.start,
                              place.end, place.carried, .id = place.id};
     int32_t flags = 0;
@@ -244,16 +248,39 @@ static bool keeps_spheres(const Transform *transform, bool upright) {
     return true;
 }
 
+// Splats are always the one piece of a prototype.
+static bool put_splats(Walk *walk, const Object *shape, Place place) {
+    Piece piece = {shape, shape_data_find_exact(walk->layout->cache, shape),
+                   .transform = place.start, shape_offset(shape)};
+    if (!piece.data)
+        return false;
+    if (piece.data->sphere_count == 0 || !can_be_inverted(place.start))
+        return true;
+    if (shape != walk->root)
+        return walk->prototype == 0 ? put_instance(walk, shape, place)
+                                    : keep_uninstanced(walk, shape, place);
+    return materials_add_for_splats(walk->materials, walk->scene->report, &piece.material) &&
+           note_use(walk, NULL, NULL, piece.material) &&
+           (list_push(&walk->layout->prototypes.items[walk->prototype], piece) || no_memory(walk));
+}
+
+// Rays never leave a true curve from inside, and lamps are not sampled on one.
+static bool needs_tubes(const Strands *strands, int32_t flags) {
+    return (flags & HAS_INTERIOR) || (is_lamp(flags) && tubes_are_few(strands));
+}
+
 static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     ShapeType type = (ShapeType)object_type_number(shape);
     Piece piece = {shape, .transform = place.start, shape_offset(shape), .object = place.object,
                    .id = place.id};
     Cache *cache = walk->layout->cache;
     int32_t flags;
+    bool has_arrays = type == SHAPE_SPHERES || type == SHAPE_CURVES;
     if (!find_material(walk, &place, &piece.material, &flags) ||
-        (type == SHAPE_SPHERES && !(piece.data = shape_data_find(cache, shape))))
+        (has_arrays && !(piece.data = shape_data_find_exact(cache, shape))))
         return false;
-    bool is_exact = type == SHAPE_SPHERE || type == SHAPE_SPHERES;
+    bool is_exact = type == SHAPE_CURVES ? !needs_tubes(&piece.data->strands, flags)
+                                         : type == SHAPE_SPHERE || type == SHAPE_SPHERES;
     bool shows_turn = type == SHAPE_SPHERE && (flags & (HAS_TEXTURES | USES_TANGENT));
     bool is_distorted = is_exact && !keeps_spheres(place.start, shows_turn);
     if (walk->prototype != 0 && shape != walk->root &&
@@ -272,9 +299,8 @@ static bool put_leaf(Walk *walk, const Object *shape, Place place) {
             return false;
         piece.mesh = &piece.data->mesh;
     }
-    bool is_empty = piece.mesh ? piece.mesh->triangle_count == 0 : shape_sphere_count(shape) == 0;
-    return is_empty || list_push(&walk->layout->prototypes.items[walk->prototype], piece) ||
-           no_memory(walk);
+    return piece_primitive_count(&piece) == 0 ||
+           list_push(&walk->layout->prototypes.items[walk->prototype], piece) || no_memory(walk);
 }
 
 static bool put_moving(Walk *walk, const Object *shape, Place place) {
@@ -305,16 +331,16 @@ static bool put(Walk *walk, const Object *thing, Place place) {
         return put_reference(walk, thing, place);
     if (moves)
         return put_moving(walk, thing, place);
+    if (type == SHAPE_SPLATS)
+        return put_splats(walk, thing, place);
     return type == SHAPE_GROUP ? put_group(walk, thing, place) : put_leaf(walk, thing, place);
 }
 
 // Of the pieces from `first` on.
 static size_t count_primitives(const PieceList *pieces, size_t first) {
     size_t count = 0;
-    for (size_t i = first; i < pieces->count; i++) {
-        const Piece *piece = &pieces->items[i];
-        count += piece->mesh ? piece->mesh->triangle_count : shape_sphere_count(piece->shape);
-    }
+    for (size_t i = first; i < pieces->count; i++)
+        count += piece_primitive_count(&pieces->items[i]);
     return count;
 }
 

@@ -2,9 +2,9 @@
 // of prototypes that are made of pieces.
 //
 // A shape becomes a prototype only where that pays or is needed: it is large and used many times,
-// it moves, or it is a distorted sphere; repeats.h and movers.h have two more reasons. Lamps that
-// stand still are always copied into the world, where they can be sampled. So are shapes around a
-// grid that follows its file.
+// it moves, it is splats, or it is a distorted sphere or curve; repeats.h and movers.h have two
+// more reasons. Lamps that stand still are always copied into the world, where they can be sampled.
+// So are shapes around a grid that follows its file.
 #pragma once
 
 #include "compile/geometry/movers.h"
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     const Object *shape;
     ShapeData *data;            // NULL for a lone sphere.
-    const Mesh *mesh;           // The data's. NULL for spheres.
+    const Mesh *mesh;           // The data's. NULL for spheres, curves and splats.
     const Transform *transform; // Into the prototype,
     Vec3 offset;                // after this.
     uint32_t material, object;
@@ -49,6 +49,10 @@ typedef struct {
 
 typedef LIST(Piece) PieceList;
 
+static inline size_t piece_primitive_count(const Piece *piece) {
+    return piece->mesh ? piece->mesh->triangle_count : piece->data ? piece->data->sphere_count : 1;
+}
+
 typedef struct {
     uint32_t prototype, material, object; // The material may be NO_MATERIAL.
     const Transform *start, *end;
@@ -59,8 +63,8 @@ typedef struct {
 
 // The first use of each material record by a shape, in order.
 typedef struct {
-    const Object *material;
-    Transform *file_pose; // From malloc, for materials_add. Most often NULL.
+    const Object *material; // NULL for that of splats.
+    Transform *file_pose;   // From malloc, for materials_add. Most often NULL.
     uint32_t number;
     int32_t flags;
 } MaterialUse;

@@ -1,5 +1,6 @@
 #include "compile/geometry/mesh.h"
 
+#include "compile/curves/tubes.h"
 #include "compile/geometry/primitives.h"
 #include "scene/scene.h"
 #include "scene/shape_types.h"
@@ -54,6 +55,8 @@ bool mesh_of_shape(const Object *shape, Arena *arena, Mesh *mesh) {
     switch (type) {
     case SHAPE_MESH:
         return view_mesh(shape, mesh);
+    case SHAPE_CURVES:
+        return tubes_of_shape(shape, arena, mesh);
     case SHAPE_DISK:
         if (object_number(shape, "inner_radius") >= object_number(shape, "radius"))
             return fail(shape, "the disk's 'inner_radius' must be less than its 'radius'");

@@ -26,8 +26,9 @@ static inline bool mesh_has_extras(const Mesh *mesh) {
 }
 
 // A view of a `mesh` shape, once its arrays are found to fit each other; or the triangles of a
-// built-in shape, made in `arena`. A `sphere` gives a fine mesh, for when it cannot be exact.
-// Errors are at the shape's location. A `plane` is not taken: see mesh_of_plane.
+// built-in shape, made in `arena`. A `sphere` gives a fine mesh, and `curves` give tubes, for when
+// they cannot be exact. Errors are at the shape's location. A `plane` is not taken: see
+// mesh_of_plane.
 bool mesh_of_shape(const Object *shape, Arena *arena, Mesh *mesh);
 
 // The plane y = 0, facing up, with u = x and v = -z. It is a square of half-width `core` inside

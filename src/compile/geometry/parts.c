@@ -1,10 +1,22 @@
 #include "compile/geometry/parts.h"
 
 #include "base/limits.h"
-#include "compile/geometry/census.h"
+#include "scene/shape_types.h"
 
 static bool has_extras(const Piece *piece) {
-    return piece->mesh ? mesh_has_extras(piece->mesh) : shape_spheres(piece->shape).colors != NULL;
+    if (piece->mesh)
+        return mesh_has_extras(piece->mesh);
+    if (object_type_number(piece->shape) == SHAPE_CURVES)
+        return piece->data->strands.colors.values || piece->data->strands.uvs.values;
+    return object_type_number(piece->shape) == SHAPE_SPHERES && shape_spheres(piece->shape).colors;
+}
+
+static uint32_t form_flags(const Piece *piece) {
+    if (piece->mesh)
+        return 0;
+    if (object_type_number(piece->shape) == SHAPE_CURVES)
+        return PART_IS_CURVES | (piece->data->strands.uvs.values ? PART_HAS_KNOT_UVS : 0);
+    return object_type_number(piece->shape) == SHAPE_SPLATS ? PART_IS_SPLATS : 0;
 }
 
 // Spheres are numbered from 0 for now.
@@ -13,9 +25,10 @@ static void add_part(const Layout *layout, const Piece *piece, uint32_t prototyp
     const Mesh *mesh = piece->mesh;
     Totals *totals = &numbering->totals;
     size_t *primitives = mesh ? &totals->triangles : &totals->spheres;
-    size_t count = mesh ? mesh->triangle_count : shape_sphere_count(piece->shape);
+    size_t count = piece_primitive_count(piece);
     int32_t flags = layout->materials->records.items[piece->material].flags;
     Part part = {.material = piece->material,
+                 .flags = form_flags(piece),
                  .object = piece->object,
                  .first_primitive = (uint32_t)*primitives,
                  .primitive_count = (uint32_t)count};
@@ -31,7 +44,7 @@ static void add_part(const Layout *layout, const Piece *piece, uint32_t prototyp
         totals->tangents += count;
         source.has_tangents_from_uv2 = ((flags & TANGENT_FROM_UV2) && mesh->uvs2) || !mesh->uvs;
     }
-    if (prototype == 0 && (flags & EMITS) && !(flags & IS_UNLIT))
+    if (prototype == 0 && is_lamp(flags) && !(part.flags & PART_IS_CURVES))
         part.flags |= PART_IS_SAMPLED;
     size_t number = world->parts.count++;
     world->parts.items[number] = part;
@@ -39,6 +52,8 @@ static void add_part(const Layout *layout, const Piece *piece, uint32_t prototyp
     numbering->pieces[number] = piece;
     numbering->sources.items[number] = source;
     totals->vertices += mesh ? mesh->vertex_count : 0;
+    totals->knots += part.flags & PART_IS_CURVES ? count : 0;
+    totals->splats += part.flags & PART_IS_SPLATS ? count : 0;
     *primitives += count;
 }
 
@@ -54,9 +69,10 @@ static void add_prototype(const Layout *layout, uint32_t prototype, Numbering *n
     for (size_t i = 0; prototype == 0 && i < layout->planes.count; i++)
         add_part(layout, &layout->planes.items[i], prototype, numbering, world);
     world->plane_triangles = (uint32_t)(after->triangles - before_planes);
+    size_t spheres = after->spheres - before.spheres - (after->splats - before.splats);
     world->geometry.prototypes.items[prototype] =
         (Prototype){(uint32_t)before.triangles, (uint32_t)(after->triangles - before.triangles),
-                    (uint32_t)before.spheres, (uint32_t)(after->spheres - before.spheres)};
+                    (uint32_t)before.spheres, (uint32_t)spheres};
 }
 
 // Spheres follow the triangles, and emitters are numbered once all primitives are.

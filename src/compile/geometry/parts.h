@@ -20,6 +20,7 @@ typedef BUFFER(PartSource) PartSources;
 // How long the arrays of primitives must be.
 typedef struct {
     size_t vertices, triangles, spheres, extras, tangents;
+    size_t knots, splats; // Among the spheres.
 } Totals;
 
 // The world's pieces come last, so that its planes are the last parts and vertices of all.

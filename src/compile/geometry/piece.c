@@ -70,23 +70,73 @@ static Extra make_extra(const float *colors, const float *alphas, const float *u
     return extra;
 }
 
-static void write_spheres(const PieceSlice *slice, const Transform *transform, World *world) {
-    const Part *part = &world->parts.items[slice->part];
+typedef struct {
+    const PieceSlice *slice;
+    const Transform *transform;
+    double scale;
+    World *world;
+} SphereWriter;
+
+// `number` is within the part. Returns where its extra goes, or NULL if none is wanted.
+static Extra *write_sphere(const SphereWriter *writer, size_t number, Vec3 center, double radius,
+                           Knot knot) {
+    World *world = writer->world;
     Geometry *geometry = &world->geometry;
-    Spheres spheres = shape_spheres(slice->piece->shape);
-    double scale = vec3_length(transform_column(transform, 0));
-    for (size_t i = slice->first; i < end_within(slice, spheres.count); i++) {
-        uint32_t primitive = part->first_primitive + (uint32_t)i;
-        Sphere *sphere = &geometry->spheres.items[primitive - geometry->triangles.count];
-        vec3_store(sphere->center, transform_point(transform, vec3_load(&spheres.centers[3 * i])));
-        sphere->radius = (float)(scale * (spheres.radii ? spheres.radii[i] : spheres.radius));
-        if (!slice->has_new_topology)
-            continue;
-        geometry->sphere_parts.items[primitive - geometry->triangles.count] = slice->part;
-        if (part->flags & PART_HAS_EXTRAS)
-            world->extras.items[primitive + part->extra_offset] =
-                make_extra(spheres.colors, NULL, NULL, i);
+    const Part *part = &world->parts.items[writer->slice->part];
+    uint32_t primitive = part->first_primitive + (uint32_t)number;
+    size_t index = primitive - geometry->triangles.count;
+    vec3_store(geometry->spheres.items[index].center, transform_point(writer->transform, center));
+    geometry->spheres.items[index].radius = (float)(writer->scale * radius);
+    if (!writer->slice->has_new_topology)
+        return NULL;
+    geometry->sphere_parts.items[index] = writer->slice->part;
+    if (geometry->knots.count > 0)
+        geometry->knots.items[index] = knot;
+    return part->flags & PART_HAS_EXTRAS ? &world->extras.items[primitive + part->extra_offset]
+                                         : NULL;
+}
+
+static void write_spheres(const SphereWriter *writer) {
+    Spheres spheres = shape_spheres(writer->slice->piece->shape);
+    for (size_t i = writer->slice->first; i < end_within(writer->slice, spheres.count); i++) {
+        Extra *extra = write_sphere(writer, i, vec3_load(&spheres.centers[3 * i]),
+                                    spheres.radii ? spheres.radii[i] : spheres.radius, 0);
+        if (extra)
+            *extra = make_extra(spheres.colors, NULL, NULL, i);
     }
+}
+
+static void write_splats(const SphereWriter *writer) {
+    const Gaussians *gaussians = &writer->slice->piece->data->gaussians;
+    for (size_t i = writer->slice->first; i < end_within(writer->slice, gaussians->count); i++)
+        write_sphere(writer, i, vec3_load(&gaussians->centers[3 * i]),
+                     gaussian_radius(gaussians, i), 0);
+}
+
+static void write_knot(void *context, const StrandKnot *knot) {
+    const SphereWriter *writer = context;
+    const Strands *strands = &writer->slice->piece->data->strands;
+    Knot flags = KNOT_OF_CURVE | (knot->is_first ? KNOT_FIRST : 0) |
+                 (knot->is_last ? KNOT_LAST : 0) | (strands->is_flat ? KNOT_FLAT : 0);
+    Extra *extra = write_sphere(writer, knot->number, knot->center, knot->radius,
+                                (Knot)(knot->along * KNOT_STEPS) << KNOT_FLAG_BITS | flags);
+    if (!extra)
+        return;
+    *extra = make_extra(NULL, NULL, NULL, 0);
+    strands_blend(strands, strands->colors, 3, knot, extra->color);
+    strands_blend(strands, strands->uvs, 2, knot, extra->uv2);
+}
+
+// A slice of curves has the whole of each strand that starts in it.
+static void write_round_piece(const PieceSlice *slice, const Transform *transform, World *world) {
+    SphereWriter writer = {slice, transform, vec3_length(transform_column(transform, 0)), world};
+    uint32_t flags = world->parts.items[slice->part].flags;
+    if (flags & PART_IS_CURVES)
+        strands_visit(&slice->piece->data->strands, slice->first, slice->end, write_knot, &writer);
+    else if (flags & PART_IS_SPLATS)
+        write_splats(&writer);
+    else
+        write_spheres(&writer);
 }
 
 static void write_vertices(const PieceSlice *slice, const Transform *transform, World *world) {
@@ -170,7 +220,7 @@ static void write_tangents(const PieceSlice *slice, const Transform *transform,
 void piece_write(const PieceSlice *slice, World *world) {
     Transform transform = placing(slice->piece, *slice->origin);
     if (!slice->piece->mesh) {
-        write_spheres(slice, &transform, world);
+        write_round_piece(slice, &transform, world);
         return;
     }
     Metric metric = metric_of(&transform);

@@ -1,13 +1,15 @@
 #include "compile/geometry/shape_data.h"
 
+#include "scene/array.h"
 #include "scene/scene.h"
 #include "scene/shape_types.h"
 
 Vec3 shape_offset(const Object *shape) {
     ShapeType type = (ShapeType)object_type_number(shape);
-    return type == SHAPE_MESH      ? object_array(shape, "positions").offset
-           : type == SHAPE_SPHERES ? object_array(shape, "centers").offset
-                                   : object_vec3(shape, "center");
+    return type == SHAPE_MESH                              ? object_array(shape, "positions").offset
+           : type == SHAPE_CURVES                          ? object_array(shape, "points").offset
+           : type == SHAPE_SPHERES || type == SHAPE_SPLATS ? object_array(shape, "centers").offset
+                                                           : object_vec3(shape, "center");
 }
 
 // An array that is not there differs from any that is.
@@ -65,10 +67,57 @@ static bool study_spheres(const Object *shape, ShapeData *data) {
     if (!check_spheres(shape))
         return false;
     Spheres spheres = shape_spheres(shape);
+    data->sphere_count = spheres.count;
     data->bounds = spheres_bounds(&spheres);
     data->topology = data->contents = spheres_digest(&spheres);
     return clumps_of_spheres(&spheres, data->bounds, &data->clumps) ||
            report_no_memory(shape->scene->report);
+}
+
+// Curves and splats.
+
+static Digest digest_arrays(Digest digest, const Object *shape) {
+    Params params = shape->type->own;
+    for (size_t i = 0; i < params.count; i++) {
+        const Param *param = &params.items[i];
+        Array array = param->type >= PARAM_POINTS ? object_array(shape, param->name) : (Array){0};
+        digest = digest_array(digest, array.data, array.count, (size_t)array_width(param));
+    }
+    return digest;
+}
+
+static bool study_curves(const Object *shape, ShapeData *data) {
+    Strands *strands = &data->strands;
+    if (!strands_of_shape(shape, &data->arena, strands))
+        return false;
+    Transform identity = transform_identity();
+    data->sphere_count = strands_knot_count(strands);
+    data->bounds = strands_bounds(strands, &identity);
+    // Strands are thin, yet they show, so all that they span counts as the model.
+    double size = vec3_largest(box_size(data->bounds));
+    data->clumps.whole =
+        data->sphere_count > 0 ? (Clump){data->bounds, size * size} : clump_empty();
+    Digest form = digest_number(digest_number(SHAPE_CURVES, strands->basis), strands->is_flat);
+    data->topology = data->contents = digest_arrays(digest_of(form, strands->radius), shape);
+    return true;
+}
+
+static bool study_splats(const Object *shape, ShapeData *data) {
+    Gaussians *gaussians = &data->gaussians;
+    if (!gaussians_of_shape(shape, gaussians))
+        return false;
+    float *radii = malloc((gaussians->count + 1) * sizeof *radii);
+    if (!radii)
+        return report_no_memory(shape->scene->report);
+    for (size_t i = 0; i < gaussians->count; i++)
+        radii[i] = (float)gaussian_radius(gaussians, i);
+    Spheres balls = {gaussians->count, gaussians->centers, radii};
+    data->sphere_count = gaussians->count;
+    data->bounds = spheres_bounds(&balls);
+    data->topology = data->contents = digest_arrays(SHAPE_SPLATS, shape);
+    bool ok = clumps_of_spheres(&balls, data->bounds, &data->clumps);
+    free(radii);
+    return ok || report_no_memory(shape->scene->report);
 }
 
 // Meshes.
@@ -119,21 +168,34 @@ static void release(void *value) {
     arena_free(&data->arena);
 }
 
-ShapeData *shape_data_find(Cache *cache, const Object *shape) {
-    Digest key = object_digest_own(shape);
+static bool study_triangles(const Object *shape, ShapeData *data) {
+    return mesh_of_shape(shape, &data->arena, &data->mesh) &&
+           (study_mesh(data) || report_no_memory(shape->scene->report));
+}
+
+typedef bool Study(const Object *shape, ShapeData *data);
+
+static ShapeData *find_or_study(Cache *cache, Digest key, const Object *shape, Study *study) {
     ShapeData *found = cache_find(cache, key), data = {.arena.shares_no_blocks = true};
     if (found)
         return found;
-    Report *report = shape->scene->report;
-    bool ok = object_type_number(shape) == SHAPE_SPHERES
-                  ? study_spheres(shape, &data)
-                  : mesh_of_shape(shape, &data.arena, &data.mesh) &&
-                        (study_mesh(&data) || report_no_memory(report));
-    if (!ok)
+    if (!study(shape, &data))
         release(&data);
     else if (!(found = cache_add(cache, key, &data, sizeof data, release)))
-        report_set_no_memory(report);
+        report_set_no_memory(shape->scene->report);
     return found;
+}
+
+ShapeData *shape_data_find(Cache *cache, const Object *shape) {
+    return find_or_study(cache, object_digest_own(shape), shape, study_triangles);
+}
+
+ShapeData *shape_data_find_exact(Cache *cache, const Object *shape) {
+    ShapeType type = (ShapeType)object_type_number(shape);
+    return find_or_study(cache, digest_text(object_digest_own(shape), "exact"), shape,
+                         type == SHAPE_CURVES   ? study_curves
+                         : type == SHAPE_SPLATS ? study_splats
+                                                : study_spheres);
 }
 
 ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide) {

@@ -3,10 +3,15 @@
 #pragma once
 
 #include "compile/cache.h"
+#include "compile/curves/strands.h"
 #include "compile/geometry/clumps.h"
+#include "compile/splats/gaussians.h"
 
 typedef struct {
-    Mesh mesh; // Empty for spheres. Its offset does not count: see shape_offset.
+    Mesh mesh; // Empty for spheres, curves and splats. Its offset does not count: see shape_offset.
+    Strands strands;
+    Gaussians gaussians;
+    size_t sphere_count; // Those that the world gets for spheres, knots or splats.
     Box bounds;
     FaceSums sums;
     Clumps clumps;
@@ -20,8 +25,11 @@ typedef struct {
 // Is added to the shape's points, before its transform.
 Vec3 shape_offset(const Object *shape);
 
-// For a `spheres` shape, or one that mesh_of_shape takes. NULL after a report.
+// For a shape that mesh_of_shape takes. NULL after a report.
 ShapeData *shape_data_find(Cache *cache, const Object *shape);
+
+// The same for `spheres`, `curves` and `splats`, as they are and with no triangles.
+ShapeData *shape_data_find_exact(Cache *cache, const Object *shape);
 
 // For mesh_of_plane, with `slide` added to its UVs' x and z. NULL when memory is out.
 ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide);

@@ -234,6 +234,20 @@ bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, 
     return keep(&draft, DIFFUSE_INPUTS, report, number);
 }
 
+bool materials_add_for_splats(MaterialBuilder *materials, Report *report, uint32_t *number) {
+    if (materials->of_splats == 0) {
+        Input color = textures_vertex_color(&materials->textures, report);
+        Draft draft = {materials, .record = {MATERIAL_EMISSIVE, EMITS | IS_UNLIT},
+                       .inputs = {color, grey(1)}, .traits = no_traits};
+        draft.traits.emission = draft.traits.back_emission = color;
+        if (!report_ok(report) || !keep(&draft, EMISSIVE_INPUTS, report, number))
+            return false;
+        materials->of_splats = *number + 1;
+    }
+    *number = materials->of_splats - 1;
+    return true;
+}
+
 bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *scene,
                     Cache *cache) {
     *materials = (MaterialBuilder){.textures = {.curves.is_spectral = is_spectral, .cache = cache},

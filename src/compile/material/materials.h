@@ -14,6 +14,7 @@ typedef struct {
     TextureBuilder textures;
     MediumBuilder media;
     Map known;
+    uint32_t of_splats;      // Its number from 1, or 0 until it is asked for.
     MaterialNumbers blanked; // Those to be taken as absent for their images' sake. Not its own.
     size_t blanked_so_far;
 } MaterialBuilder;
@@ -24,6 +25,9 @@ bool materials_init(MaterialBuilder *materials, bool is_spectral, const Scene *s
 // one for each pose of the file; otherwise `file_pose` is NULL. False after a report.
 bool materials_add(MaterialBuilder *materials, const Object *object, const Transform *file_pose,
                    uint32_t *number);
+
+// The one that splats have. It is unlit, and shows the colour that their hits carry.
+bool materials_add_for_splats(MaterialBuilder *materials, Report *report, uint32_t *number);
 
 // A plain diffuse material that no object stands behind.
 bool materials_add_matte(MaterialBuilder *materials, Vec3 color, int32_t flags, Report *report,

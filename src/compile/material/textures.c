@@ -48,6 +48,13 @@ static Texture plain_node(TextureType type) {
     return (Texture){.type = type, .a = zero, .b = zero, .amount = zero, .exponent = 1};
 }
 
+Input textures_vertex_color(TextureBuilder *textures, Report *report) {
+    Texture node = plain_node(TEXTURE_VERTEX_COLOR);
+    node.channel = CHANNEL_RGB;
+    node.a = input_constant(vec3(1, 1, 1));
+    return input_of_node(textures, report, &node);
+}
+
 Input textures_product(TextureBuilder *textures, Report *report, Input a, Input b) {
     if (input_is(a, 0) || input_is(b, 0))
         return input_constant(vec3(0, 0, 0));

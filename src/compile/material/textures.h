@@ -50,6 +50,7 @@ static inline bool input_is(Input input, float value) {
 // These report failures in the scene's report. A missing image gives a warning, and the
 // parameter's default.
 Input textures_input(TextureBuilder *textures, const Object *object, const Param *param);
+Input textures_vertex_color(TextureBuilder *textures, Report *report);
 Input textures_product(TextureBuilder *textures, Report *report, Input a, Input b);
 Input textures_mix(TextureBuilder *textures, Report *report, Input a, Input b, Input amount);
 // For two numbers. `type` is TEXTURE_RATIO or TEXTURE_STEP.

@@ -54,4 +54,19 @@ INLINE void trace_queue(Thread thread, WalkMode mode) {
 
 TRACING_KERNELS(plain, 0)
 TRACING_KERNELS(shapes, WALKS_ALL_SHAPES)
-TRACING_KERNELS(filtered, WALKS_ALL_SHAPES | WALKS_FILTERED)
+TRACING_KERNELS(curves, WALKS_ALL_SHAPES | WALKS_CURVES)
+TRACING_KERNELS(filtered, WALKS_ALL_SHAPES | WALKS_CURVES | WALKS_FILTERED)
+
+// For the same queue, once its rays have been traced.
+INLINE void splats_kernel(Thread thread) {
+    const Constants *constants = thread.constants;
+    const World *world = &constants->world;
+    bool is_shadow = thread.argument == QUEUE_SHADOWED;
+    const uint32_t *queue = queue_of(constants, (QueueName)thread.argument);
+    HitFilter filter = {world, .alpha_rule = alpha_rule_of(constants->task)};
+    if (thread.index >= counters_of(constants)->counts[thread.argument])
+        return;
+    Track *track = track_at(constants, queue[thread.index]);
+    meet_splats(&filter, is_shadow ? track->shadows.rays : track->paths.rays,
+                is_shadow && !may_have_panes(world), is_shadow ? track->shadows.hits : &track->hit);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/kernels/walker.h"
+#include "kernel/splat/splats.h"
 #include "kernel/tracing.h"
 
 // The world comes apart from the filter, so that the compiler knows it to be in constant memory.
@@ -37,7 +38,9 @@ static APART_ON_GPU void trace_apart(const World *world, const HitFilter *filter
     HitFilter own = *filter;
     own.world = world;
     WalkedScene scene = walked_scene(&own);
-    *hit = walk_to_the_end(&scene, WALKS_ALL_SHAPES | WALKS_FILTERED, ray);
+    *hit = walk_to_the_end(&scene, WALKS_ALL_SHAPES | WALKS_CURVES | WALKS_FILTERED, ray);
+    if (has_splats(world))
+        meet_splats(&own, ray, false, hit);
 }
 
 // It passes copies, or all of the stage's state would have to be in memory.

@@ -5,6 +5,7 @@
 
 #include "device/compact_tree.h"
 #include "device/kernels/warp.h"
+#include "kernel/trace/curves.h"
 #include "kernel/trace/filter.h"
 #include "kernel/trace/slabs.h"
 
@@ -13,6 +14,7 @@ typedef enum {
     WALKS_TO_ANY_HIT = 1 << 0,
     WALKS_ALL_SHAPES = 1 << 1, // Spheres, instances and oriented nodes.
     WALKS_FILTERED = 1 << 2,
+    WALKS_CURVES = 1 << 3,
 } WalkMode;
 
 // What is walked. The last two are as in a Tracer.
@@ -193,7 +195,7 @@ INLINE void offer_hit(const WalkedScene *scene, WalkMode mode, LinkKind kind, ui
     if (!any(found.found) || (found.t[0] == walker->prepared.t_max &&
                               loses_tie(walker->instance, primitive, &walker->hit)))
         return;
-    V2 uv = kind == LINK_TRIANGLES ? weights_to_uv(found.weights) : (V2){0};
+    V2 uv = kind != LINK_SPHERES ? weights_to_uv(found.weights) : (V2){0};
     walker->hit = (Hit){found.t[0], uv.x[0], uv.y[0], primitive, walker->instance};
     walker->prepared.t_max = found.t[0];
 }
@@ -215,16 +217,32 @@ INLINE void visit_triangle(const WalkedScene *scene, WalkMode mode, Walker *walk
     offer_hit(scene, mode, LINK_TRIANGLES, row[3], hit_triangles(&corners, &shear), walker);
 }
 
+// In the ray's axes, and measured from its origin.
+INLINE V3 center_for_ray(const float center[3], const PreparedRay *prepared) {
+    vfloat at[3];
+    FOR_AXES (axis)
+        at[axis] = splat(center[prepared->axes[axis] / PLANE_BYTES] - prepared->origin[axis]);
+    return (V3){at[0], at[1], at[2]};
+}
+
 INLINE void visit_sphere(const WalkedScene *scene, WalkMode mode, Walker *walker) {
     const CompactSphere *sphere = (const void *)row_of_link(scene, walker->link);
     const PreparedRay *prepared = &walker->prepared;
-    vfloat at[3];
-    FOR_AXES (axis)
-        at[axis] =
-            splat(sphere->center[prepared->axes[axis] / PLANE_BYTES] - prepared->origin[axis]);
     RayShear shear = shear_of(prepared);
     offer_hit(scene, mode, LINK_SPHERES, sphere->primitive,
-              hit_spheres((V3){at[0], at[1], at[2]}, splat(sphere->radius), &shear), walker);
+              hit_spheres(center_for_ray(sphere->center, prepared), splat(sphere->radius), &shear),
+              walker);
+}
+
+INLINE void visit_curve(const WalkedScene *scene, WalkMode mode, Walker *walker) {
+    const CompactCurve *curve = (const void *)row_of_link(scene, walker->link);
+    const PreparedRay *prepared = &walker->prepared;
+    SegmentLanes segment = {center_for_ray(curve->ends[0].center, prepared),
+                          center_for_ray(curve->ends[1].center, prepared),
+                          splat(curve->ends[0].radius), splat(curve->ends[1].radius),
+                          splat_int(curve->knots)};
+    RayShear shear = shear_of(prepared);
+    offer_hit(scene, mode, LINK_CURVES, curve->primitive, hit_curves(&segment, &shear), walker);
 }
 
 // Goes into the instance that the link leads to, or else back to the world. Returns whether the
@@ -257,6 +275,8 @@ INLINE void walker_step(const WalkedScene *scene, WalkMode mode, Siblings *stack
         visit_triangle(scene, mode, walker);
     else if ((mode & WALKS_ALL_SHAPES) && kind == LINK_SPHERES)
         visit_sphere(scene, mode, walker);
+    else if ((mode & WALKS_CURVES) && kind == LINK_CURVES)
+        visit_curve(scene, mode, walker);
     else if ((mode & WALKS_ALL_SHAPES) && walker->link != LINK_NOTHING &&
              change_space(scene, stack, walker))
         return;

@@ -31,6 +31,13 @@ INLINE Matrix matrix_splat(const Affine *affine) {
                     v3(m[0][2], m[1][2], m[2][2]), v3(m[0][3], m[1][3], m[2][3])};
 }
 
+// Normalises `a`, however long or short it is. Where it has no direction, gives `otherwise`.
+INLINE V3 direction_or(V3 a, V3 otherwise) {
+    vfloat size = largest(v3_abs(a));
+    return v3_select((size > 0x1p-120f) & is_finite(size), normalize(scale(a, 1 / size)),
+                     otherwise);
+}
+
 INLINE V3 v3_lerp(V3 a, V3 b, vfloat t) {
     return add_scaled(a, sub(b, a), t);
 }

@@ -27,6 +27,11 @@ static Slopes surface_slopes(const Surface *s) {
         slopes.u = v3_select(s->is_sphere, surface_to_world(s, along_u), slopes.u);
         slopes.v = v3_select(s->is_sphere, surface_to_world(s, along_v), slopes.v);
     }
+    if (any(s->is_curve)) {
+        V3 across = scale(normalize(cross(s->normal, s->along_curve)), 2 * s->radius);
+        slopes.u = v3_select(s->is_curve, s->along_curve, slopes.u);
+        slopes.v = v3_select(s->is_curve, across, slopes.v);
+    }
     return slopes;
 }
 
@@ -167,6 +172,8 @@ INLINE Frame prepare_shading(const Contact *contact, MaterialType type, Material
     if (may_refract(type) && (contact->world->materials.all_flags & SHARES_INDEX))
         share_index(contact, type, material, at);
     V3 normal = contact->surface.normal, coat_normal = normal;
+    if (is_fibrous(type) && any(contact->surface.is_curve)) // A fibre is round, even if drawn flat.
+        normal = v3_select(contact->surface.is_curve, contact->surface.tube_normal, normal);
     Frame tangents;
     vmask is_mapped = has_flag(material.flags, USES_TANGENT | HAS_BUMP);
     if (any(is_mapped))

@@ -3,9 +3,11 @@
 // Every lane must hold a real hit.
 #pragma once
 
+#include <float.h>
+
 #include "kernel/lanes/matrix.h"
 #include "kernel/surface/clearance.h"
-#include "kernel/surface/geometry_lanes.h"
+#include "kernel/surface/curve.h"
 #include "kernel/trace/ray_lanes.h"
 
 // What a primitive belongs to.
@@ -45,23 +47,18 @@ typedef struct {
 
     // What the point was made from, for those who need more of it.
     vint primitive, part;
-    vmask is_sphere, is_instanced;
+    vmask is_sphere, is_instanced; // Curves and splats count as spheres.
+    vmask is_curve, is_splat;
     V2 weights;       // Of the second and third corners.
     vint vertices[3]; // 0 for a sphere.
     V3 corner, edges[2], corner_normals[3];
     V2 uv_edges[2];
     V3 on_unit_sphere; // In the prototype.
     vfloat radius;
+    V3 along_curve, tube_normal;  // How the point moves with u, and its normal if it were round.
     Matrix to_world, for_normals; // Where is_instanced.
     vfloat determinant;
 } Surface;
-
-// Normalises `a`, however long or short it is. Where it has no direction, gives `otherwise`.
-INLINE V3 direction_or(V3 a, V3 otherwise) {
-    vfloat size = largest(v3_abs(a));
-    return v3_select((size > 0x1p-120f) & is_finite(size), normalize(scale(a, 1 / size)),
-                     otherwise);
-}
 
 INLINE V3 blend_corners(V3 a, V3 b, V3 c, V2 weights) {
     return add_scaled(add_scaled(scale(a, 1 - weights.x - weights.y), b, weights.x), c, weights.y);
@@ -133,33 +130,112 @@ INLINE void surface_of_triangles(const Geometry *geometry, V3 toward_ray, Surfac
     s->normal = v3_select(dot(smooth, smooth) > 1e-12f, normalize(smooth), s->face_normal);
 }
 
+INLINE V3 vector_to_prototype(const Surface *s, V3 vector) {
+    const Frame inverse = {s->for_normals.x, s->for_normals.y, s->for_normals.z};
+    return any(s->is_instanced) ? v3_select(s->is_instanced, to_local(&inverse, vector), vector)
+                                : vector;
+}
+
+INLINE V3 point_to_prototype(const Surface *s, V3 point) {
+    if (!any(s->is_instanced))
+        return point;
+    return v3_select(s->is_instanced, vector_to_prototype(s, sub(point, s->to_world.origin)),
+                     point);
+}
+
+INLINE V3 normal_to_world(const Surface *s, V3 normal, V3 otherwise) {
+    if (!any(s->is_instanced))
+        return normal;
+    return v3_select(s->is_instanced,
+                     direction_or(matrix_vector(&s->for_normals, normal), otherwise), normal);
+}
+
+// Gives the lanes in `mask` their point, which is in the prototype and within `reach` of `center`.
+INLINE void place_near(V3 center, vfloat reach, V3 point, vmask mask, Surface *s) {
+    vfloat clearance = sphere_clearance(center, reach);
+    if (any(s->is_instanced)) {
+        V3 farthest = add(v3_abs(center), v3(reach, reach, reach));
+        clearance = vselect(s->is_instanced, 3 * instance_clearance(s, farthest), clearance);
+        point = v3_select(s->is_instanced, matrix_point(&s->to_world, point), point);
+    }
+    s->point = v3_select(mask, point, s->point);
+    s->clearance = vselect(mask, clearance, s->clearance);
+}
+
+INLINE vint sphere_number(const Geometry *geometry, const Surface *s) {
+    return (s->primitive - (int32_t)geometry->triangles.count) & s->is_sphere;
+}
+
 // The ray's own point is only used for its direction from the centre.
 INLINE void surface_of_spheres(const Geometry *geometry, V3 on_ray, V3 toward_ray, Surface *s) {
-    vint number = (s->primitive - (int32_t)geometry->triangles.count) & s->is_sphere;
-    SphereLanes sphere = load_lanes(SphereLanes, geometry->spheres.items, number);
-    V3 center = sphere.center;
-    bool has_instances = any(s->is_instanced);
-    if (has_instances) {
-        const Frame inverse = {s->for_normals.x, s->for_normals.y, s->for_normals.z};
-        on_ray =
-            v3_select(s->is_instanced, to_local(&inverse, sub(on_ray, s->to_world.origin)), on_ray);
-    }
+    SphereLanes sphere =
+        load_lanes(SphereLanes, geometry->spheres.items, sphere_number(geometry, s));
     s->radius = sphere.radius;
-    s->on_unit_sphere = direction_or(sub(on_ray, center), toward_ray);
-    V3 normal = s->on_unit_sphere, point = add_scaled(center, normal, s->radius);
-    vfloat clearance = sphere_clearance(center, s->radius);
-    if (has_instances) {
-        V3 reach = add(v3_abs(center), v3(s->radius, s->radius, s->radius));
-        clearance = vselect(s->is_instanced, 3 * instance_clearance(s, reach), clearance);
-        point = v3_select(s->is_instanced, matrix_point(&s->to_world, point), point);
-        normal =
-            v3_select(s->is_instanced,
-                      direction_or(matrix_vector(&s->for_normals, normal), toward_ray), normal);
-    }
-    s->point = v3_select(s->is_sphere, point, s->point);
+    s->on_unit_sphere = direction_or(sub(point_to_prototype(s, on_ray), sphere.center), toward_ray);
+    place_near(sphere.center, s->radius, add_scaled(sphere.center, s->on_unit_sphere, s->radius),
+               s->is_sphere, s);
+    V3 normal = normal_to_world(s, s->on_unit_sphere, toward_ray);
     s->face_normal = v3_select(s->is_sphere, normal, s->face_normal);
     s->normal = v3_select(s->is_sphere, normal, s->normal);
-    s->clearance = vselect(s->is_sphere, clearance, s->clearance);
+}
+
+// A round curve's point is on the sphere that the hit names. A flat one's is on the ray. v runs
+// across either, as the ray sees it.
+static inline void surface_of_curves(const Geometry *geometry, V3 on_ray, V3 toward_ray,
+                                     Surface *s) {
+    CurvePlace place = curve_place(geometry, sphere_number(geometry, s), s->weights.x, s->is_curve);
+    V3 center = place.sphere.center, offset = sub(point_to_prototype(s, on_ray), center);
+    vfloat radius = place.sphere.radius;
+    V3 facing = direction_or(across_axis(vector_to_prototype(s, toward_ray), place.axis),
+                             frame_around(place.axis).x);
+    V3 sideways = cross(facing, place.axis), round = direction_or(offset, facing);
+    vfloat across =
+        vselect(place.is_flat, vclamp(dot(offset, sideways) / vmax(radius, FLT_MIN), -1, 1),
+                dot(round, sideways));
+    round = v3_select(place.is_flat,
+                      add_scaled(scale(sideways, across), facing, safe_sqrt(1 - square(across))),
+                      round);
+    place_near(center, radius + place.length,
+               add(center, v3_select(place.is_flat, offset, scale(round, radius))), s->is_curve, s);
+
+    V3 face = v3_select(place.is_flat, facing, round), along = scale(place.tangent, place.pace);
+    s->face_normal = v3_select(s->is_curve, normal_to_world(s, face, toward_ray), s->face_normal);
+    s->tube_normal = normal_to_world(s, smoothed_normal(&place, round), toward_ray);
+    s->normal =
+        v3_select(s->is_curve, v3_select(place.is_flat, s->face_normal, s->tube_normal), s->normal);
+    s->along_curve = any(s->is_instanced) ? surface_to_world(s, along) : along;
+    s->radius = vselect(s->is_curve, radius, s->radius);
+    s->uv = (V2){vselect(s->is_curve, place.along, s->uv.x),
+                 vselect(s->is_curve, 0.5f + 0.5f * across, s->uv.y)};
+}
+
+// Curves may have UVs of their own.
+INLINE void find_knot_uvs(const World *world, PartLanes part, Surface *s) {
+    vmask has_uvs = has_flag(part.flags, PART_HAS_KNOT_UVS);
+    if (!any(has_uvs))
+        return;
+    vint first = add_offset(s->primitive, part.extra_offset) & has_uvs;
+    V2 from = load_lanes(ExtraLanes, world->extras.items, first).uv2;
+    V2 to = load_lanes(ExtraLanes, world->extras.items, first + (has_uvs & 1)).uv2;
+    s->uv = (V2){vselect(has_uvs, vlerp(from.x, to.x, s->weights.x), s->uv.x),
+                 vselect(has_uvs, vlerp(from.y, to.y, s->weights.x), s->uv.y)};
+}
+
+// For lanes that have been taken for spheres. A splat has no surface, and faces the ray.
+INLINE void surface_of_curves_and_splats(const World *world, V3 on_ray, V3 toward_ray, Surface *s) {
+    PartLanes part = load_parts(world, s->part);
+    s->is_curve = has_flag(part.flags, PART_IS_CURVES);
+    s->is_splat = has_flag(part.flags, PART_IS_SPLATS);
+    if (any(s->is_curve)) {
+        surface_of_curves(&world->geometry, on_ray, toward_ray, s);
+        find_knot_uvs(world, part, s);
+    }
+    if (any(s->is_splat)) {
+        s->point = v3_select(s->is_splat, on_ray, s->point);
+        s->face_normal = v3_select(s->is_splat, normalize(toward_ray), s->face_normal);
+        s->normal = v3_select(s->is_splat, s->face_normal, s->normal);
+        s->uv = (V2){only_where(~s->is_splat, s->uv.x), only_where(~s->is_splat, s->uv.y)};
+    }
 }
 
 static void surface_at(const World *world, const Rays *rays, const Hits *hits, vint part,
@@ -168,6 +244,7 @@ static void surface_at(const World *world, const Rays *rays, const Hits *hits, v
     surface->primitive = hits->primitive;
     surface->part = part;
     surface->is_sphere = hits->primitive >= (int32_t)geometry->triangles.count;
+    surface->is_curve = surface->is_splat = NO_LANES;
     surface->is_instanced = hits->instance >= 0;
     surface->weights = (V2){hits->u, hits->v};
     if (any(surface->is_instanced)) {
@@ -185,20 +262,23 @@ static void surface_at(const World *world, const Rays *rays, const Hits *hits, v
     } else {
         surface_of_triangles(geometry, toward_ray, surface);
     }
-    if (any(surface->is_sphere))
-        surface_of_spheres(geometry, add_scaled(rays->origin, rays->direction, hits->t), toward_ray,
-                           surface);
+    if (!any(surface->is_sphere))
+        return;
+    V3 on_ray = add_scaled(rays->origin, rays->direction, hits->t);
+    surface_of_spheres(geometry, on_ray, toward_ray, surface);
+    if (geometry->knots.count > 0 || has_splats(world))
+        surface_of_curves_and_splats(world, on_ray, toward_ray, surface);
 }
 
 // A sphere's UVs cost two arctangents, so they wait until they are wanted.
 INLINE V2 surface_uv(const Surface *surface) {
-    if (!any(surface->is_sphere))
+    vmask is_ball = surface->is_sphere & ~surface->is_curve & ~surface->is_splat;
+    if (!any(is_ball))
         return surface->uv;
     V3 n = surface->on_unit_sphere;
     vfloat u = 0.5f + vatan2(n.x, n.z) * (0.5f * INV_PI);
     vfloat v = vatan2(vsqrt(square(n.x) + square(n.z)), -n.y) * INV_PI;
-    return (V2){vselect(surface->is_sphere, u, surface->uv.x),
-                vselect(surface->is_sphere, v, surface->uv.y)};
+    return (V2){vselect(is_ball, u, surface->uv.x), vselect(is_ball, v, surface->uv.y)};
 }
 
 // Where a ray starts that leaves by the side that `side` has the sign of; positive is the front.

@@ -1,6 +1,7 @@
 // Walks the texture graph. Lanes may be at different nodes, of different types.
 #pragma once
 
+#include "kernel/splat/color.h"
 #include "kernel/surface/surface.h"
 #include "kernel/texture/image.h"
 #include "kernel/texture/noise.h"
@@ -33,26 +34,33 @@ static void texture_point_at(const World *world, const Surface *surface, Texture
     point->uv = point->uv2 = surface_uv(surface);
     point->position = surface->point;
     point->color = (Rgba){v3(1, 1, 1), splat(1)};
+    if (any(surface->is_splat))
+        point->color.rgb =
+            v3_select(surface->is_splat, unpack_radiance(surface->weights), point->color.rgb);
     vmask has_extras = has_flag(load_parts(world, surface->part).flags, PART_HAS_EXTRAS);
     if (!any(has_extras))
         return;
 
-    // A sphere has one record, which stands for all three corners.
+    // A sphere has one record, which stands for all three corners. A curve's second is its next
+    // knot's.
     vint offset = load_parts(world, surface->part).extra_offset;
     ExtraLanes corners[3];
     for (int i = 0; i < 3; i++) {
-        vint number = vselect_int(surface->is_sphere, surface->primitive, surface->vertices[i]);
+        vint number =
+            vselect_int(surface->is_sphere, surface->primitive + (surface->is_curve & (i == 1)),
+                        surface->vertices[i]);
         corners[i] =
             load_lanes(ExtraLanes, world->extras.items, add_offset(number, offset) & has_extras);
     }
     const ExtraLanes *a = &corners[0], *b = &corners[1], *c = &corners[2];
-    V2 weights = {only_where(~surface->is_sphere, surface->weights.x),
+    V2 weights = {only_where(~surface->is_sphere | surface->is_curve, surface->weights.x),
                   only_where(~surface->is_sphere, surface->weights.y)};
     V3 rgb = blend_corners(a->color.rgb, b->color.rgb, c->color.rgb, weights);
     vfloat alpha = blend_corner_numbers(a->color.alpha, b->color.alpha, c->color.alpha, weights);
     V3 uv2 = blend_corners(v3(a->uv2.x, a->uv2.y, 0), v3(b->uv2.x, b->uv2.y, 0),
                            v3(c->uv2.x, c->uv2.y, 0), weights);
-    point->color = (Rgba){v3_select(has_extras, rgb, v3(1, 1, 1)), vselect(has_extras, alpha, 1)};
+    point->color =
+        (Rgba){v3_select(has_extras, rgb, point->color.rgb), vselect(has_extras, alpha, 1)};
     vmask has_uv2 = has_extras & ~surface->is_sphere;
     point->uv2 = (V2){vselect(has_uv2, uv2.x, point->uv.x), vselect(has_uv2, uv2.y, point->uv.y)};
 }

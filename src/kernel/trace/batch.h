@@ -31,7 +31,7 @@ INLINE void append_where(const Tracer *tracer, Queue *queue, uint32_t *count, vi
     *count += count_lanes(bits);
 }
 
-#define FOR_KINDS(kind) _Pragma("GCC unroll 7") for (int kind = 0; (kind) < LINK_KINDS; (kind)++)
+#define FOR_KINDS(kind) _Pragma("GCC unroll 8") for (int kind = 0; (kind) < LINK_KINDS; (kind)++)
 
 // `kinds` has a bit for each kind to look for. Lanes past the end get a tag that is no kind's.
 INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
@@ -41,7 +41,7 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
     for (uint32_t i = 0; i < moved; i += LANES) {
         vint links = load_ints(tracer->moved.links + i);
         vint cursors = load_ints(tracer->moved.cursors + i);
-        vint tags = (links | (lane_numbers() >= (int32_t)(moved - i))) & LINK_KIND_MASK;
+        vint tags = (links & LINK_KIND_MASK) | (lane_numbers() >= (int32_t)(moved - i));
         FOR_KINDS (kind) {
             unsigned bits = mask_bits(tags == kind);
             // Most scenes that have oriented nodes have very few, so that branch is predictable.
@@ -58,8 +58,11 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
 // Sorts the moved rays into the queues, looking only for kinds of link that the scene has.
 INLINE void route_with(Tracer *tracer, unsigned node_kinds) {
     unsigned plain = node_kinds | 1 << LINK_TRIANGLES | 1 << LINK_DONE;
-    if (tracer->bvh.has_instances)
-        route_kinds(tracer, plain | 1 << LINK_SPHERES | 1 << LINK_INSTANCE | 1 << LINK_LEAVE);
+    unsigned instances = 1 << LINK_INSTANCE | 1 << LINK_LEAVE;
+    if (tracer->bvh.has_curves)
+        route_kinds(tracer, plain | 1 << LINK_CURVES | 1 << LINK_SPHERES | instances);
+    else if (tracer->bvh.has_instances)
+        route_kinds(tracer, plain | 1 << LINK_SPHERES | instances);
     else if (tracer->bvh.has_spheres)
         route_kinds(tracer, plain | 1 << LINK_SPHERES);
     else
@@ -301,6 +304,8 @@ INLINE void trace_batch(Tracer *tracer, const Ray *rays, const uint32_t *list, u
             hit_pass(tracer, leaf_pass(tracer, LINK_TRIANGLES), LINK_TRIANGLES, query);
         if (is_due(tracer, LINK_SPHERES))
             hit_pass(tracer, leaf_pass(tracer, LINK_SPHERES), LINK_SPHERES, query);
+        if (is_due(tracer, LINK_CURVES))
+            hit_pass(tracer, leaf_pass(tracer, LINK_CURVES), LINK_CURVES, query);
         if (is_due(tracer, LINK_INSTANCE))
             instance_pass(tracer);
         if (tracer->waiting[LINK_LEAVE].count)

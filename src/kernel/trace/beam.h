@@ -3,7 +3,7 @@
 // culling methods for entire ray packets".
 #pragma once
 
-#include "kernel/trace/intersect.h"
+#include "kernel/trace/curves.h"
 
 // A cull errs on the safe side by this share of the numbers that go into it, which is several
 // times what rounding can move it and the exact test apart.
@@ -37,10 +37,6 @@ INLINE bool run_together(const PreparedRays *prepared, const PreparedRays *first
                same_as_first(prepared->origin.z, first->origin.z) &
                (prepared->entry_bytes == first->entry_bytes[0]) &
                (prepared->axis_bytes == first->axis_bytes[0]));
-}
-
-INLINE void store_first_lane(float to[3], V3 a) {
-    to[0] = a.x[0], to[1] = a.y[0], to[2] = a.z[0];
 }
 
 INLINE void bound_inverses(const PreparedRays prepared[GROUPS], V3 origin, Beam *beam) {
@@ -123,5 +119,18 @@ INLINE vmask may_hit_spheres(V3 center, vfloat radius, const Beam *beam) {
     V3 gap = gap_to(center, &beam->middle, &closest);
     vfloat angle = beam->spread.x + beam->spread.y + CULL_MARGIN;
     vfloat reach = vfma(vabs(center.x) + vabs(center.y) + vabs(center.z), angle, radius);
+    return dot(gap, gap) <= reach * reach;
+}
+
+// By the distance from the middle ray to each segment's axis.
+INLINE vmask may_hit_curves(const SegmentLanes *segment, const Beam *beam) {
+    vfloat closest;
+    V3 gap = gap_to(segment->from, &beam->middle, &closest);
+    V3 drift = sub(gap_to(segment->to, &beam->middle, &closest), gap);
+    gap = add_scaled(gap, drift, vclamp(-dot(gap, drift) / vmax(dot(drift, drift), FLT_MIN), 0, 1));
+    V3 farthest = v3_max(v3_abs(segment->from), v3_abs(segment->to));
+    vfloat angle = beam->spread.x + beam->spread.y + CULL_MARGIN;
+    vfloat reach = vfma(farthest.x + farthest.y + farthest.z, angle,
+                        vmax(segment->from_radius, segment->to_radius));
     return dot(gap, gap) <= reach * reach;
 }

@@ -130,18 +130,6 @@ INLINE Intersection hit_spheres(V3 center, vfloat radius, const RayShear *ray) {
     return (Intersection){(discriminant > 0) & (t > 0) & (t <= ray->t_max), t, .t_far = t_far};
 }
 
-INLINE Intersection hit_leaf(const void *leaf, LinkKind kind, int group,
-                             const PreparedRay *prepared) {
-    RayShear shear = shear_of(prepared);
-    if (kind == LINK_SPHERES) {
-        const SphereLeaf *spheres = leaf;
-        return hit_spheres(load_centers(spheres, group, prepared),
-                           load_group(spheres->radii, group), &shear);
-    }
-    Corners corners = load_corners(leaf, group, prepared);
-    return hit_triangles(&corners, &shear);
-}
-
 // The u and v of a Hit.
 INLINE V2 weights_to_uv(const vfloat weights[3]) {
     vfloat factor = 1 / (weights[0] + weights[1] + weights[2]);

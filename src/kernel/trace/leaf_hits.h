@@ -1,7 +1,24 @@
 // From what one ray has found in a leaf to its Hit. `numbers` are the leaf's primitives.
 #pragma once
 
+#include "kernel/trace/curves.h"
 #include "kernel/trace/tracer.h"
+
+INLINE Intersection hit_leaf(const void *leaf, LinkKind kind, int group,
+                             const PreparedRay *prepared) {
+    RayShear shear = shear_of(prepared);
+    if (kind == LINK_SPHERES) {
+        const SphereLeaf *spheres = leaf;
+        return hit_spheres(load_centers(spheres, group, prepared),
+                           load_group(spheres->radii, group), &shear);
+    }
+    if (kind == LINK_CURVES) {
+        SegmentLanes segments = load_curves(leaf, group, prepared);
+        return hit_curves(&segments, &shear);
+    }
+    Corners corners = load_corners(leaf, group, prepared);
+    return hit_triangles(&corners, &shear);
+}
 
 // Drops the intersections that accept_hits refuses. Returns whether any are left.
 static inline bool filter_leaf_hits(const Tracer *tracer, const RaySlot *slot,
@@ -47,7 +64,7 @@ INLINE void record_nearest(const LeafHits *leaf_hits, const uint32_t *numbers, L
     if (t == slot->prepared.t_max && loses_tie(slot->instance, primitive, hit))
         return;
     hit->t = slot->prepared.t_max = t;
-    if (kind == LINK_TRIANGLES) {
+    if (kind != LINK_SPHERES) {
         const vfloat *weights = intersection->weights;
         float factor = 1 / (weights[0][lane] + weights[1][lane] + weights[2][lane]);
         hit->u = weights[1][lane] * factor;

@@ -123,6 +123,25 @@ INLINE void packet_spheres(const Tracer *tracer, Packet *packet, const Beam *bea
     }
 }
 
+static void packet_curves(const Tracer *tracer, Packet *packet, const Beam *beam,
+                          const CurveLeaf *leaf) {
+    for (int part = 0; part < GROUPS; part++) {
+        SegmentLanes all = load_curves(leaf, part, &beam->prepared);
+        for (unsigned left = mask_bits(may_hit_curves(&all, beam)); left; left &= left - 1) {
+            unsigned lane = (unsigned)__builtin_ctz(left);
+            SegmentLanes one = {lane_of(&all.from, lane), lane_of(&all.to, lane),
+                              splat(all.from_radius[lane]), splat(all.to_radius[lane]),
+                              splat_int(all.knots[lane])};
+            FOR_GROUPS (group) {
+                RayShear shear = shear_of_group(packet, beam, group);
+                keep_nearer(tracer, packet, group, beam->instance,
+                            leaf->primitives[part * LANES + lane], LINK_CURVES,
+                            hit_curves(&one, &shear));
+            }
+        }
+    }
+}
+
 INLINE float farthest_t_max(const Packet *packet) {
     vfloat t_max = packet->rays->t_max;
     for (int group = 1; group < GROUPS; group++)
@@ -160,6 +179,8 @@ static inline PacketOutcome packet_tree(Tracer *tracer, Packet *packet, const Ra
                 packet_triangles(tracer, packet, &beam, link_target(lines, link, LINK_TRIANGLES));
             } else if (kind == LINK_SPHERES) {
                 packet_spheres(tracer, packet, &beam, link_target(lines, link, LINK_SPHERES));
+            } else if (kind == LINK_CURVES) {
+                packet_curves(tracer, packet, &beam, link_target(lines, link, LINK_CURVES));
             } else {
                 PacketOutcome outcome = packet_instance(tracer, packet, link, top);
                 if (outcome != PACKET_TRACED)

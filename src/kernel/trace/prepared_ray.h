@@ -63,6 +63,10 @@ INLINE vmask are_valid(const PreparedRays *prepared) {
     return prepared->exit_bytes >= 1 << 24;
 }
 
+INLINE void store_first_lane(float to[3], V3 a) {
+    to[0] = a.x[0], to[1] = a.y[0], to[2] = a.z[0];
+}
+
 INLINE vfloat inverse_of_at_least(vfloat x, vfloat least) {
     return times_sign(1 / vmax(least, vabs(x)), x);
 }

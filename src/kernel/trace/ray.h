@@ -14,7 +14,9 @@ typedef struct {
 
 typedef struct {
     float t;
-    float u, v;         // On a triangle, the weights of its second and third vertices.
+    // On a triangle, the weights of its second and third vertices. On a curve, u runs along its
+    // segment. For a splat they hold the ray's radiance: see splat/color.h.
+    float u, v;
     uint32_t primitive; // NO_PRIMITIVE for a miss, and then the rest means nothing.
     uint32_t instance;  // NO_INSTANCE for a primitive of the world itself.
 

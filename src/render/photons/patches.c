@@ -235,7 +235,7 @@ static bool visit_range(Finder *finder, PartVisitor *visit, uint32_t instance, u
         const Part *part = &world->parts.items[number];
         uint32_t material = placed_material != UINT32_MAX ? placed_material : part->material;
         if ((world->materials.records.items[material].flags & MAY_FOCUS) &&
-            !visit(finder, number, instance))
+            !(part->flags & PART_IS_CURVES) && !visit(finder, number, instance))
             return false;
         primitive += part->primitive_count;
     }

@@ -58,7 +58,8 @@ INLINE void prepare_scattering(const Batch *batch, MaterialType type, PathVertex
     path->throughput = disperse(world, type, &scattering->boundary, &shading, &path->wavelengths,
                                 path->throughput);
     bsdf_prepare(type, &shading, &scattering->bsdf);
-    scattering->may_focus = bsdf_may_focus(type, shading.inputs);
+    // No photons start from curves, so paths must find their caustics.
+    scattering->may_focus = bsdf_may_focus(type, shading.inputs) & ~at->contact.surface.is_curve;
     if (may_go_under(world, type))
         scattering->subsurface = subsurface_prepare(&shading, at->contact.surface.clearance,
                                                     &scattering->bsdf.principled);
