@@ -144,11 +144,22 @@ def tuft(count=200, seed=5):
 
 
 @pytest.mark.parametrize("profile", ["round", "flat"])
-def test_a_white_tuft_vanishes_under_an_even_sky(profile):
-    scene = scene_of(**tuft(), profile=profile, material={"type": "diffuse", "color": 1})
+@pytest.mark.parametrize("material", ["diffuse", "hair"])
+def test_a_white_tuft_vanishes_under_an_even_sky(material, profile):
+    scene = scene_of(**tuft(), profile=profile, material={"type": material, "color": 1})
     frame = scene.render(size=32, spp=16, passes=["object"])
     assert frame.object.mean() > 0.1
     assert frame.color[frame.object == 1, :3].mean() == pytest.approx(1, abs=0.01)
+
+
+def test_a_hair_scatters_alike_whether_it_is_round_or_flat():
+    across = np.linspace(-0.0095, 0.0095, 9)
+    seen = []
+    for profile in "round", "flat":
+        scene = scene_of(points=ALONG_X, profile=profile, material={"type": "hair"})
+        scene["environment"] = {"type": "gradient"}
+        seen.append(scene.radiance(np.outer(across, [0, 1, 0]) + [0, 0, 1], [0.3, 0, -1], spp=64))
+    assert seen[1] == pytest.approx(seen[0], abs=0.002)
 
 
 def test_a_lone_strand_does_not_shadow_itself():

@@ -122,8 +122,9 @@ INLINE V3 far_side_of_groove(V3 normal, V3 face_normal) {
                      direction_or(add_scaled(face_normal, normal, -cosine), face_normal), normal);
 }
 
+// A curve is too thin to have grooves.
 INLINE vmask goes_under_face(const Contact *contact, const BsdfSample *sample, V3 direction) {
-    return (sample->wi.z > 0) & (contact->side * dot(direction, contact->surface.face_normal) < 0);
+    return (sample->wi.z > 0) & ~contact->surface.is_curve & (contact->side * dot(direction, contact->surface.face_normal) < 0);
 }
 
 // Bends the front side's normals, and finds its tangent frame.
@@ -185,7 +186,7 @@ INLINE Frame prepare_shading(const Contact *contact, MaterialType type, Material
     normal = v3_times_sign(normal, contact->side);
     if (any(contact->is_in_groove))
         normal = v3_select(contact->is_in_groove, far_side_of_groove(normal, face_normal), normal);
-    if (type != MATERIAL_DIFFUSE)
+    if (type != MATERIAL_DIFFUSE && !is_fibrous(type))
         normal = normal_for_reflection(normal, face_normal, wo);
     Frame frame = frame_around(normal);
     if (any(is_mapped)) {
