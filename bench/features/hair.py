@@ -98,6 +98,7 @@ def race(name: str, count: int, melanin: float) -> Feature:
         target=3,
         most_megabytes=1024,
         size=(256, 192),
+        reference_spp=48,
         bounces=BOUNCES,
         ways=({"use_light_tree": False},),
     )

@@ -17,8 +17,7 @@ typedef struct {
 // Walls may hide either kind of light, so the root of each one's irradiance is used, and neither is
 // starved. Whole sixteenths divide a pixel's stratified samples exactly.
 INLINE Shares usual_shares(const Lights *lights, const Receiver *receiver, vfloat suns) {
-    // Photons start from two-sided receivers, and have no bounces to find the sky for them.
-    vmask faces_sun = (suns > 0) & ~is_two_sided(receiver);
+    vmask faces_sun = (suns > 0) & bounces_find_sky(receiver);
     vfloat environment = lights->environment.weight * vselect(faces_sun, lights->sky_beside_sun, 1);
     vfloat distant = environment + suns;
     if (lights->lamps.records.count == 0)

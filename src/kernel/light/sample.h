@@ -37,6 +37,14 @@ INLINE vmask is_two_sided(const Receiver *receiver) {
     return dot(receiver->normal, receiver->normal) == 0;
 }
 
+// A fibre is two-sided too, and is told by the sign of its zero.
+#define FIBRE_NORMAL v3(-0.f, 0, 0)
+
+// Photons start from two-sided receivers, and neither they nor media have bounces to find the sky.
+INLINE vmask bounces_find_sky(const Receiver *receiver) {
+    return ~is_two_sided(receiver) | has_sign_bit(receiver->normal.x);
+}
+
 INLINE void set_incoming(LightSample *sample, vmask mask, V3 direction, vfloat pdf) {
     sample->direction = v3_select(mask, direction, sample->direction);
     sample->pdf = vselect(mask, pdf, sample->pdf);

@@ -45,7 +45,11 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
         FOR_KINDS (kind) {
             unsigned bits = mask_bits(tags == kind);
             // Most scenes that have oriented nodes have very few, so that branch is predictable.
-            if ((kinds >> kind & 1) && (kind != LINK_ORIENTED || bits))
+            // So is that for anything else among curves, which take nearly all of a ray's steps.
+            bool is_rare = kinds >> LINK_CURVES & 1 ? kind != LINK_NODE && kind != LINK_ORIENTED &&
+                                                          kind != LINK_CURVES && kind != LINK_DONE
+                                                    : kind == LINK_ORIENTED;
+            if ((kinds >> kind & 1) && (!is_rare || bits))
                 append_where(tracer, &tracer->waiting[kind], &counts[kind], links, cursors, bits);
         }
     }
@@ -56,12 +60,10 @@ INLINE void route_kinds(Tracer *tracer, unsigned kinds) {
 }
 
 // Sorts the moved rays into the queues, looking only for kinds of link that the scene has.
-INLINE void route_with(Tracer *tracer, unsigned node_kinds) {
-    unsigned plain = node_kinds | 1 << LINK_TRIANGLES | 1 << LINK_DONE;
+INLINE void route_with(Tracer *tracer, unsigned kinds) {
+    unsigned plain = kinds | 1 << LINK_TRIANGLES | 1 << LINK_DONE;
     unsigned instances = 1 << LINK_INSTANCE | 1 << LINK_LEAVE;
-    if (tracer->bvh.has_curves)
-        route_kinds(tracer, plain | 1 << LINK_CURVES | 1 << LINK_SPHERES | instances);
-    else if (tracer->bvh.has_instances)
+    if (tracer->bvh.has_instances)
         route_kinds(tracer, plain | 1 << LINK_SPHERES | instances);
     else if (tracer->bvh.has_spheres)
         route_kinds(tracer, plain | 1 << LINK_SPHERES);
@@ -70,7 +72,9 @@ INLINE void route_with(Tracer *tracer, unsigned node_kinds) {
 }
 
 static inline void route_moved(Tracer *tracer) {
-    if (tracer->bvh.has_oriented)
+    if (tracer->bvh.has_curves)
+        route_with(tracer, 1 << LINK_NODE | 1 << LINK_ORIENTED | 1 << LINK_CURVES);
+    else if (tracer->bvh.has_oriented)
         route_with(tracer, 1 << LINK_NODE | 1 << LINK_ORIENTED);
     else
         route_with(tracer, 1 << LINK_NODE);
@@ -185,7 +189,8 @@ INLINE uint64_t leaf_pass(Tracer *tracer, LinkKind kind) {
         FOR_GROUPS (group) {
             Intersection intersection = hit_leaf(link_target(lines, queue->links[i], kind), kind,
                                                  group, &slot_of(tracer, cursor)->prepared);
-            tracer->leaf_hits[i].groups[group] = intersection;
+            if (kind != LINK_CURVES)
+                tracer->leaf_hits[i].groups[group] = intersection;
             found |= intersection.found;
         }
         pop_link(tracer, lines, moved + i, cursor);
@@ -221,6 +226,9 @@ INLINE void hit_pass(Tracer *tracer, uint64_t with_hits, LinkKind kind, Query qu
         LeafHits *leaf_hits = &tracer->leaf_hits[i];
         RaySlot *slot = slot_of(tracer, queue->cursors[i]);
         const uint32_t *numbers = link_target(lines, queue->links[i], kind);
+        if (kind == LINK_CURVES &&
+            !confirm_curves((const void *)numbers, &slot->prepared, leaf_hits))
+            continue;
         if (has_filters(tracer) && !filter_leaf_hits(tracer, slot, numbers, kind, leaf_hits))
             continue;
         if (query == ANY_HIT) {

@@ -16,9 +16,9 @@ typedef struct {
 
 INLINE SegmentLanes load_curves(const CurveLeaf *leaf, int group, const PreparedRay *prepared) {
     return (SegmentLanes){load_points(leaf->centers[0][0], 2, group, prepared),
-                        load_points(leaf->centers[0][1], 2, group, prepared),
-                        load_group(leaf->radii[0], group), load_group(leaf->radii[1], group),
-                        load_int_group(leaf->knots, group)};
+                          load_points(leaf->centers[0][1], 2, group, prepared),
+                          load_group(leaf->radii[0], group), load_group(leaf->radii[1], group),
+                          load_int_group(leaf->knots, group)};
 }
 
 // Whether the ray starts in the segment's tube, if that had no ends. The margin is for a ray that
@@ -28,6 +28,21 @@ INLINE vmask starts_in_line(const SegmentLanes *segment) {
     V3 axis = sub(segment->to, segment->from), moment = cross(segment->from, axis);
     vfloat reach = margin * vmax(segment->from_radius, segment->to_radius);
     return dot(moment, moment) < reach * reach * dot(axis, axis);
+}
+
+// A quick test that nearly all segments fail, by the ray's distance from the axis as it appears
+// along the ray. That is never more than the true distance over the length of the ray's slopes.
+INLINE vmask passes_near(const SegmentLanes *segment, const RayShear *ray) {
+    const float rounding = 0x1p-19f;
+    V2 from = seen_along(segment->from, ray), to = seen_along(segment->to, ray);
+    V2 way = {to.x - from.x, to.y - from.y};
+    vfloat stretch = 1 + 0.5f * vfma(ray->slope_x, ray->slope_x, square(ray->slope_y));
+    vfloat width = vabs(way.x) + vabs(way.y);
+    vfloat reach = vfma(vmax(segment->from_radius, segment->to_radius), stretch,
+                        rounding * (vabs(segment->from.z) + vabs(segment->to.z) + width));
+    vfloat aside = vabs(vfma(from.x, way.y, -from.y * way.x));
+    vfloat beyond = vmax(vfma(from.x, way.x, from.y * way.y), -vfma(to.x, way.x, to.y * way.y));
+    return vmax(aside, beyond) <= reach * width;
 }
 
 // The ray enters the sphere at w, from 0 to 1 along the segment, at the depth z(w) - sqrt(Q(w)),

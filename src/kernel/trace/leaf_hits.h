@@ -4,6 +4,7 @@
 #include "kernel/trace/curves.h"
 #include "kernel/trace/tracer.h"
 
+// For curves it finds only those that the ray may hit, and confirm_curves does the rest.
 INLINE Intersection hit_leaf(const void *leaf, LinkKind kind, int group,
                              const PreparedRay *prepared) {
     RayShear shear = shear_of(prepared);
@@ -14,10 +15,23 @@ INLINE Intersection hit_leaf(const void *leaf, LinkKind kind, int group,
     }
     if (kind == LINK_CURVES) {
         SegmentLanes segments = load_curves(leaf, group, prepared);
-        return hit_curves(&segments, &shear);
+        return (Intersection){passes_near(&segments, &shear)};
     }
     Corners corners = load_corners(leaf, group, prepared);
     return hit_triangles(&corners, &shear);
+}
+
+// Returns whether the ray hits any.
+INLINE bool confirm_curves(const CurveLeaf *leaf, const PreparedRay *prepared,
+                           LeafHits *leaf_hits) {
+    RayShear shear = shear_of(prepared);
+    vmask found = NO_LANES;
+    FOR_GROUPS (group) {
+        SegmentLanes segments = load_curves(leaf, group, prepared);
+        leaf_hits->groups[group] = hit_curves(&segments, &shear);
+        found |= leaf_hits->groups[group].found;
+    }
+    return any(found);
 }
 
 // Drops the intersections that accept_hits refuses. Returns whether any are left.

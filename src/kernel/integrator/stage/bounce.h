@@ -16,7 +16,7 @@ typedef struct {
 // Light in milk or cloud often scatters hundreds of times before it comes out.
 #define ROULETTE_AT_SURFACE ((Roulette){3, 0.5f, 64})
 #define ROULETTE_IN_MEDIUM ((Roulette){3, 0.5f, 1024})
-#define ROULETTE_IN_HAIR ((Roulette){2, 0.5f, 1024})
+#define ROULETTE_IN_HAIR ((Roulette){2, 0.7f, 1024})
 
 #define WIDE_LOBE_PDF 1.f // A lobe that covers about a steradian, or more.
 

@@ -68,6 +68,8 @@ INLINE void prepare_scattering(const Batch *batch, MaterialType type, PathVertex
         is_two_sided |= scattering->may_focus & has_flag(path->history, HAS_SCATTERED);
     scattering->receiver = (Receiver){at->contact.surface.point,
                                       v3_select(is_two_sided, v3(0, 0, 0), scattering->frame.z)};
+    if (is_fibrous(type))
+        scattering->receiver.normal = FIBRE_NORMAL;
 }
 
 // In the masked lanes, a delta lobe takes the place of the BSDF's sample. It leaves above the

@@ -40,6 +40,18 @@ INLINE vmask backdrop_hides(const Batch *batch, MaterialType type, const PathVer
     return is_from_sky & faces_backdrop(batch, paths, at->lanes.slot, at->path.history, direction);
 }
 
+// Most light samples miss a fibre's narrow lobes, and a shadow ray through hair is costly. So faint
+// ones are dropped by chance, and the rest are made brighter.
+INLINE Spectrum thin_out_faint(const Batch *batch, const Paths *path, const LightSample *light,
+                               BsdfValue bsdf) {
+    const float faint = 0.05f; // A white fibre's mean is 1 / (4 pi).
+    vfloat weight = light_sample_weight(batch->world->settings.estimator, light, bsdf.pdf);
+    vfloat chance = vmin(spectrum_max(bsdf.value) * weight / faint, 1);
+    Stream stream = stream_for(path->sampler, vertex_dimension(batch, DIMENSION_LIGHT));
+    return spectrum_only_where(stream_next(&stream, ALL_LANES).x < chance,
+                               spectrum_scale(bsdf.value, 1 / chance));
+}
+
 // Next-event estimation.
 INLINE void sample_direct_light(const Batch *batch, MaterialType type, const PathVertex *at,
                                 const Scattering *scattering, const PathState *paths, vmask active,
@@ -59,6 +71,8 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
                                                               caustic_light_of(&light), bsdf.pdf));
     }
     bsdf.pdf = bounce_pdf(batch, scattering->learning, light.direction, bsdf.pdf);
+    if (is_fibrous(type))
+        bsdf.value = thin_out_faint(batch, &at->path, &light, bsdf);
 
     vfloat exit_side = contact->side * wi.z;
     V3 origin = surface_exit(&contact->surface, exit_side);
