@@ -46,8 +46,18 @@ def writer(count: int, melanin: float) -> Callable[[Path], Path]:
             "materials": {"grey": {"type": "diffuse", "color": GREY}},
             "lights": [{"type": "directional", "from": SUN_FROM, "irradiance": SUN}],
             "objects": [
-                {"type": "mesh", "positions": FLOOR, "indices": [0, 1, 2, 0, 2, 3], "material": "grey"},
-                {"type": "sphere", "center": CENTER.tolist(), "radius": BALL_RADIUS, "material": "grey"},
+                {
+                    "type": "mesh",
+                    "positions": FLOOR,
+                    "indices": [0, 1, 2, 0, 2, 3],
+                    "material": "grey",
+                },
+                {
+                    "type": "sphere",
+                    "center": CENTER.tolist(),
+                    "radius": BALL_RADIUS,
+                    "material": "grey",
+                },
                 {"type": "file", "path": "fur.hair", "up": "y", "material": hair},
             ],
         }

@@ -63,9 +63,10 @@ typedef struct {
 INLINE Sight sight_along(const Camera *camera, Rays ray) {
     if (camera->type != CAMERA_PERSPECTIVE)
         return (Sight){ray, ray.direction};
-    Matrix pose = camera->key_count == 1 ? matrix_splat(camera->keys)
-                                         : matrix_at_time(camera->keys, splat_int(0),
-                                                          splat_int((int32_t)camera->key_count), ray.time);
+    Matrix pose = camera->key_count == 1
+                      ? matrix_splat(camera->keys)
+                      : matrix_at_time(camera->keys, splat_int(0),
+                                       splat_int((int32_t)camera->key_count), ray.time);
     V3 offset = sub(ray.origin, pose.origin), moment = cross(offset, ray.direction);
     vfloat lens = camera->lens_radius * length(pose.x) +
                   4 * ROUNDING_BOUND * largest(add(v3_abs(ray.origin), v3_abs(pose.origin)));
@@ -89,8 +90,8 @@ static inline Sight sight_in_capture(const Geometry *geometry, const PlacedCaptu
     const Frame transposed = {to_world.x, to_world.y, to_world.z};
     V3 origin = to_local(&inverse, sub(ray->origin, to_world.origin));
     return (Sight){{sub(origin, v3_splat(placed->shift)), ray->t_max,
-                          to_local(&inverse, ray->direction), ray->time},
-                         to_local(&transposed, sight->depth_axis)};
+                    to_local(&inverse, ray->direction), ray->time},
+                   to_local(&transposed, sight->depth_axis)};
 }
 
 // Adds the splats of a leaf that the ray passes through.
@@ -143,7 +144,8 @@ static inline void find_layers(const World *world, const Sight *sight, uint64_t 
     layers->clear = clear;
     layers->count = 0;
     SplatWalk walk;
-    walk_start(world->splats.top_lines.items, world->splats.top, &sight->ray, sight->depth_axis, &walk);
+    walk_start(world->splats.top_lines.items, world->splats.top, &sight->ray, sight->depth_axis,
+               &walk);
     for (const uint32_t *leaf; (leaf = walk_to_leaf(&walk, depth_in(layers->last)));)
         for (int i = 0; i < BVH_WIDTH && (i == 0 || leaf[i] != leaf[0]); i++)
             meet_capture(world, leaf[i], sight, layers);

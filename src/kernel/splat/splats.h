@@ -32,18 +32,29 @@ typedef struct {
     float basis[MOST_HARMONICS];
 } Blend;
 
+INLINE const Harmonic *harmonics_of_layer(const Splats *splats, const Layer *layer) {
+    const PlacedCapture *placed = &splats->placed.items[layer->placed];
+    return harmonics_of(splats, &placed->capture, (uint32_t)layer->order - placed->first_primitive);
+}
+
+INLINE void prefetch_colors(const Splats *splats, const Layers *layers) {
+    for (int i = 0; i < layers->count; i++) {
+        __builtin_prefetch(harmonics_of_layer(splats, &layers->items[i]));
+        __builtin_prefetch((const char *)harmonics_of_layer(splats, &layers->items[i]) + BVH_LINE);
+    }
+}
+
 INLINE void blend_layer(const World *world, const Sight *sight, const Layer *layer, float weight,
                         Blend *blend) {
     const PlacedCapture *placed = &world->splats.placed.items[layer->placed];
     if (layer->placed != blend->placed) {
         float direction[3];
-        store_first_lane(direction,
-                         normalize(sight_in_capture(&world->geometry, placed, sight).ray.direction));
+        store_first_lane(
+            direction, normalize(sight_in_capture(&world->geometry, placed, sight).ray.direction));
         harmonics_toward(direction, blend->basis);
         blend->placed = layer->placed;
     }
-    const Harmonic *terms = harmonics_of(&world->splats, &placed->capture,
-                                         (uint32_t)layer->order - placed->first_primitive);
+    const Harmonic *terms = harmonics_of_layer(&world->splats, layer);
     blend->sum += weight * splat_color(terms, placed->capture.harmonic_count, blend->basis);
 }
 
@@ -72,6 +83,8 @@ static void meet_splats(const HitFilter *filter, const Ray *one, bool any_hit, H
     Layers layers;
     for (uint64_t after = 0; after != UINT64_MAX && clear >= least_clear; after = layers.last) {
         find_layers(world, &sight, after, clear, least_clear, &layers);
+        if (!any_hit)
+            prefetch_colors(&world->splats, &layers);
         for (int i = 0; i < layers.count && clear >= least_clear; i++) {
             const Layer *layer = &layers.items[i];
             if (!any_hit)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernel/trace/intersect.h"
+#include "world/splats.h"
 
 typedef struct {
     Link node;
@@ -52,7 +53,10 @@ INLINE void enter_node(SplatWalk *walk, Link link) {
                       << group * LANES;
         }
         children |= (uint32_t)(child + BVH_WIDTH) << 4 * __builtin_popcount(before & crossed);
-        __builtin_prefetch(link_target(walk->lines, node->children[child], LINK_NODE));
+        const char *target = link_target(walk->lines, node->children[child], LINK_NODE);
+#pragma GCC unroll 7
+        for (size_t offset = 0; offset < sizeof(SplatLeaf); offset += BVH_LINE)
+            __builtin_prefetch(target + offset);
     }
     walk->levels[walk->top] = (WalkLevel){link, children};
     walk->top += children != 0;
