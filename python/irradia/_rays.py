@@ -22,7 +22,7 @@ class Hits:
     object: NDArray[np.int32]
     """The position in the scene's objects, from 1."""
     primitive: NDArray[np.int32]
-    """The triangle or sphere within its shape, from 0."""
+    """The triangle, sphere, knot or splat within its shape, from 0."""
 
 
 class Rays:

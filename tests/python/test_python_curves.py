@@ -1,8 +1,9 @@
 """Curves, against spheres that are swept in small steps, and against closed forms."""
 
-import irradia
 import numpy as np
 import pytest
+
+import irradia
 
 ALONG_X = [[-1, 0, 0], [1, 0, 0]]
 FRONT = {"type": "orthographic", "from": [0, 0, 5], "at": [0, 0, 0], "size": 2}
@@ -158,7 +159,7 @@ def test_a_hair_scatters_alike_whether_it_is_round_or_flat():
     for profile in "round", "flat":
         scene = scene_of(points=ALONG_X, profile=profile, material={"type": "hair"})
         scene["environment"] = {"type": "gradient"}
-        seen.append(scene.radiance(np.outer(across, [0, 1, 0]) + [0, 0, 1], [0.3, 0, -1], spp=64))
+        seen.append(scene.radiance([[0, y, 1] for y in across], [0.3, 0, -1], spp=64))
     assert seen[1] == pytest.approx(seen[0], abs=0.002)
 
 

@@ -2,9 +2,10 @@
 
 from math import factorial
 
-import irradia
 import numpy as np
 import pytest
+
+import irradia
 
 EYE, SIDE, FOCAL = np.array([0, 0, 8.0]), 48, 150
 CAMERA = {"from": EYE, "at": [0, 0, 0], "fov": np.degrees(2 * np.arctan(SIDE / 2 / FOCAL))}

@@ -33,6 +33,8 @@ typedef struct {
 } LeafHits;
 
 typedef struct {
+    RaySlot slots[SLOTS];
+    LeafHits leaf_hits[SLOTS];
     Bvh bvh;
     const Geometry *geometry;
     const void *filter_context;
@@ -48,9 +50,7 @@ typedef struct {
 
     Queue waiting[LINK_KINDS]; // By the kind of the link.
     Queue moved;               // Rays that have taken a step and are yet to be sorted into those.
-    LeafHits leaf_hits[SLOTS];
     Compressor compressor;
-    RaySlot slots[SLOTS];
     Link stack_links[SLOTS * STACK_SIZE];
     int32_t stack_distances[SLOTS * STACK_SIZE];
 } Tracer;
