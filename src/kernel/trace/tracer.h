@@ -33,12 +33,9 @@ typedef struct {
 } LeafHits;
 
 typedef struct {
-    RaySlot slots[SLOTS];
-    LeafHits leaf_hits[SLOTS];
     Bvh bvh;
     const Geometry *geometry;
     const void *filter_context;
-    bool filter_all; // Offer every hit to accept_hits, whatever its part.
 
     // The call in progress.
     const Ray *rays;
@@ -50,7 +47,10 @@ typedef struct {
 
     Queue waiting[LINK_KINDS]; // By the kind of the link.
     Queue moved;               // Rays that have taken a step and are yet to be sorted into those.
+    bool filter_all;           // Offer every hit to accept_hits, whatever its part.
+    LeafHits leaf_hits[SLOTS];
     Compressor compressor;
+    RaySlot slots[SLOTS];
     Link stack_links[SLOTS * STACK_SIZE];
     int32_t stack_distances[SLOTS * STACK_SIZE];
 } Tracer;
