@@ -63,8 +63,49 @@ static const Param solid[] = {
     NESTED,
 };
 
-static const Param coated[] = {
+static const Param layered[] = {
     {"emission_under_coat", PARAM_FLAG, "The coat dims emission by what it reflects, as in glTF."},
+    // Those of OpenPBR Surface 1.1 that are not inputs.
+    {"base_weight", PARAM_NUMBER, "OpenPBR: multiplies the base colour.", DEFAULT(1), UNIT,
+     TEXTURED},
+    {"base_color", PARAM_COLOR, "OpenPBR: color.", DEFAULT(0.8, 0.8, 0.8), UNIT, TEXTURED},
+    {"base_metalness", PARAM_NUMBER, "OpenPBR: metallic.", UNIT, TEXTURED},
+    {"specular_roughness", PARAM_NUMBER, "OpenPBR: roughness.", DEFAULT(0.3), UNIT, TEXTURED},
+    {"specular_ior", PARAM_NUMBER, "OpenPBR: ior.", DEFAULT(1.5), RANGE(0.1, 1000), TEXTURED},
+    {"transmission_weight", PARAM_NUMBER, "OpenPBR: transmission.", UNIT, TEXTURED},
+    {"transmission_depth", PARAM_NUMBER,
+     "OpenPBR: how far white light goes inside to become transmission_color. At 0, that tints the "
+     "surface.",
+     NOT_NEGATIVE},
+    {"transmission_scatter", PARAM_COLOR,
+     "OpenPBR: the coefficient of scattering inside, times that depth.", NOT_NEGATIVE},
+    {"transmission_scatter_anisotropy", PARAM_NUMBER,
+     "OpenPBR: the mean cosine of that scattering.", RANGE(-1, 1)},
+    {"transmission_dispersion_scale", PARAM_NUMBER, "OpenPBR: the strength of dispersion.", UNIT},
+    {"transmission_dispersion_abbe_number", PARAM_NUMBER, "OpenPBR: abbe, at a strength of 1.",
+     DEFAULT(20), RANGE(1, FLT_MAX)},
+    {"subsurface_weight", PARAM_NUMBER, "OpenPBR: subsurface.", UNIT, TEXTURED},
+    {"subsurface_radius_scale", PARAM_COLOR, "OpenPBR: multiplies subsurface_radius.",
+     DEFAULT(1, 0.5, 0.25), NOT_NEGATIVE, TEXTURED, .is_data = true},
+    {"subsurface_scatter_anisotropy", PARAM_NUMBER,
+     "OpenPBR: the mean cosine of scattering under the surface.", RANGE(-1, 1)},
+    {"coat_weight", PARAM_NUMBER, "OpenPBR: coat.", UNIT, TEXTURED},
+    {"fuzz_color", PARAM_COLOR, "OpenPBR: the colour of the fuzz.", DEFAULT(1, 1, 1), UNIT,
+     TEXTURED},
+    {"fuzz_roughness", PARAM_NUMBER, "OpenPBR: from upright fibres to dust.", DEFAULT(0.5), UNIT,
+     TEXTURED},
+    {"thin_film_weight", PARAM_NUMBER, "OpenPBR: iridescence.", UNIT, TEXTURED},
+    {"thin_film_thickness", PARAM_NUMBER, "OpenPBR: the film's thickness, in micrometres.",
+     DEFAULT(0.5), RANGE(0, 1e6), TEXTURED},
+    {"thin_film_ior", PARAM_NUMBER, "OpenPBR: iridescence_ior.", DEFAULT(1.4), RANGE(1, 10),
+     TEXTURED},
+    {"emission_luminance", PARAM_NUMBER,
+     "OpenPBR: the radiance of a white emission_color. Beside lights in candelas, it is in nits.",
+     NOT_NEGATIVE, TEXTURED},
+    {"emission_color", PARAM_COLOR, "OpenPBR: multiplies emission_luminance.", DEFAULT(1, 1, 1),
+     NOT_NEGATIVE, TEXTURED, LIGHT},
+    {"geometry_opacity", PARAM_NUMBER, "OpenPBR: multiplies alpha.", DEFAULT(1), UNIT, TEXTURED},
+    {"geometry_thin_walled", PARAM_FLAG, "OpenPBR: thin."},
 };
 
 static const Param immersed[] = {NESTED};
@@ -81,7 +122,7 @@ static const Param boundary[] = {
 #define SURFACE_PARAMS PARAMS(common)
 #define IMMERSED_PARAMS PARAMS(immersed), PARAMS(common)
 #define SOLID_PARAMS PARAMS(solid), PARAMS(common)
-#define COATED_PARAMS PARAMS(coated), SOLID_PARAMS
+#define LAYERED_PARAMS PARAMS(layered), SOLID_PARAMS
 #define BOUNDARY_PARAMS PARAMS(boundary)
 
 // Inputs that several types have.

@@ -13,6 +13,8 @@ typedef struct {
     Input inputs[MOST_INPUTS];
     Input emission; // Before its strength and temperature.
     Traits traits;
+    bool is_cloudy; // Its own parameters fill it with a medium,
+    uint32_t haze;  // which has this number.
 } Draft;
 
 // Runs the rule of the draft's type, if it has one. Its inputs and emission have been read.

@@ -58,7 +58,7 @@ static void read_emission(Draft *draft) {
 static void read_surface(Draft *draft) {
     const Object *object = draft->object;
     Traits *traits = &draft->traits;
-    traits->alpha = read_named(draft, "alpha");
+    traits->alpha = product(draft, read_named(draft, "alpha"), traits->alpha);
     traits->alpha_cutoff = (float)object_number(object, "alpha_cutoff");
     if (object_has(object, "alpha_cutoff") && traits->alpha_cutoff == 0)
         traits->alpha = grey(1);
@@ -83,19 +83,20 @@ static bool read_media(Draft *draft) {
     bool is_volume = draft->record.type == MATERIAL_VOLUME;
     bool keeps_out =
         is_volume || (draft->record.flags & (IS_SOLID | IS_UNNESTED | IS_MIX)) == IS_SOLID;
-    if (!inside && !outside && !keeps_out)
+    bool is_filled = inside || draft->is_cloudy;
+    if (!is_filled && !outside && !keeps_out)
         return true;
     uint32_t numbers[2];
     if (!media_add(&draft->materials->media, inside, draft->file_pose, &numbers[0]) ||
         !media_add(&draft->materials->media, outside, draft->file_pose, &numbers[1]))
         return false;
     int32_t rank = (traits->priority + 1) * MOST_MEDIA;
-    traits->inside_key = rank | (int32_t)numbers[0];
+    traits->inside_key = rank | (int32_t)(draft->is_cloudy ? draft->haze : numbers[0]);
     traits->outside_key = outside ? rank | (int32_t)numbers[1] : 0;
-    flag_if(draft, inside || outside, HAS_MEDIUM);
+    flag_if(draft, is_filled || outside, HAS_MEDIUM);
     flag_if(draft, outside, PARTS_MEDIA);
     flag_if(draft, medium_follows_file(inside) || medium_follows_file(outside), FOLLOWS_FILE);
-    flag_if(draft, (inside || is_volume) && !outside, ENCLOSES_MEDIUM);
+    flag_if(draft, (is_filled || is_volume) && !outside, ENCLOSES_MEDIUM);
     return true;
 }
 

@@ -81,6 +81,23 @@ bool media_init(MediumBuilder *media, Curves *curves, const Object *stage) {
            report_no_memory(stage->scene->report);
 }
 
+static bool add_record(MediumBuilder *media, const Medium *medium, Report *report) {
+    if (media->records.count == MOST_MEDIA)
+        return report_error(report, NOWHERE, "there are more than %d media", MOST_MEDIA);
+    return list_push(&media->records, *medium) || report_no_memory(report);
+}
+
+bool media_add_haze(MediumBuilder *media, Vec3 scattering, double anisotropy, Report *report,
+                    uint32_t *number) {
+    const double sharpest = 0.999; // As for any medium.
+    Medium medium = empty;
+    for (int i = 0; i < 3; i++)
+        medium.scattering[i] = (float)fmin(scattering.axis[i], DENSEST);
+    medium.anisotropy = (float)clamp(anisotropy, -sharpest, sharpest);
+    *number = (uint32_t)media->records.count;
+    return add_record(media, &medium, report);
+}
+
 bool media_add(MediumBuilder *media, const Object *object, const Transform *file_pose,
                uint32_t *number) {
     *number = object ? STAGE_MEDIUM : EMPTY_MEDIUM;
@@ -99,12 +116,8 @@ bool media_add(MediumBuilder *media, const Object *object, const Transform *file
         return report_no_memory(report);
     if (known->number == 0) {
         Medium medium;
-        if (media->records.count == MOST_MEDIA)
-            return report_error(report, NOWHERE, "there are more than %d media", MOST_MEDIA);
-        if (!read_medium(media, object, file_pose, &medium))
+        if (!read_medium(media, object, file_pose, &medium) || !add_record(media, &medium, report))
             return false;
-        if (!list_push(&media->records, medium))
-            return report_no_memory(report);
         known->number = media->records.count - 1;
     }
     *number = (uint32_t)known->number;

@@ -24,6 +24,10 @@ bool media_init(MediumBuilder *media, Curves *curves, const Object *stage);
 bool media_add(MediumBuilder *media, const Object *object, const Transform *file_pose,
                uint32_t *number);
 
+// The same for an even medium that only scatters, and has no object.
+bool media_add_haze(MediumBuilder *media, Vec3 scattering, double anisotropy, Report *report,
+                    uint32_t *number);
+
 // Whether it needs a record for each pose of its file. False for NULL.
 bool medium_follows_file(const Object *object);
 

@@ -79,11 +79,23 @@ static bool read_sellmeier(const Object *material, const Param *ior, Spd *index)
     return true;
 }
 
+// 0 for none.
+static double read_abbe(const Object *material) {
+    const char *scale = "transmission_dispersion_scale";
+    if (object_has(material, "abbe"))
+        return object_number(material, "abbe");
+    return object_has(material, scale) && object_number(material, scale) > 0
+               ? object_number(material, "transmission_dispersion_abbe_number") /
+                     object_number(material, scale)
+               : 0;
+}
+
 bool material_index(Curves *curves, const Object *material, double plain, Spd *index) {
     const Param *ior = object_param(material, "ior");
     const Object *link = object_link(material, "ior");
     int preset = object_word(material, "preset");
-    bool has_terms = object_has(material, "sellmeier"), has_abbe = object_has(material, "abbe");
+    double abbe = read_abbe(material);
+    bool has_terms = object_has(material, "sellmeier"), has_abbe = abbe > 0;
     int ways = (preset > 0) + has_terms + has_abbe + is_spectrum(link);
     if (ways > 1 || ((preset > 0 || has_terms) && object_has(material, "ior")))
         return report_error(material->scene->report, material->location,
@@ -93,7 +105,7 @@ bool material_index(Curves *curves, const Object *material, double plain, Spd *i
         return read_sellmeier(material, ior, index);
     if (ways == 1)
         *index = preset > 0 ? glass_preset_index(preset)
-                 : has_abbe ? abbe_index(plain, object_number(material, "abbe"), ior)
+                 : has_abbe ? abbe_index(plain, abbe, ior)
                             : spectrum_values(curves, link, ior);
     return ways == 1;
 }

@@ -6,8 +6,11 @@
 #pragma once
 
 // The building blocks that those files use.
+#include "kernel/bsdf/fuzz.h"
 #include "kernel/bsdf/glass_lobe.h"
+#include "kernel/bsdf/rough_diffuse.h"
 #include "kernel/bsdf/sheen.h"
+#include "kernel/lanes/matrix.h"
 #include "kernel/sampling/warp.h"
 #include "world/materials.h"
 
@@ -25,7 +28,9 @@ typedef union {
 
 // The colour that stands for a material in the albedo pass, and in previews.
 INLINE V3 base_color_of(MaterialType type, const V3 *inputs) {
-    return type == MATERIAL_HAIR ? hair_color(inputs) : inputs[INPUT_COLOR];
+    return type == MATERIAL_HAIR         ? hair_color(inputs)
+           : type == MATERIAL_PRINCIPLED ? principled_color(inputs)
+                                         : inputs[INPUT_COLOR];
 }
 
 // For the types WITH_BSDF, and no others.

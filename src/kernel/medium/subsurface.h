@@ -25,16 +25,26 @@ typedef struct {
 static Subsurface subsurface_prepare(const Shading *at, vfloat clearance, Principled *material) {
     vfloat shortest_path = vmax(100 * clearance, 1e-20f);
     vfloat share = at->inputs[PRINCIPLED_SUBSURFACE].x;
-    Spectrum color = input_color(at, PRINCIPLED_COLOR);
+    // OpenPBR's walk has a colour of its own, and the lobe has a blend of the two.
+    Spectrum base = input_color(at, PRINCIPLED_COLOR), color = base, blend = base;
+    vmask is_openpbr = openpbr_lanes(at->inputs);
+    if (any(is_openpbr)) {
+        share = only_where(~(is_openpbr & input_flag(at, PRINCIPLED_THIN)), share);
+        color = openpbr_color(at, PRINCIPLED_SUBSURFACE_COLOR, base);
+        blend = openpbr_matte_color(at);
+    }
     Spectrum radius = input_unbounded(at, PRINCIPLED_SUBSURFACE_RADIUS);
     Subsurface under = {.chance = share * material->chance[LOBE_DIFFUSE]};
     FOR_CHANNELS (i) {
         // The walk itself gives the light its colour.
-        under.weight.c[i] = only_where(color.c[i] > 0, material->diffuse.c[i] / color.c[i] /
+        under.weight.c[i] = only_where(blend.c[i] > 0, material->diffuse.c[i] / blend.c[i] /
                                                            material->chance[LOBE_DIFFUSE]);
         under.sigma.extinction.c[i] = 1 / vmax(radius.c[i], shortest_path);
         under.sigma.scattering.c[i] =
             single_scattering_albedo(color.c[i]) * under.sigma.extinction.c[i];
+        if (any(is_openpbr))
+            material->diffuse.c[i] *=
+                vselect((share > 0) & (blend.c[i] > 0), base.c[i] / blend.c[i], 1);
     }
     material->diffuse = spectrum_scale(material->diffuse, 1 - share);
     material->chance[LOBE_DIFFUSE] -= under.chance;

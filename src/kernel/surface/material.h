@@ -131,6 +131,9 @@ INLINE void contact_inputs(const Contact *contact, MaterialType type, MaterialLa
     const Input *inputs = materials->inputs.items;
     bool is_one_material = all(material.first_input == material.first_input[0]);
     for (int i = 0; i < input_count(type); i++) {
+        if (type == MATERIAL_PRINCIPLED && i == OPENPBR_FIRST_INPUT &&
+            !any(values[PRINCIPLED_OPENPBR].x != 0))
+            break;
         const Input *first = &inputs[material.first_input[0] + i];
         InputLanes input = is_one_material
                                ? broadcast_lanes(InputLanes, first)

@@ -1,9 +1,10 @@
-// glTF 2.0's metallic-roughness material with its extensions, as a sum of lobes. One lobe is
+// glTF 2.0's metallic-roughness material with its extensions, or OpenPBR, as a sum of lobes. One is
 // sampled, and the direction is weighed against all that could have given it (Veach's one-sample
 // model). principled_layers.h says how much light each lobe has.
 
 MATERIAL_TYPE(
-    PRINCIPLED, principled, "Layers that cover glTF's and Disney's materials.", COATED_PARAMS,
+    PRINCIPLED, principled, "Layers that cover glTF's, OpenPBR's and Disney's materials.",
+    LAYERED_PARAMS,
     INPUT(PRINCIPLED_COLOR, "color", PARAM_COLOR, "The base colour.", DEFAULT(0.8, 0.8, 0.8), UNIT,
           TEXTURED),
     INPUT(PRINCIPLED_METALLIC, "metallic", PARAM_NUMBER, "From dielectric to metal.", UNIT,
@@ -54,14 +55,41 @@ MATERIAL_TYPE(
           DEFAULT(400), NOT_NEGATIVE, TEXTURED),
     INPUT(PRINCIPLED_MULTISCATTER, MULTISCATTER),
     INPUT(PRINCIPLED_UNLIT, "unlit", PARAM_FLAG,
-          "Shows the base colour as it is, with no shading."))
+          "Shows the base colour as it is, with no shading."),
+    INPUT(PRINCIPLED_OPENPBR, "openpbr", PARAM_FLAG,
+          "Takes OpenPBR's layers and defaults. Setting any parameter that is marked OpenPBR "
+          "implies it."),
+    INPUT(PRINCIPLED_DIFFUSE_ROUGHNESS, "base_diffuse_roughness", PARAM_NUMBER,
+          "OpenPBR: flattens the matte base, as on clay.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SPECULAR_WEIGHT, "specular_weight", PARAM_NUMBER,
+          "OpenPBR: scales a metal's reflection, and a dielectric's head-on by changing its index.",
+          DEFAULT(1), RANGE(0, 1000), TEXTURED),
+    INPUT(PRINCIPLED_SPECULAR_ANISOTROPY, "specular_roughness_anisotropy", PARAM_NUMBER,
+          "OpenPBR: 1 less the ratio of alpha across the tangent to alpha along it.", UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_TRANSMISSION_COLOR, "transmission_color", PARAM_COLOR,
+          "OpenPBR: the colour of light that passes through.", DEFAULT(1, 1, 1), UNIT, TEXTURED),
+    INPUT(PRINCIPLED_SUBSURFACE_COLOR, "subsurface_color", PARAM_COLOR,
+          "OpenPBR: the colour of light that spreads under the surface.", DEFAULT(0.8, 0.8, 0.8),
+          UNIT, TEXTURED),
+    INPUT(PRINCIPLED_COAT_COLOR, "coat_color", PARAM_COLOR,
+          "OpenPBR: what the coat leaves of the base's light, head-on.", DEFAULT(1, 1, 1), UNIT,
+          TEXTURED),
+    INPUT(PRINCIPLED_COAT_ANISOTROPY, "coat_roughness_anisotropy", PARAM_NUMBER,
+          "OpenPBR: as specular_roughness_anisotropy, for the coat.", UNIT, TEXTURED),
+    INPUT(PRINCIPLED_FUZZ_WEIGHT, "fuzz_weight", PARAM_NUMBER,
+          "OpenPBR: the cover of fibres or dust, on top of the coat.", UNIT, TEXTURED))
 WITH_RULE(PRINCIPLED, principled)
 WITH_BSDF(PRINCIPLED, principled, Principled)
 WITH_MIRROR(PRINCIPLED, principled)
 WITH_TRANSMISSION(PRINCIPLED, principled)
 WITH_REFRACTION(PRINCIPLED, principled, PRINCIPLED_IOR)
 
+#define OPENPBR_FIRST_INPUT (PRINCIPLED_OPENPBR + 1)
+
 #ifdef COMPILE_SECTION
+
+#include "plugins/material/openpbr_rule.h"
 
 static void put_emission_under_coat(Draft *draft) {
     Input index = draft->inputs[PRINCIPLED_COAT_IOR];
@@ -72,6 +100,9 @@ static void put_emission_under_coat(Draft *draft) {
 
 static void principled_rule(Draft *draft) {
     Input *inputs = draft->inputs;
+    bool is_openpbr = follows_openpbr(draft->object);
+    if (is_openpbr)
+        read_openpbr_inputs(draft);
     if (!input_is(inputs[PRINCIPLED_UNLIT], 0)) {
         draft->record.type = MATERIAL_EMISSIVE;
         draft->record.flags |= IS_UNLIT;
@@ -87,10 +118,15 @@ static void principled_rule(Draft *draft) {
                                  object_has(draft->object, "absorption_color");
     if (is_clear || absorbs_diffuse_light)
         read_interior(draft, inputs[PRINCIPLED_IOR], inputs[PRINCIPLED_THIN]);
-    if (object_flag(draft->object, "emission_under_coat"))
+    if (is_openpbr && is_clear)
+        read_openpbr_interior(draft);
+    if (is_openpbr || object_flag(draft->object, "emission_under_coat"))
         put_emission_under_coat(draft);
     flag_if(draft, !input_is(inputs[PRINCIPLED_ANISOTROPY], 0), USES_TANGENT);
-    flag_if(draft, !input_is(inputs[PRINCIPLED_SUBSURFACE], 0), HAS_SUBSURFACE);
+    flag_if(draft,
+            !input_is(inputs[PRINCIPLED_SUBSURFACE], 0) &&
+                (!is_openpbr || input_is(inputs[PRINCIPLED_THIN], 0)),
+            HAS_SUBSURFACE);
     flag_if(draft, object_has(draft->object, "coat_normal"), HAS_COAT_MAP | USES_TANGENT);
     cannot_focus_if(draft, !is_clear && is_too_rough_to_focus(inputs[PRINCIPLED_ROUGHNESS]) &&
                                (input_is(inputs[PRINCIPLED_COAT], 0) ||
@@ -132,10 +168,24 @@ INLINE BsdfValue diffuse_lobes_value(const Principled *material, V3 wi) {
     vmask above = wi.z > 0;
     vfloat pdf = vabs(wi.z) * INV_PI;
     vfloat shape = vlerp(1, (21.f / 20) * (1 - pow5(1 - vabs(wi.z))), material->varnish);
+    Spectrum color = spectrum_select(above, material->diffuse, material->translucent);
+    if (material->has_rough_diffuse)
+        color = spectrum_select(
+            above, spectrum_mul(color, rough_diffuse_gain(&material->rough, wi)), color);
     return (BsdfValue){
-        spectrum_scale(spectrum_select(above, material->diffuse, material->translucent),
-                       pdf * shape),
+        spectrum_scale(color, pdf * shape),
         pdf * vselect(above, material->chance[LOBE_DIFFUSE], material->chance[LOBE_TRANSLUCENT])};
+}
+
+static BsdfValue sheen_value(const Principled *material, V3 wi) {
+    vfloat value = {0}, pdf = splat(0.5f * INV_PI);
+    if (material->has_fibres)
+        value = fibres_scatter(&material->fibres, wi);
+    if (any(material->is_fuzz)) {
+        pdf = vselect(material->is_fuzz, fuzz_density(&material->fuzz, wi), pdf);
+        value = vselect(material->is_fuzz, pdf, value);
+    }
+    return value_only_where(wi.z > 0, (BsdfValue){spectrum_scale(material->sheen, value), pdf});
 }
 
 INLINE void add_lobe(BsdfValue *sum, const Principled *material, Lobe lobe, BsdfValue value) {
@@ -158,11 +208,8 @@ static BsdfValue principled_evaluate(const Principled *material, V3 wi) {
     if (any(rough_lanes(material, LOBE_GLASS, &material->glass.ggx)))
         add_lobe(&sum, material, LOBE_GLASS,
                  glass_weighted(material, glass_evaluate(&material->glass, wi)));
-    if (any(has_lobe(material, LOBE_SHEEN))) {
-        BsdfValue sheen = {spectrum_scale(material->sheen, fibres_scatter(&material->fibres, wi)),
-                           splat(0.5f * INV_PI)};
-        add_lobe(&sum, material, LOBE_SHEEN, value_only_where(wi.z > 0, sheen));
-    }
+    if (any(has_lobe(material, LOBE_SHEEN)))
+        add_lobe(&sum, material, LOBE_SHEEN, sheen_value(material, wi));
     if (any(rough_lanes(material, LOBE_COAT, &coat->ggx))) {
         Facet facet = ggx_reflection(&coat->ggx, to_local(&coat->frame, wi));
         add_lobe(&sum, material, LOBE_COAT, coat_value(coat, facet, wi));
@@ -227,8 +274,12 @@ INLINE Bounce principled_bounce(const Principled *material, LobeChoice choice, V
         bounce.mirror = value_select(chosen, glass_weighted(material, glass.mirror), bounce.mirror);
     }
     chosen = choice.lobe == LOBE_SHEEN;
-    if (any(chosen))
+    if (any(chosen)) {
         bounce.wi = v3_select(chosen, warp_to_cap(u, splat(1)), bounce.wi);
+        if (any(chosen & material->is_fuzz))
+            bounce.wi =
+                v3_select(chosen & material->is_fuzz, fuzz_sample(&material->fuzz, u), bounce.wi);
+    }
     chosen = choice.lobe == LOBE_COAT;
     if (any(chosen)) {
         const Coat *coat = &material->coat;

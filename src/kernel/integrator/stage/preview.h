@@ -7,14 +7,14 @@
 static void shade_previews(const Batch *batch, MaterialType type, const SlotQueue *queue,
                            const PathState *paths, const Hit *hits, RadianceState *radiance) {
     const Settings *settings = &batch->world->settings;
+    // Of any other type, only the first input is worth looking up.
+    MaterialType read_as = type == MATERIAL_HAIR ? type : MATERIAL_DIFFUSE;
     FOR_QUEUE (lanes, queue) {
         PathVertex at;
         load_vertices(batch, paths, hits, lanes, &at);
         V3 inputs[MOST_INPUTS];
-        // Of any other type, only the first input is wanted.
-        contact_inputs(&at.contact, type == MATERIAL_HAIR ? type : MATERIAL_DIFFUSE, at.material,
-                       inputs);
-        V3 color = base_color_of(type, inputs);
+        contact_inputs(&at.contact, read_as, at.material, inputs);
+        V3 color = base_color_of(read_as, inputs);
         vfloat cosine = at.contact.side * dot(at.contact.surface.normal, v3_splat(settings->light));
         vfloat light = settings->ambient + (1 - settings->ambient) * vmax(cosine, 0);
         light = vselect(at.material.type == MATERIAL_EMISSIVE, 1, light);
