@@ -30,6 +30,7 @@ static void survey_image(const Image *image, ImageFacts *survey) {
     }
     survey->holds_normals = blueness > normal_blueness * (double)count;
     survey->is_float = image->type == PIXEL_F32;
+    survey->aspect = (float)image->width / (float)image->height;
     survey->peak = (float)peak;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bool is_float, has_hue;
     bool is_all_clear; // Its alpha is 0 everywhere.
     float peak;        // The largest mean of a pixel's colours, as they are stored.
+    float aspect;      // Its width over its height.
 } ImageFacts;
 
 typedef struct {

@@ -40,6 +40,8 @@ static const Param common[] = {
      "The normal map's green runs along normal x u, whichever way v runs, as in pbrt."},
     {"bump", PARAM_NUMBER, "A height map.", TEXTURED},
     {"bump_height", PARAM_NUMBER, "The height that 1 stands for, in scene units.", DEFAULT(0.01)},
+    {"relief_on_both_sides", PARAM_FLAG,
+     "What its normal and bump maps raise on the front is raised on the back too, and not hollow."},
     {"hide_back", PARAM_FLAG, "The camera sees through the back of the surface."},
     MEDIUM,
     OUTSIDE_MEDIUM,

@@ -69,6 +69,7 @@ typedef struct {
     // The coat over its emission: what a whole one reflects head-on, and its strength.
     float coat_head_on;
     Input coat;
+    int32_t has_relief_on_both_sides;
 } Traits;
 
 enum { MOST_TRAITS = 1 << 24 };

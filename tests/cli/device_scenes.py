@@ -106,6 +106,17 @@ SCENES = {
             glass(),
         ),
     },
+    "OpenPBR": {
+        "environment": GRADIENT,
+        "objects": row_of(
+            {"fuzz_weight": 1, "base_diffuse_roughness": 1, "specular_weight": 2},
+            {"base_metalness": 1, "specular_color": 0.5, "specular_roughness_anisotropy": 0.8},
+            {"coat_weight": 1, "coat_color": PICTURE, "coat_roughness_anisotropy": 0.5},
+            {"transmission_weight": 1, "transmission_depth": 1, "transmission_scatter": 0.8},
+            {"subsurface_weight": 0.5, "subsurface_color": [0.9, 0.3, 0.1]},
+            {"sheen_color": 0.5},
+        ),
+    },
     "textures": {
         "environment": FLOATS,
         "objects": [

@@ -7,7 +7,7 @@ import numpy as np
 import pbrt_scenes as pbrt
 import pytest
 from harness import read_pfm
-from scenes import FRONT, SKY, render, wall
+from scenes import FRONT, SKY, lamp, render, wall
 
 EUMELANIN, PHEOMELANIN = np.array([0.419, 0.697, 1.37]), np.array([0.187, 0.4, 1.05])
 # A mass of hair has the colour exp(-DEPTH * sqrt(absorption)), at the default roughness.
@@ -46,6 +46,12 @@ def test_each_way_to_colour_hair_absorbs_by_beers_law(irradia, material, absorpt
     assert mean_of(picture) == pytest.approx(head_on_albedo(absorption), rel=0.01)
 
 
+def test_the_reference_integrator_agrees(irradia):
+    view = {"camera": FRONT, "environment": SKY, "size": 8}
+    picture = render(irradia, [wall(hair(absorption=0.3))], "--integrator", "reference", **view)
+    assert picture.mean() == pytest.approx(head_on_albedo(0.3), rel=0.05)
+
+
 def test_the_albedo_pass_shows_what_a_mass_of_hair_looks_like(irradia):
     scene = {"camera": FRONT, "objects": [wall(hair(absorption=[0.01, 0.05, 0.2]), size=8)]}
     path = irradia.write("a.yaml", json.dumps(scene))
@@ -82,3 +88,30 @@ def test_mitsubas_hair(irradia, properties, absorption, ior):
     sheet = mitsuba.shape("rectangle", mitsuba.bsdf("hair", **properties))
     picture = mitsuba.render(irradia, mitsuba.SKY, sheet, spp=256, options=["--strict"])
     assert mean_of(picture) == pytest.approx(head_on_albedo(absorption, ior), rel=0.01)
+
+
+def tuft(material):
+    """A dense tangle, most of whose light has met many fibres."""
+    random = np.random.default_rng(1)
+    roots = random.uniform(-0.8, 0.8, (1500, 1, 3))
+    points = roots + np.array([-1, 1])[:, None] * random.normal([0, 0.5, 0], 0.15, (1500, 1, 3))
+    strands = {"points": points.reshape(-1, 3).tolist(), "counts": [2] * 1500, "radius": 0.012}
+    return {"type": "curves", "basis": "linear", "material": material, **strands}
+
+
+@pytest.mark.parametrize("options", [[], ["--spectral"]])
+def test_white_hair_vanishes_under_an_even_sky_with_no_settings(irradia, options):
+    scene = {"camera": FRONT, "environment": SKY, "objects": [tuft(hair(melanin=0))]}
+    picture = irradia.render(json.dumps(scene), "--size", 8, *options)
+    assert picture.mean() == pytest.approx(1, abs=0.015)
+    assert picture.mean(axis=2) == pytest.approx(np.ones((8, 8)), abs=0.15)
+
+
+def test_hair_under_a_lens_gets_all_of_its_light_with_photons_or_without(irradia):
+    lens = {"type": "sphere", "center": [0, 2.6, 0], "radius": 1.2, "material": {"type": "glass"}}
+    bulb = {"type": "sphere", "center": [0, 5, 0], "radius": 0.8, "material": lamp(100)}
+    floor = {"type": "quad", "center": [0, -2, 0], "size": 9}
+    objects = [tuft(hair(melanin=0.4)), lens, bulb, floor]
+    view = {"camera": FRONT, "environment": {"type": "constant", "color": 0}, "size": 8, "spp": 512}
+    means = [render(irradia, objects, render={"photons": x}, **view).mean() for x in (True, False)]
+    assert means[0] == pytest.approx(means[1], rel=0.1)

@@ -89,6 +89,7 @@ TEST(mixtures_of_lobes_follow_their_density) {
     for (int i = 0; i < 2 * LANES + 2; i++) {
         Recipe recipe = random_recipe(&random, MATERIAL_PRINCIPLED);
         // Lobes are mirrors or wide enough for the harness to integrate.
+        set(&recipe, PRINCIPLED_OPENPBR, 0); // test_openpbr.c has those of its own.
         set(&recipe, PRINCIPLED_ROUGHNESS, i % 4 ? random_between(&random, 0.5f, 1) : 0);
         set(&recipe, PRINCIPLED_ANISOTROPY, i % 4 ? random_float(&random) : 0);
         set(&recipe, PRINCIPLED_COAT_ROUGHNESS, i % 3 ? random_between(&random, 0.4f, 1) : 0);

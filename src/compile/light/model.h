@@ -22,6 +22,7 @@ typedef struct {
     const char *path;
     double fov; // Across a slide's shorter side.
     bool is_linear, is_monochrome;
+    bool is_even; // A slide that lights a flat screen evenly. With no path, it is a white square.
 } ProfileModel;
 
 // Angles are in degrees.

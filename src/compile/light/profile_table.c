@@ -132,8 +132,53 @@ static bool tabulate_picture(const ProfileModel *model, const Image *image, Prof
     return true;
 }
 
+// Bilinear, at a place that is in pixels from the first one's centre.
+static Vec3 pixel_between(const ProfileTable *picture, double x, double y) {
+    int last[] = {picture->layout.width - 1, picture->layout.height - 1};
+    x = clamp(x, 0, last[0]);
+    y = clamp(y, 0, last[1]);
+    int left = (int)x, top = (int)y;
+    Vec3 rows[2];
+    for (int i = 0; i < 2; i++) {
+        int row = (int)fmin(top + i, last[1]);
+        rows[i] =
+            vec3_lerp(vec3_load(texel_at(picture, left, row)),
+                      vec3_load(texel_at(picture, (int)fmin(left + 1, last[0]), row)), x - left);
+    }
+    return vec3_lerp(rows[0], rows[1], y - top);
+}
+
+// Undoes the cube of the cosine, by which a flat screen is dimmer off the axis. A small slide is
+// enlarged first, so that its texels can follow that curve.
+static bool even_out(const ProfileModel *model, ProfileTable *table, Report *report) {
+    const double fine_side = 128, longest_side = 1024;
+    ProfileTable slide = *table;
+    int width = slide.layout.width, height = slide.layout.height;
+    int times = (int)fmax(
+        fmin(ceil(fine_side / fmin(width, height)), longest_side / fmax(width, height)), 1);
+    table->layout = lay_out_picture(model, times * width, times * height);
+    const LampProfile *layout = &table->layout;
+    bool ok = allocate(table, report);
+    for (int y = 0; ok && y < layout->height; y++)
+        for (int x = 0; x < layout->width; x++) {
+            double slope = hypot(x - (double)layout->offset[0], y - (double)layout->offset[1]) /
+                           layout->scale[0];
+            Vec3 color = pixel_between(&slide, (x + 0.5) / times - 0.5, (y + 0.5) / times - 0.5);
+            double gain = pow(1 + slope * slope, 1.5);
+            for (int i = 0; i < 3; i++)
+                texel_at(table, x, y)[i] = (float)fmin(color.axis[i] * gain, FLT_MAX);
+        }
+    free(slide.texels);
+    return ok;
+}
+
 static bool from_picture(const ProfileModel *model, Bytes file, ProfileTable *table,
                          Report *report) {
+    if (!model->path) {
+        float white[] = {1, 1, 1, 1};
+        return tabulate_picture(model, &(Image){.width = 1, .height = 1, .pixels = white}, table,
+                                report);
+    }
     Image decoded = {0}, linear = {0};
     bool ok = image_decode(file, model->path, &decoded, report) &&
               (decoded.width * (int64_t)decoded.height <= MOST_PROFILE_TEXELS ||
@@ -186,6 +231,7 @@ bool profile_table_make(const ProfileModel *model, Bytes file, ProfileTable *tab
                         Report *report) {
     *table = (ProfileTable){0};
     bool ok = (model->source == PROFILE_IES ? from_ies : from_picture)(model, file, table, report);
+    ok = ok && (!model->is_even || even_out(model, table, report));
     if (ok)
         normalize(table);
     return ok;

@@ -33,11 +33,11 @@ static bool add_use(Builder *builder, const Object *light, const ProfileModel *m
     Location reader_at = scene->at;
     scene->at = light->location;
     Bytes file = {0};
-    bool ok = scene_read_file(scene, model->path, &file);
+    bool ok = !model->path || scene_read_file(scene, model->path, &file);
     scene->at = reader_at;
     if (!ok)
         return false;
-    key = digest_bytes(key, file.data, file.size);
+    key = model->path ? digest_bytes(key, file.data, file.size) : key;
     ProfileTable *table = cache_find(builder->sources->cache, key), made = {0};
     if (!table && (ok = profile_table_make(model, file, &made, builder->report)))
         table = cache_add(builder->sources->cache, key, &made, sizeof made, release_table);
@@ -58,8 +58,10 @@ static bool add_use(Builder *builder, const Object *light, const ProfileModel *m
 
 // NULL after a report.
 static const Use *find_use(Builder *builder, const Object *light, const ProfileModel *model) {
-    const double facts[] = {model->source, model->fov, model->is_linear, model->is_monochrome};
-    Digest key = digest_of(digest_text(digest_text(0, "profile"), model->path), facts);
+    const double facts[] = {model->source, model->fov, model->is_linear, model->is_monochrome,
+                            model->is_even};
+    Digest key =
+        digest_of(digest_text(digest_text(0, "profile"), model->path ? model->path : ""), facts);
     MapValue *known = map_insert(&builder->by_model, &key, sizeof key);
     if (!known) {
         report_set_no_memory(builder->report);
@@ -87,7 +89,7 @@ static bool add_record(Builder *builder, const PlacedLight *light, PlacedProfile
     ProfileModel model = light_model(light->light).profile;
     if (model.source == PROFILE_NONE)
         return true;
-    if (!model.path)
+    if (!model.path && !model.is_even)
         return report_error(builder->report, light->light->location,
                             "a %s light needs the 'path' of its picture", light->light->type->name);
     const Use *use = find_use(builder, light->light, &model);

@@ -65,6 +65,7 @@ static void read_surface(Draft *draft) {
     traits->normal = read_from(draft, draft->mapped, "normal");
     traits->normal_strength = (float)object_number(draft->mapped, "normal_strength");
     traits->is_right_handed = object_flag(draft->mapped, "normal_right_handed");
+    traits->has_relief_on_both_sides = object_flag(draft->mapped, "relief_on_both_sides");
     traits->bump = product(draft, read_from(draft, draft->mapped, "bump"),
                            read_from(draft, draft->mapped, "bump_height"));
     flag_if(draft, !input_is(traits->alpha, 1) || traits->alpha_cutoff > 1, HAS_ALPHA);

@@ -1,6 +1,9 @@
 #include "formats/mitsuba/emitters.h"
 
 #include "formats/mitsuba/inputs.h"
+#include "formats/mitsuba/view.h"
+#include "formats/survey.h"
+#include "world/texture_types.h"
 
 // Lamps. Each is at its own origin, and shines along its z.
 
@@ -36,28 +39,44 @@ static void point(const Element *emitter) {
     object_set_vec3(lamp, "from", plugin_vec3(emitter, "position", transform_column(&pose, 3)));
 }
 
-static void add_cone(const Element *emitter, Input color, double strength, double inner,
-                     double outer) {
-    Object *lamp = add_lamp(emitter, "spot", "intensity", color, strength);
-    aim(emitter, lamp);
-    mitsuba_set(lamp, "angle", mitsuba_grey(outer));
-    mitsuba_set(lamp, "inner_angle", mitsuba_grey(fmin(inner, outer)));
-}
-
 static void spot(const Element *emitter) {
     double outer = plugin_number(emitter, "cutoff_angle", 20);
     double inner = plugin_number(emitter, "beam_width", 0.75 * outer);
     if (inner < outer)
         element_warning(emitter, "the edge of a spot light fades as a smooth step, not linearly");
-    add_cone(emitter, mitsuba_emission(emitter, "intensity"), 1, inner, outer);
+    Object *lamp =
+        add_lamp(emitter, "spot", "intensity", mitsuba_emission(emitter, "intensity"), 1);
+    aim(emitter, lamp);
+    mitsuba_set(lamp, "angle", mitsuba_grey(outer));
+    mitsuba_set(lamp, "inner_angle", mitsuba_grey(fmin(inner, outer)));
 }
 
+// Its picture lies as a sensor's film does. At a distance of 1, a white screen has its values.
 static void projector(const Element *emitter) {
-    element_warning(emitter, "a 'projector' is replaced by a round spot light");
-    double angle = plugin_number(emitter, "fov", 40) / 2;
-    add_cone(emitter, mitsuba_emission(emitter, "irradiance"),
-             M_PI * plugin_number(emitter, "scale", 1), angle, angle);
-    plugin_ignore_all(emitter);
+    Input picture = mitsuba_emission(emitter, "irradiance");
+    const Object *slide = picture.texture && strcmp(picture.texture->type->name, "image") == 0
+                              ? picture.texture
+                              : NULL;
+    Object *lamp = add_lamp(emitter, "projector", "intensity", slide ? mitsuba_grey(1) : picture,
+                            M_PI * plugin_number(emitter, "scale", 1));
+    aim(emitter, lamp);
+    Transform pose = plugin_pose(emitter, "to_world").transform;
+    object_set_vec3(lamp, "up", transform_column(&pose, 1));
+    object_set_number(lamp, "mirror", transform_determinant(&pose) < 0);
+    object_set_number(lamp, "even", true);
+    double aspect = 1;
+    if (slide) {
+        object_set_text(lamp, "path", object_text(slide, "path"));
+        if (object_word(slide, "encoding") == ENCODING_LINEAR)
+            object_set_text(lamp, "encoding", "linear");
+        if (object_has(slide, "transform") || object_has(slide, "filter"))
+            element_warning(emitter,
+                            "a projector's picture is always bilinear, and has no 'to_uv'");
+        aspect = survey_texture(slide).aspect;
+    }
+    double shorter_side = aspect > 0 ? mitsuba_view_width(emitter, aspect) / fmax(aspect, 1) : 1;
+    mitsuba_set(lamp, "fov", mitsuba_grey(2 * atan(shorter_side / 2) / radians(1)));
+    plugin_ignore(emitter, "fov fov_axis focal_length");
 }
 
 static void directional(const Element *emitter) {

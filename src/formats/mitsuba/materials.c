@@ -37,14 +37,18 @@ static Material build_inner(const Element *bsdf) {
     return material;
 }
 
-// Every surface has two sides here.
+// Every surface has two sides here, but this one's back is the mirror image of its front.
 static Material two_sided(const Element *bsdf) {
     size_t count = 0;
     for (Element *child = bsdf->first; child; child = child->next)
         count += plugin_take(child, TAG_BSDF) != NULL;
     if (count > 1)
         element_warning(bsdf, "both sides of a 'twosided' have its first BSDF");
-    return build_inner(bsdf);
+    Material material = build_inner(bsdf);
+    if (material.object &&
+        (object_has(material.object, "normal") || object_has(material.object, "bump")))
+        object_set_number(material.object, "relief_on_both_sides", true);
+    return material;
 }
 
 static Material mask(const Element *bsdf) {
@@ -226,11 +230,12 @@ static const BsdfType types[] = {
     {"difftrans", "principled", mitsuba_diffuse_transmitter},
     {"mixturebsdf", .combine = mixture},
     {"bump", .combine = relief},
-    {"coating", .combine = coating, .stand_in = "a clear coat, on opaque bases only"},
-    {"roughcoating", .combine = coating, .stand_in = "a clear coat, on opaque bases only"},
+    {"coating", .combine = coating, .stand_in = "a thin coat, on opaque bases only"},
+    {"roughcoating", .combine = coating, .stand_in = "a thin coat, on opaque bases only"},
     {"phong", "mix", mitsuba_glossy, .stand_in = "a mix of matte and metal"},
     {"ward", "mix", mitsuba_glossy, .stand_in = "a mix of matte and metal"},
-    {"roughdiffuse", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
+    {"roughdiffuse", "principled", mitsuba_rough_diffuse,
+     .stand_in = "a matte surface of about that roughness"},
     {"hk", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
     {"irawan", "diffuse", mitsuba_diffuse, .stand_in = MATTE},
 };

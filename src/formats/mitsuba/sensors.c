@@ -15,8 +15,7 @@ static void set_pose(Object *camera, Pose pose) {
     object_set_number(camera, "mirror", transform_determinant(t) < 0);
 }
 
-// The whole film's width, at a distance of 1.
-static double read_width(const Element *sensor, double aspect) {
+double mitsuba_view_width(const Element *sensor, double aspect) {
     static const char *const axes[] = {"x", "y", "diagonal", "smaller", "larger"};
     const double sides[] = {1, 1 / aspect, hypot(1, 1 / aspect), fmin(1, 1 / aspect),
                             fmax(1, 1 / aspect)};
@@ -46,7 +45,8 @@ static int measured_side(const Element *sensor, bool is_wide) {
 static void set_frame(const Element *sensor, Object *camera, Vec3 stretch, bool is_parallel) {
     Film film = mitsuba_film(sensor);
     double width =
-        is_parallel ? 2 : read_width(sensor, (double)film.size[0] / film.size[1]) / stretch.z;
+        is_parallel ? 2
+                    : mitsuba_view_width(sensor, (double)film.size[0] / film.size[1]) / stretch.z;
     double extent[2], shift[2];
     for (int i = 0; i < 2; i++) {
         const char *name = i ? "principal_point_offset_y" : "principal_point_offset_x";

@@ -3,6 +3,7 @@
 #include "formats/melanin.h"
 #include "formats/mitsuba/indices.h"
 #include "formats/mitsuba/inputs.h"
+#include "formats/oren_nayar.h"
 #include "image/color.h"
 
 // Microfacets.
@@ -57,7 +58,7 @@ static void set_roughness(const Element *bsdf, Object *material) {
     else
         set_alphas(material, mitsuba_mean(u), mitsuba_mean(v));
     // Beckmann's facets hide little light from each other, where GGX's steep ones hide much.
-    if (!is_ggx(bsdf) && plugin_is(bsdf, "roughconductor"))
+    if (!is_ggx(bsdf) && plugin_is(bsdf, "roughconductor roughdielectric"))
         object_set_number(material, "multiscatter", true);
 }
 
@@ -71,6 +72,14 @@ static Input relative_index(const Element *bsdf, const char *inside) {
 void mitsuba_diffuse(const Element *bsdf, Object *material) {
     const char *name = plugin_either(bsdf, "diffuse_reflectance", "reflectance");
     mitsuba_set(material, "color", mitsuba_input(bsdf, name, 0.5));
+}
+
+void mitsuba_rough_diffuse(const Element *bsdf, Object *material) {
+    OrenNayar rough = oren_nayar_of(mitsuba_mean(mitsuba_input(bsdf, "alpha", 0.2)) / M_SQRT2);
+    mitsuba_diffuse(bsdf, material);
+    object_set_number(material, "specular", 0);
+    object_set_number(material, "base_weight", rough.weight);
+    object_set_number(material, "base_diffuse_roughness", rough.roughness);
 }
 
 // With no name or index it is a perfect mirror, whose index is i.
@@ -94,9 +103,21 @@ void mitsuba_conductor(const Element *bsdf, Object *material) {
     set_roughness(bsdf, material);
 }
 
+// With `multiscatter` glass loses nothing, and Mitsuba's loses a little even to Beckmann's facets.
+// This is what a crossing leaves: a fit to Mitsuba 3.9's balls, for alphas up to 0.5.
+static double left_by_facets(const Element *bsdf) {
+    if (!is_rough(bsdf) || is_ggx(bsdf))
+        return 1;
+    Input u = read_alpha(bsdf, "alpha_u"), v = read_alpha(bsdf, "alpha_v");
+    return u.texture || v.texture ? 1 : 1 / (1 + 0.72 * fabs(mitsuba_mean(u) * mitsuba_mean(v)));
+}
+
 void mitsuba_dielectric(const Element *bsdf, Object *material) {
     mitsuba_set(material, "ior", relative_index(bsdf, "bk7"));
-    mitsuba_set(material, "color", mitsuba_input(bsdf, "specular_transmittance", 1));
+    mitsuba_set(material, "color",
+                mitsuba_times(bsdf->mitsuba->scene,
+                              mitsuba_input(bsdf, "specular_transmittance", 1),
+                              mitsuba_grey(left_by_facets(bsdf))));
     if (!mitsuba_input_is(mitsuba_input(bsdf, "specular_reflectance", 1), 1))
         element_warning(bsdf, "a dielectric's 'specular_reflectance' is taken as 1");
     if (plugin_is(bsdf, "thindielectric"))
@@ -126,10 +147,10 @@ static double base_under_roughness(const Element *bsdf, double index) {
 void mitsuba_plastic(const Element *bsdf, Object *material) {
     Input color = mitsuba_input(bsdf, "diffuse_reflectance", 0.5);
     Input gloss = mitsuba_input(bsdf, "specular_reflectance", 1);
-    if (!mitsuba_input_is(gloss, 1))
-        element_warning(bsdf, "a plastic's 'specular_reflectance' is grey, and passes the light "
-                              "that it does not reflect to the base");
     if (plugin_flag(bsdf, "nonlinear", false)) {
+        if (!mitsuba_input_is(gloss, 1))
+            element_warning(bsdf, "a nonlinear plastic's 'specular_reflectance' is grey, and "
+                                  "passes the light that it does not reflect to the base");
         set_coat(bsdf, material, "polypropylene");
         mitsuba_set(material, "coat", gloss);
         object_set_number(material, "specular", 0);
@@ -138,7 +159,10 @@ void mitsuba_plastic(const Element *bsdf, Object *material) {
         color = mitsuba_times(bsdf->mitsuba->scene, color,
                               mitsuba_grey(base_under_roughness(bsdf, index.value.x)));
         mitsuba_set(material, "ior", index);
-        mitsuba_set(material, "specular", gloss);
+        if (!mitsuba_input_is(gloss, 1)) { // OpenPBR's tint leaves the base's light alone too.
+            object_set_number(material, "openpbr", true);
+            mitsuba_set(material, "specular_color", gloss);
+        }
         set_roughness(bsdf, material);
     }
     mitsuba_set(material, "color", color);
@@ -146,6 +170,12 @@ void mitsuba_plastic(const Element *bsdf, Object *material) {
 
 void mitsuba_coat(const Element *bsdf, Object *material) {
     set_coat(bsdf, material, "bk7");
+    Input absorption = mitsuba_input(bsdf, "sigma_a", 0), left = {0};
+    double there_and_back = 2 * plugin_number(bsdf, "thickness", 1);
+    for (int c = 0; c < 3; c++)
+        left.value.axis[c] = exp(-fmax(there_and_back * absorption.value.axis[c], 0));
+    if (!mitsuba_input_is(left, 1))
+        mitsuba_set(material, "coat_color", left);
 }
 
 // The hue of a colour at a luminance of 1, mixed into white.

@@ -11,7 +11,7 @@ Surface mitsuba_diffuse, mitsuba_conductor, mitsuba_dielectric, mitsuba_plastic,
     mitsuba_hair, mitsuba_null;
 
 // Of Mitsuba 0.6.
-Surface mitsuba_diffuse_transmitter, mitsuba_glossy;
+Surface mitsuba_rough_diffuse, mitsuba_diffuse_transmitter, mitsuba_glossy;
 
 // Puts the coat of a `coating` or `roughcoating` on a `principled` material.
 Surface mitsuba_coat;

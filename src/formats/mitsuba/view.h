@@ -21,5 +21,8 @@ bool mitsuba_read_integrator(Mitsuba *mitsuba);
 
 // ---- sensors.c ----
 
+// Of a sensor's whole film or a projector's picture, at a distance of 1.
+double mitsuba_view_width(const Element *sensor, double aspect);
+
 // Lists it as a camera. The first is the one that the scene is seen by.
 bool mitsuba_add_sensor(const Element *sensor, bool is_first);

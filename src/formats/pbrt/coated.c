@@ -28,9 +28,18 @@ static Input round_alpha(const Statement *statement, Alphas alphas) {
     return input_power(scene, input_times(scene, alphas.u, alphas.v), 0.5);
 }
 
-static Coat set_coat(const Statement *statement, Object *material, const char *prefix,
+// Returns the alpha for `coat_roughness`. Only OpenPBR's coat can be anisotropic.
+static Input stretch_coat(const Statement *statement, Object *material, Alphas alphas) {
+    double u = clamp(input_mean(alphas.u), 0, 1), v = clamp(input_mean(alphas.v), 0, 1);
+    if (alphas.u.texture || alphas.v.texture || u == v)
+        return round_alpha(statement, alphas);
+    object_set_number(material, "coat_roughness_anisotropy", 1 - fmin(u, v) / fmax(u, v));
+    object_set_number(material, "anisotropy_rotation", u > v ? 0 : 90);
+    return input_number(hypot(u, v) / M_SQRT2);
+}
+
+static Coat set_coat(const Statement *statement, Object *material, Input alpha,
                      const char *index_name) {
-    Input alpha = round_alpha(statement, pbrt_read_alphas(statement, prefix, 0, pbrt_v4_alpha));
     Input ior = pbrt_index_input(statement, index_name, 1.5);
     object_set_number(material, "specular", 0);
     object_set_number(material, "coat", 1);
@@ -90,7 +99,8 @@ static Input constant_base(Pbrt *pbrt, const Coat *coat, Input color) {
 }
 
 void pbrt_coated_diffuse(const Statement *statement, Object *material) {
-    Coat coat = set_coat(statement, material, "", "eta");
+    Alphas alphas = pbrt_read_alphas(statement, "", 0, pbrt_v4_alpha);
+    Coat coat = set_coat(statement, material, stretch_coat(statement, material, alphas), "eta");
     coat.returned = returned_share(&coat);
     Input color = pbrt_color_input(statement, "reflectance", 0.5);
     if (color.texture) { // It is darkened as mid grey is.
@@ -130,7 +140,9 @@ static Input widen(Scene *scene, Input alpha, Coat coat) {
 
 void pbrt_coated_conductor(const Statement *statement, Object *material) {
     Scene *scene = statement->pbrt->scene;
-    Coat coat = set_coat(statement, material, "interface.", "interface.eta");
+    Input alpha =
+        round_alpha(statement, pbrt_read_alphas(statement, "interface.", 0, pbrt_v4_alpha));
+    Coat coat = set_coat(statement, material, alpha, "interface.eta");
     Alphas alphas = pbrt_read_alphas(statement, "conductor.", 0, pbrt_v4_alpha);
     Alphas widened = {widen(scene, alphas.u, coat)};
     bool share_a_texture = alphas.u.texture && alphas.u.texture == alphas.v.texture;

@@ -60,8 +60,8 @@ struct Pbrt {
     bool is_v3;
 
     double shutter[2];
-    Vec3 film_gain; // The film's sensitivity, which the lights carry so that floats match pbrt's.
-    Map variants;   // From what a shape asks of its material to the result.
+    double film_gain; // The film's sensitivity, which the lights carry so that floats match pbrt's.
+    Map variants;     // From what a shape asks of its material to the result.
     Map spectrum_files, spectra, image_files;
     Object *sky, *vacuum;
     double generated_triangles;

@@ -4,7 +4,6 @@
 #include "formats/pbrt/inputs.h"
 #include "formats/pbrt/media.h"
 #include "formats/pbrt/view.h"
-#include "image/color.h"
 
 bool pbrt_read_shutter(Pbrt *pbrt) {
     double open = statement_number(pbrt->camera, "shutteropen", 0);
@@ -40,7 +39,7 @@ static bool read_crop(const Statement *film, const int size[2], Crop *crop) {
     return true;
 }
 
-static Vec3 read_gain(const Statement *film) {
+static double read_gain(const Statement *film) {
     const Pbrt *pbrt = film->pbrt;
     double gain = pbrt->is_v3 ? statement_number(film, "scale", 1)
                               : statement_number(film, "iso", 100) / 100 *
@@ -49,14 +48,7 @@ static Vec3 read_gain(const Statement *film) {
         statement_error(film, "the film's \"iso\" or \"scale\" must be above 0");
     if (strcmp(statement_text(film, "sensor", "cie1931"), "cie1931") != 0)
         statement_warning(film, "\"sensor\" is ignored: the film has the CIE 1931 response");
-    double kelvin = statement_number(film, "whitebalance", 0);
-    if (kelvin <= 0)
-        return vec3(gain, gain, gain);
-
-    statement_warning(film, "\"whitebalance\" is approximated by tinting the lights");
-    const double coolest = 2500; // Much below this, a black body has no blue to restore.
-    Vec3 noon = color_blackbody(6504), white = color_blackbody(fmax(kelvin, coolest));
-    return vec3_scale(vec3(noon.x / white.x, noon.y / white.y, noon.z / white.z), gain);
+    return gain;
 }
 
 static bool set_film_and_camera(Pbrt *pbrt) {
@@ -78,6 +70,9 @@ static bool set_film_and_camera(Pbrt *pbrt) {
     double cropped[2] = {round(size[0] * (crop.high[0] - crop.low[0])),
                          round(size[1] * (crop.high[1] - crop.low[1]))};
     pbrt->film_gain = read_gain(film);
+    double kelvin = statement_number(film, "whitebalance", 0);
+    if (kelvin > 0)
+        input_set(image, "white_balance", input_number(kelvin));
     statement_ignore(film,
                      "filename savefp16 diagonal"); // A scene never chooses where output goes.
     return object_set_numbers(image, "size", cropped, 2) && statement_finish(film) &&

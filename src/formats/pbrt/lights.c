@@ -10,7 +10,7 @@
 static Input read_strength(const Statement *light, const char *spectrum, double factor) {
     const Parameter *scale = statement_find(light, "scale");
     Input strength = pbrt_emission(light, spectrum);
-    strength.value = vec3_mul(strength.value, light->pbrt->film_gain);
+    strength.value = vec3_scale(strength.value, light->pbrt->film_gain);
     strength.value = vec3_scale(vec3_mul(strength.value, pbrt_color(light, scale)), factor);
     statement_ignore(light, "samples nsamples");
     return strength;

@@ -95,7 +95,7 @@ static bool uses_uvs(const Object *material) {
         if (param->kind == KIND_TEXTURE && object_link(material, param->name) &&
             !is_spectrum(object_link(material, param->name)))
             return true;
-    return object_has(material, "anisotropy");
+    return object_has(material, "anisotropy") || object_has(material, "coat_roughness_anisotropy");
 }
 
 static void build(const Definition *definition, Finish finish, PbrtMaterial *result) {

@@ -50,7 +50,7 @@ static bool add_placements(Pbrt *pbrt, Placements placements, ObjectList *shapes
 }
 
 bool pbrt_read(Import *import) {
-    Pbrt pbrt = {import, import->scene, import->scene->report, .film_gain = vec3(1, 1, 1)};
+    Pbrt pbrt = {import, import->scene, import->scene->report, .film_gain = 1};
     bool ok = pbrt_parse(&pbrt) && pbrt_read_shutter(&pbrt) &&
               (!import->is_whole_scene || pbrt_set_view(&pbrt)) && pbrt_add_lights(&pbrt) &&
               add_placements(&pbrt, pbrt.world, &import->shapes);

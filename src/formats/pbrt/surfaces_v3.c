@@ -2,6 +2,8 @@
 // which conserves it, so they are a little darker where they are shiny.
 #include "formats/pbrt/surfaces.h"
 
+#include "formats/oren_nayar.h"
+
 // pbrt-v3's curve is a quartic in the logarithm. For textures, a power stands in for it.
 static Input v3_alpha(Scene *scene, Input roughness) {
     if (roughness.texture)
@@ -21,8 +23,15 @@ static Input read_index(const Statement *statement) {
 
 void pbrt_matte(const Statement *statement, Object *material) {
     input_set(material, "color", pbrt_color_input(statement, "Kd", 0.5));
-    if (!input_is(pbrt_float_input(statement, "sigma", 0), 0))
-        statement_warning(statement, "\"sigma\" is ignored: matte surfaces are Lambertian");
+    Input sigma = pbrt_float_input(statement, "sigma", 0);
+    if (input_is(sigma, 0) || !object_set_type(material, "principled"))
+        return;
+    const double usual_degrees = 20;
+    statement_warning(statement, "\"sigma\" is approximated by one roughness of a newer model");
+    OrenNayar rough = oren_nayar_of(radians(sigma.texture ? usual_degrees : input_mean(sigma)));
+    object_set_number(material, "specular", 0);
+    object_set_number(material, "base_weight", rough.weight);
+    object_set_number(material, "base_diffuse_roughness", rough.roughness);
 }
 
 void pbrt_mirror(const Statement *statement, Object *material) {
@@ -103,13 +112,25 @@ void pbrt_translucent(const Statement *statement, Object *material) {
     pbrt_set_translucency(material, reflect, input_times(scene, diffuse, transmit));
 }
 
+static void set_disney_roughness(const Statement *statement, Object *material) {
+    Input roughness = pbrt_float_input(statement, "roughness", 0.5);
+    double stretch = clamp(input_mean(pbrt_float_input(statement, "anisotropic", 0)), 0, 1);
+    double aspect = sqrt(1 - 0.9 * stretch), alpha = pow(input_mean(roughness), 2);
+    if (roughness.texture || stretch == 0)
+        input_set(material, "roughness", roughness);
+    else
+        pbrt_set_alphas(
+            statement, material,
+            (Alphas){input_number(fmin(alpha / aspect, 1)), input_number(alpha * aspect)});
+}
+
 // The constants are those of Burley, "Physically Based Shading at Disney" (2012).
 void pbrt_disney(const Statement *statement, Object *material) {
     Scene *scene = statement->pbrt->scene;
     Input color = pbrt_color_input(statement, "color", 0.5), white = input_number(1);
     input_set(material, "color", color);
     input_set(material, "metallic", pbrt_float_input(statement, "metallic", 0));
-    input_set(material, "roughness", pbrt_float_input(statement, "roughness", 0.5));
+    set_disney_roughness(statement, material);
     input_set(material, "ior", read_index(statement));
     input_set(material, "transmission", pbrt_float_input(statement, "spectrans", 0));
     Input sheen = input_mix(scene, white, color, pbrt_float_input(statement, "sheentint", 0.5));
@@ -120,6 +141,11 @@ void pbrt_disney(const Statement *statement, Object *material) {
     input_set(material, "coat_roughness",
               input_mix(scene, input_number(sqrt(0.1)), input_number(sqrt(0.001)),
                         pbrt_float_input(statement, "clearcoatgloss", 1)));
+    Input distance = pbrt_color_input(statement, "scatterdistance", 0);
+    if (!statement_flag(statement, "thin", false) && !input_is(distance, 0)) {
+        object_set_number(material, "subsurface", 1);
+        input_set(material, "subsurface_radius", distance);
+    }
     if (statement_flag(statement, "thin", false)) {
         object_set_number(material, "thin", true);
         input_set(

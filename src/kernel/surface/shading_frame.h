@@ -124,7 +124,8 @@ INLINE V3 far_side_of_groove(V3 normal, V3 face_normal) {
 
 // A curve is too thin to have grooves.
 INLINE vmask goes_under_face(const Contact *contact, const BsdfSample *sample, V3 direction) {
-    return (sample->wi.z > 0) & ~contact->surface.is_curve & (contact->side * dot(direction, contact->surface.face_normal) < 0);
+    return (sample->wi.z > 0) & ~contact->surface.is_curve &
+           (contact->side * dot(direction, contact->surface.face_normal) < 0);
 }
 
 // Bends the front side's normals, and finds its tangent frame.
@@ -148,6 +149,14 @@ static void apply_maps(const Contact *contact, MaterialLanes material, const V3 
         *normal = v3_select(has_bump, bumped_normal(contact, material, *normal, slopes, has_bump),
                             *normal);
         *coat_normal = v3_select(has_bump & ~has_map, *normal, *coat_normal);
+    }
+    vmask mirrors = (has_map | has_bump) & (contact->side < 0);
+    if (any(mirrors)) {
+        mirrors &=
+            load_field(all_traits(contact->world), material.traits, has_relief_on_both_sides) != 0;
+        *normal = v3_select(mirrors, reflect(*normal, contact->surface.normal), *normal);
+        *coat_normal =
+            v3_select(mirrors, reflect(*coat_normal, contact->surface.normal), *coat_normal);
     }
     if (coat_texel)
         *coat_normal = v3_select(has_flag(material.flags, HAS_COAT_MAP),
