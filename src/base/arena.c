@@ -58,6 +58,13 @@ char *arena_text(Arena *arena, const char *text, size_t length) {
     return copy;
 }
 
+void arena_rewind(Arena *arena, const Arena *earlier) {
+    if (arena->blocks == earlier->blocks && arena->room < earlier->room) {
+        memset(earlier->next, 0, earlier->room - arena->room);
+        *arena = *earlier;
+    }
+}
+
 void arena_free(Arena *arena) {
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;

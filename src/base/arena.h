@@ -23,4 +23,8 @@ char *arena_text(Arena *arena, const char *text, size_t length);
 // Takes over memory from malloc. On failure the memory is freed.
 bool arena_adopt(Arena *arena, void *memory);
 
+// Takes back all that was allocated since `earlier` was copied from the arena, so that it is used
+// again. It does nothing if that took a new block.
+void arena_rewind(Arena *arena, const Arena *earlier);
+
 void arena_free(Arena *arena);

@@ -61,8 +61,9 @@ static bool read_whole(const Reading *reading, int file, Bytes *bytes) {
     return true;
 }
 
+// With the only method that there is, since a file with no header may start with any two bytes.
 static bool is_gzip(const void *data, size_t size) {
-    return size >= 2 && memcmp(data, "\x1f\x8b", 2) == 0;
+    return size >= 3 && memcmp(data, "\x1f\x8b\x08", 3) == 0;
 }
 
 typedef LIST(char) Unpacked;

@@ -17,6 +17,7 @@ enum {
     PICTURE_ALLOWANCE = 1 << 30,
     DRACO_ALLOWANCE = 1 << 26,
     FBX_ALLOWANCE = 1 << 26,
+    SPZ_ALLOWANCE = 1 << 26,
 
     // What Assimp may use on a file, beyond an allowance.
     ASSIMP_MEMORY_FOR_A_BYTE = 256,

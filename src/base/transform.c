@@ -94,6 +94,17 @@ Box transform_ball(const Transform *transform, Vec3 center, double radius) {
     return (Box){vec3_sub(center, reach), vec3_add(center, reach)};
 }
 
+bool transform_keeps_shapes(const Transform *t) {
+    double size = vec3_dot(transform_column(t, 0), transform_column(t, 0));
+    for (int i = 0; i < 3; i++) {
+        Vec3 a = transform_column(t, i), b = transform_column(t, (i + 1) % 3);
+        if (fabs(vec3_dot(a, a) - size) > SHAPE_TOLERANCE * size ||
+            fabs(vec3_dot(a, b)) > SHAPE_TOLERANCE * size)
+            return false;
+    }
+    return true;
+}
+
 Transform transform_blend(const Transform *a, const Transform *b, double fraction) {
     Transform mixed;
     for (int row = 0; row < 3; row++)

@@ -28,6 +28,9 @@ double transform_determinant(const Transform *t);
 // The determinant must not be zero.
 Transform transform_inverse(const Transform *t);
 bool transform_equal(const Transform *a, const Transform *b);
+// Whether it only turns, mirrors, moves and scales evenly, to within SHAPE_TOLERANCE.
+bool transform_keeps_shapes(const Transform *t);
+#define SHAPE_TOLERANCE 1e-5 // Files hold matrices as floats.
 
 // Each number part of the way from a's to b's.
 Transform transform_blend(const Transform *a, const Transform *b, double fraction);

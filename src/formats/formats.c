@@ -9,6 +9,7 @@
 #include "formats/assimp/assimp.h"
 #include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
+#include "formats/hair/hair.h"
 #include "formats/import.h"
 #include "formats/importer/importer.h"
 #include "formats/las/las.h"
@@ -19,6 +20,7 @@
 #include "formats/pbrt/pbrt.h"
 #include "formats/ply/ply.h"
 #include "formats/reading.h"
+#include "formats/splats/splats.h"
 #include "formats/stl/stl.h"
 #include "formats/xyz/xyz.h"
 #include "formats/yaml/scene_file.h"
@@ -44,6 +46,9 @@ static const FileFormat file_formats[] = {
     {"off", off_read, .has_scanner = true},
     {XYZ_EXTENSIONS, xyz_read, .has_scanner = true},
     {"las laz", las_read},
+    {"splat", splat_read, .is_raw = true},
+    {"spz", spz_read, .is_raw = true},
+    {"hair", hair_read, .is_raw = true},
     {"stl", stl_read, .is_raw = true},
     {"3mf", threemf_read, .has_choices = true},
     {ASSIMP_EXTENSIONS, assimp_read},

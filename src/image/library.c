@@ -22,7 +22,7 @@ bool library_load(const Decoding *file, const char *name, const char *version,
     if (is_out_of_memory)
         return report_no_memory(file->report);
     return report_error(file->report, (Location){file->name, 0},
-                        "this %s picture needs %s, which cannot be loaded; install the package "
-                        "lib%s%s, or convert the picture to PNG",
+                        "this %s file needs %s, which cannot be loaded; install the package "
+                        "lib%s%s, or convert the file to another format",
                         file->format, soname, name, version);
 }

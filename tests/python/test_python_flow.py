@@ -66,6 +66,38 @@ def test_each_of_many_spheres_follows_its_own_centre(scene):
     assert flow[16, [8, 24]] == pytest.approx(np.array([[0, -UNIT], [-UNIT, 0]]), abs=1e-3)
 
 
+def test_a_strand_that_bends_is_followed_along_its_length(scene):
+    def strands(bend):
+        points = [[x, y + bend * (abs(x) < 1), 0] for y in (-1, 1) for x in (-1.5, -0.5, 0.5, 1.5)]
+        return {
+            "type": "curves",
+            "basis": "bezier",
+            "points": points,
+            "counts": [4, 4],
+            "radius": 0.07,
+        }
+
+    scene["objects.ball"] = strands(0)
+    points = scene.render(passes="position").position
+    before = scene.snapshot()
+    scene["objects.ball.points"] = strands(-0.8)["points"]
+    is_strand = (points[..., 2] > 0) & (abs(points[..., 0]) < 1.5)
+    t = points[is_strand][:, 0] / 3 + 0.5
+    expected = np.outer(0.8 * 3 * t * (1 - t), [0, UNIT])
+    assert is_strand.sum() > 80
+    assert before.flow_to(scene.snapshot())[is_strand] == pytest.approx(expected, abs=0.4)
+
+
+def test_splats_follow_their_centres_and_their_shapes_transform(scene):
+    centers = np.array([[-1, 0, 0], [1, 0, 0]])
+    scene["objects.ball"] = {"type": "splats", "centers": centers, "scales": [[0.3, 0.2, 0.1]] * 2}
+    before = scene.snapshot()
+    scene["objects.ball.centers"] = [[-1, 1, 0], [1, 0, 0]]
+    scene.translate("objects.ball", [0.5, 0, 0])
+    flow = before.flow_to(scene.snapshot())
+    assert flow[16, [8, 24]] == pytest.approx(np.array([[0.5, -1], [0.5, 0]]) * UNIT, abs=1e-3)
+
+
 def test_a_mesh_with_other_vertices_follows_its_transform_with_a_warning(scene):
     scene["objects.ball"] = {"type": "mesh", "positions": CARD, "indices": [[0, 1, 2], [0, 2, 3]]}
     before = scene.snapshot()

@@ -328,6 +328,25 @@ TEST(loading_through_an_importer) {
                              STEPS(make_small, light_plainly, draw, read_color));
 }
 
+TEST(loading_splats_and_hair) {
+    static const char *const seeds[] = {
+        SEEDS "/ply/good-splats.ply",    SEEDS "/ply/good-compressed-splats.ply",
+        SEEDS "/splat/good-three.splat", SEEDS "/spz/good-version-4.spz",
+        SEEDS "/hair/good-arrays.hair",  SEEDS "/pbrt/good-curves.pbrt"};
+    for (size_t i = 0; i < COUNT_OF(seeds); i++) {
+        const char *name = strrchr(seeds[i], '/') + 1;
+        Bytes file;
+        assert_true(file_read(seeds[i], NOWHERE, &file, &bench.report));
+        put_bytes(name, file.data, file.size);
+        free(file.data);
+        fail_each_allocation(name, STEPS(start), load_scene, NO_STEPS);
+    }
+    put("locks.txt", "0 0 0 0.2\n0 1 0 0.2\n");
+    put("locks.xml", "<scene version='3.0.0'><shape type='linearcurve'>"
+                     "<string name='filename' value='locks.txt'/></shape></scene>");
+    fail_each_allocation("locks.xml", STEPS(start), load_scene, NO_STEPS);
+}
+
 // libzip loses a block where an allocation fails as it opens a part.
 TEST(loading_3mf) {
     static const char *const seeds[] = {SEEDS "/3mf/good-materials.txt",
@@ -399,6 +418,11 @@ TEST(compiling_and_rendering) {
     fail_each_allocation("a.obj", STEPS(start, load_scene, make_small, light_plainly), draw,
                          STEPS(read_color));
     fail_each_allocation("fog.yaml", STEPS(start, load_scene), compile, NO_STEPS);
+}
+
+static ir_status read_flow(Work *work) {
+    ir_status status = ir_render_set_neighbors(work->render, NULL, work->render);
+    return status ? status : read_pass(work, "flow", IR_FLOAT32, sizeof(float[2]));
 }
 
 static ir_status read_passes(Work *work) {
@@ -529,6 +553,7 @@ TEST(compiling_an_edited_scene) {
 
 TEST(reading_and_saving_a_render) {
     fail_each_on_a_render(read_passes, NO_STEPS);
+    fail_each_on_a_render(read_flow, NO_STEPS);
     fail_each_on_a_render(save_picture, STEPS(load_image));
     fail_each_on_a_render(save_and_load_state, STEPS(read_passes));
     fail_each_on_a_render(read_through_frame, NO_STEPS);
@@ -583,6 +608,7 @@ int main(void) {
         cmocka_unit_test(starting),
         cmocka_unit_test(loading_each_format),
         cmocka_unit_test(loading_clouds_and_flaws),
+        cmocka_unit_test(loading_splats_and_hair),
         cmocka_unit_test(loading_3mf),
         cmocka_unit_test(loading_through_an_importer),
         cmocka_unit_test(loading_fbx),

@@ -235,17 +235,11 @@ static bool put_group(Walk *walk, const Object *group, Place place) {
 
 // Whether a sphere is still a sphere after the transform; with `upright`, also not turned.
 static bool keeps_spheres(const Transform *transform, bool upright) {
-    const double tolerance = 1e-5; // Files hold matrices as floats.
-    Vec3 x = transform_column(transform, 0);
-    double size = vec3_dot(x, x);
-    for (int i = 0; i < 3; i++) {
-        Vec3 a = transform_column(transform, i), b = transform_column(transform, (i + 1) % 3);
-        if (fabs(vec3_dot(a, a) - size) > tolerance * size ||
-            fabs(vec3_dot(a, b)) > tolerance * size ||
-            (upright && a.axis[i] < (1 - tolerance * tolerance) * sqrt(size)))
+    double size = vec3_length(transform_column(transform, 0));
+    for (int i = 0; upright && i < 3; i++)
+        if (transform->m[i][i] < (1 - SHAPE_TOLERANCE * SHAPE_TOLERANCE) * size)
             return false;
-    }
-    return true;
+    return transform_keeps_shapes(transform);
 }
 
 // Splats are always the one piece of a prototype.

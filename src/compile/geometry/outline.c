@@ -201,7 +201,7 @@ static double reach_of_prototype(const World *world, uint32_t number, Vec3 direc
                          run.first,        run.end, &framed->box};
         reach = larger(reach_of_points(&points, direction), reach);
     }
-    return reach;
+    return fmin(reach, reach_of_box(&framed->box, direction)); // A splat of haze may stick out.
 }
 
 // The reach of instances.

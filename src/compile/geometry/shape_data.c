@@ -1,5 +1,6 @@
 #include "compile/geometry/shape_data.h"
 
+#include "compile/splats/subject.h"
 #include "scene/array.h"
 #include "scene/scene.h"
 #include "scene/shape_types.h"
@@ -86,6 +87,12 @@ static Digest digest_arrays(Digest digest, const Object *shape) {
     return digest;
 }
 
+// All that is in the box counts as the model.
+static Clump filled_clump(Box box) {
+    double size = vec3_largest(box_size(box));
+    return box_is_empty(box) ? clump_empty() : (Clump){box, size * size};
+}
+
 static bool study_curves(const Object *shape, ShapeData *data) {
     Strands *strands = &data->strands;
     if (!strands_of_shape(shape, &data->arena, strands))
@@ -93,10 +100,7 @@ static bool study_curves(const Object *shape, ShapeData *data) {
     Transform identity = transform_identity();
     data->sphere_count = strands_knot_count(strands);
     data->bounds = strands_bounds(strands, &identity);
-    // Strands are thin, yet they show, so all that they span counts as the model.
-    double size = vec3_largest(box_size(data->bounds));
-    data->clumps.whole =
-        data->sphere_count > 0 ? (Clump){data->bounds, size * size} : clump_empty();
+    data->clumps.whole = filled_clump(data->bounds); // Strands are thin, yet they show.
     Digest form = digest_number(digest_number(SHAPE_CURVES, strands->basis), strands->is_flat);
     data->topology = data->contents = digest_arrays(digest_of(form, strands->radius), shape);
     return true;
@@ -106,18 +110,14 @@ static bool study_splats(const Object *shape, ShapeData *data) {
     Gaussians *gaussians = &data->gaussians;
     if (!gaussians_of_shape(shape, gaussians))
         return false;
-    float *radii = malloc((gaussians->count + 1) * sizeof *radii);
-    if (!radii)
+    Subject subject;
+    if (!subject_find(gaussians, &subject))
         return report_no_memory(shape->scene->report);
-    for (size_t i = 0; i < gaussians->count; i++)
-        radii[i] = (float)gaussian_radius(gaussians, i);
-    Spheres balls = {gaussians->count, gaussians->centers, radii};
     data->sphere_count = gaussians->count;
-    data->bounds = spheres_bounds(&balls);
+    data->bounds = subject.whole;
+    data->clumps.whole = filled_clump(subject.box);
     data->topology = data->contents = digest_arrays(SHAPE_SPLATS, shape);
-    bool ok = clumps_of_spheres(&balls, data->bounds, &data->clumps);
-    free(radii);
-    return ok || report_no_memory(shape->scene->report);
+    return true;
 }
 
 // Meshes.

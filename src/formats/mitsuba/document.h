@@ -106,7 +106,7 @@ struct Mitsuba {
     Map materials, meshes;               // From all that decides one to the result.
     Map files;                           // From an interned path to its Bytes.
     Map grids, spectrum_files;           // From one to what has been made of it.
-    double packed_bytes, unpacked_bytes; // Of serialized meshes.
+    double packed_bytes, unpacked_bytes; // Of serialized meshes and curves.
     Object *vacuum;
     const Element *color_texture; // One that shows the colours of meshes, if any does.
     bool has_mesh_colors, has_environment, ignores_media;

@@ -14,6 +14,9 @@ MeshSource mitsuba_rectangle, mitsuba_cube, mitsuba_disk, mitsuba_cylinder, mits
 // In serialized.c.
 MeshSource mitsuba_serialized;
 
+// In curves.c: a `curves` with no material, whose points are already in place. NULL after an error.
+Object *mitsuba_curves(const Element *shape);
+
 // ---- Finishing (meshes.c) ----
 
 // What a shape asks of its mesh.

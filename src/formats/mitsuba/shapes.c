@@ -218,6 +218,18 @@ static Object *sphere(const Element *shape, MeshSource *source) {
                : NULL;
 }
 
+// Curves.
+
+static Object *curves(const Element *shape, __attribute__((unused)) MeshSource *source) {
+    Material material = mitsuba_material(shape, mitsuba_appearance(shape));
+    if (!material.object) {
+        plugin_ignore_all(shape);
+        return NULL;
+    }
+    Object *object = mitsuba_curves(shape);
+    return object ? place(shape, object, material.object, transform_identity()) : NULL;
+}
+
 // Groups.
 
 static Object *group(const Element *shape, __attribute__((unused)) MeshSource *source) {
@@ -265,12 +277,12 @@ Object *mitsuba_shape(Element *shape) {
         {"shapegroup", group},
         {"merge", group},
         {"instance", instance},
-        {"bsplinecurve"},
-        {"linearcurve"},
+        {"bsplinecurve", curves},
+        {"linearcurve", curves},
+        {"hair", curves},
         {"sdfgrid"},
         {"ellipsoids"},
         {"ellipsoidsmesh"},
-        {"hair"},
         {"heightfield"},
         {"deformable"},
     };

@@ -18,6 +18,7 @@ typedef struct {
 } Input;
 
 typedef struct Placement Placement;
+typedef struct CurveBatch CurveBatch;
 
 // Shapes and instances, in the file's order.
 typedef struct {
@@ -42,6 +43,7 @@ struct Placement {
     Definition *area_light;       // May be NULL.
     Definition *inside, *outside; // Its media. NULL for none.
     bool is_reversed;
+    CurveBatch *curves; // Of a "curve", with all the later ones that are like it.
 };
 
 struct Pbrt {
@@ -57,6 +59,8 @@ struct Pbrt {
     Placements world;
     LIST(const Statement *) lights;
     Map textures[TEXTURE_CLASSES], materials, media, objects; // From a name to its Definition.
+    CurveBatch *batches;
+    Map batch_of_key;
     bool is_v3;
 
     double shutter[2];

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "base/spelling.h"
+#include "formats/pbrt/curves.h"
 #include "formats/pbrt/parser.h"
 
 static Motion still(Transform transform) {
@@ -96,16 +97,27 @@ static Placement *add_placement(Parser *parser) {
 }
 
 static bool shape(Parser *parser) {
-    Placement *placement = add_placement(parser);
-    if (!placement)
+    const GraphicsState *state = &parser->state;
+    Arena before = parser->pbrt->arena;
+    Placement made = {.material = state->material,
+                      state->area_light,
+                      state->inside,
+                      state->outside,
+                      state->is_reversed};
+    if (!pbrt_take_parameters(parser, pbrt_take_string(parser, "a type"), TARGET_SHAPE,
+                              &made.statement))
         return false;
-    placement->material = parser->state.material;
-    placement->area_light = parser->state.area_light;
-    placement->inside = parser->state.inside;
-    placement->outside = parser->state.outside;
-    placement->is_reversed = parser->state.is_reversed;
-    return pbrt_take_parameters(parser, pbrt_take_string(parser, "a type"), TARGET_SHAPE,
-                                &placement->statement);
+    bool is_curve = statement_is(&made.statement, "curve");
+    if (is_curve && !pbrt_gather_curve(&made, parser->object))
+        return false;
+    if (is_curve && !made.curves) { // An earlier one's statement stands for this one too.
+        arena_rewind(&parser->pbrt->arena, &before);
+        return true;
+    }
+    Placement *placement = add_placement(parser);
+    if (placement)
+        *placement = made;
+    return placement;
 }
 
 static bool object_instance(Parser *parser) {

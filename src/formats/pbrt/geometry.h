@@ -10,7 +10,7 @@ typedef Object *Tessellator(const Statement *shape);
 // In meshes.c.
 Tessellator pbrt_triangle_mesh, pbrt_ply_mesh, pbrt_loop_mesh;
 // In patches.c.
-Tessellator pbrt_bilinear_mesh, pbrt_height_field, pbrt_curve;
+Tessellator pbrt_bilinear_mesh, pbrt_height_field;
 // In quadrics.c.
 Tessellator pbrt_sphere, pbrt_disk, pbrt_cylinder, pbrt_cone, pbrt_paraboloid, pbrt_hyperboloid;
 

@@ -1,6 +1,4 @@
-// pbrt's bilinear patches, height fields and curves, as meshes.
-#include <string.h>
-
+// pbrt's bilinear patches and height fields, as meshes.
 #include "formats/pbrt/geometry.h"
 
 static Vec3 element(const double *values, int width, size_t index) {
@@ -97,82 +95,4 @@ Object *pbrt_height_field(const Statement *shape) {
     }
     return pbrt_tessellate(
         shape, (Patches){height_vertex, &field, 1, {field.columns - 1, field.rows - 1}});
-}
-
-// Curves. u runs along each segment.
-
-typedef struct {
-    const double *points, *normals; // A ribbon has a normal at each joint.
-    size_t segment_count;
-    int degree;
-    bool is_bspline;
-    double widths[2];
-} Strand;
-
-// By de Casteljau's or de Boor's steps, of which the last gives the tangent.
-static Vec3 curve_point(const Strand *strand, size_t segment, double t, Vec3 *tangent) {
-    int degree = strand->degree;
-    Vec3 p[4] = {0};
-    for (int i = 0; i <= degree; i++)
-        p[i] = element(strand->points, 3,
-                       segment * (strand->is_bspline ? 1 : (size_t)degree) + (size_t)i);
-    for (int count = degree; count > 0; count--) {
-        *tangent = vec3_normalize(vec3_sub(p[1], p[0]));
-        for (int i = 0; i < count; i++)
-            p[i] = vec3_lerp(p[i], p[i + 1], strand->is_bspline ? (t + count - 1 - i) / count : t);
-    }
-    return p[0];
-}
-
-// A direction that is across the whole segment, unless that bends by a right angle.
-static Vec3 curve_side(const Strand *strand, size_t segment) {
-    Vec3 start, end;
-    Vec3 chord =
-        vec3_sub(curve_point(strand, segment, 1, &end), curve_point(strand, segment, 0, &start));
-    return vec3_perpendicular(chord);
-}
-
-static Vertex curve_vertex(const void *context, size_t segment, double u, double v) {
-    const Strand *strand = context;
-    Vec3 tangent = vec3(0, 0, 0), middle = curve_point(strand, segment, u, &tangent);
-    double along = ((double)segment + u) / (double)strand->segment_count;
-    double radius = (strand->widths[0] + along * (strand->widths[1] - strand->widths[0])) / 2;
-    Vec3 facing = strand->normals ? vec3_lerp(element(strand->normals, 3, segment),
-                                              element(strand->normals, 3, segment + 1), u)
-                                  : curve_side(strand, segment);
-    Vec3 across = vec3_normalize(vec3_cross(facing, tangent));
-    facing = vec3_cross(tangent, across);
-    if (strand->normals)
-        return (Vertex){vec3_add(middle, vec3_scale(across, radius * (2 * v - 1))), facing, {u, v}};
-    double angle = 2 * M_PI * fmod(v, 1);
-    Vec3 normal = vec3_add(vec3_scale(facing, cos(angle)), vec3_scale(across, sin(angle)));
-    return (Vertex){vec3_add(middle, vec3_scale(normal, radius)), normal, {along, v}};
-}
-
-Object *pbrt_curve(const Statement *shape) {
-    enum { STEPS_ALONG = 8, STEPS_AROUND = 4 };
-    size_t count, normal_count;
-    double width = statement_number(shape, "width", 1);
-    Strand strand = {.points = statement_array(shape, "P", 3, &count),
-                     .normals = statement_array(shape, "N", 3, &normal_count),
-                     .degree = statement_integer(shape, "degree", 3, 2, 3),
-                     .is_bspline = strcmp(statement_text(shape, "basis", "bezier"), "bspline") == 0,
-                     .widths = {statement_number(shape, "width0", width),
-                                statement_number(shape, "width1", width)}};
-    size_t degree = (size_t)strand.degree;
-    strand.segment_count = strand.is_bspline ? count - degree : (count - 1) / degree;
-    if (strcmp(statement_text(shape, "type", "flat"), "ribbon") != 0)
-        strand.normals = NULL;
-    if (count <= degree || (!strand.is_bspline && (count - 1) % degree != 0) ||
-        (strand.normals && normal_count != strand.segment_count + 1)) {
-        statement_error(shape, "the curve's \"P\" and \"N\" do not make whole segments");
-        return NULL;
-    }
-    statement_ignore(shape, "splitdepth");
-    statement_warning(shape, "curves are approximated by thin tubes and strips of triangles");
-    return pbrt_tessellate(shape, (Patches){curve_vertex,
-                                            &strand,
-                                            strand.segment_count,
-                                            {STEPS_ALONG, strand.normals ? 1 : STEPS_AROUND},
-                                            .has_normals = true});
 }

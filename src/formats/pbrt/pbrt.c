@@ -1,6 +1,7 @@
 // The second pass: turns what the file describes into the scene's objects.
 #include "formats/pbrt/pbrt.h"
 
+#include "formats/pbrt/curves.h"
 #include "formats/pbrt/lights.h"
 #include "formats/pbrt/shapes.h"
 #include "formats/pbrt/view.h"
@@ -64,6 +65,7 @@ bool pbrt_read(Import *import) {
     map_free(&pbrt.spectra);
     map_free(&pbrt.image_files);
     list_free(&pbrt.lights);
+    pbrt_free_curves(&pbrt);
     arena_free(&pbrt.arena);
     return ok;
 }

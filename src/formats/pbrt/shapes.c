@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile/geometry/mesh.h"
+#include "formats/pbrt/curves.h"
 #include "formats/pbrt/geometry.h"
 #include "formats/pbrt/lights.h"
 #include "formats/pbrt/media.h"
@@ -23,7 +24,7 @@ static const ShapeKind kinds[] = {
     {"loopsubdiv", pbrt_loop_mesh},
     {"heightfield", pbrt_height_field},
     {"bilinearmesh", pbrt_bilinear_mesh, EACH_PATCH},
-    {"curve", pbrt_curve, EACH_PATCH},
+    {"curve", .primitive = EACH_PATCH},
     {"sphere", pbrt_sphere, WHOLE_QUADRIC},
     {"disk", pbrt_disk, WHOLE_QUADRIC},
     {"cylinder", pbrt_cylinder, WHOLE_QUADRIC},
@@ -149,9 +150,9 @@ static bool orient(Object *object, const Mesh *mesh, bool is_reversed) {
            object_share_array(object, "indices", (Array){indices, mesh->triangle_count});
 }
 
-static Object *make_mesh(const Placement *placement, const ShapeKind *kind) {
+// Gives the shape's mesh, which may be NULL, its material, sides and place.
+static Object *finish_mesh(const Placement *placement, const ShapeKind *kind, Object *object) {
     const Statement *shape = &placement->statement;
-    Object *object = kind->tessellate(shape);
     Mesh mesh;
     if (!report_ok(shape->pbrt->report) || !object || !object_unset(object, "colors") ||
         !object_unset(object, "alphas") || !mesh_of_shape(object, NULL, &mesh))
@@ -176,7 +177,7 @@ static Object *make_whole_sphere(const Placement *placement, const ShapeKind *ki
     if (!material || !material->object)
         return NULL;
     if (is_reversed && material->is_sided)
-        return make_mesh(placement, kind);
+        return finish_mesh(placement, kind, kind->tessellate(shape));
     // pbrt's poles are on z, and its u starts at +x.
     Transform to_pbrt =
         transform_from_axes(vec3(0, -1, 0), vec3(0, 0, 1), vec3(-1, 0, 0), vec3(0, 0, 0));
@@ -187,17 +188,33 @@ static Object *make_whole_sphere(const Placement *placement, const ShapeKind *ki
     return ok ? sphere : NULL;
 }
 
+static Object *make_curves(const Placement *placement, const ShapeKind *kind) {
+    const Statement *shape = &placement->statement;
+    if (needs_area(placement))
+        statement_warning(shape,
+                          "pbrt cannot share a light's \"power\" out over curves; give \"L\"");
+    Object *object = pbrt_make_curves(shape, placement->curves);
+    if (!object || strcmp(object->type->name, "mesh") == 0)
+        return finish_mesh(placement, kind, object);
+    const PbrtMaterial *material = finished_material(placement, 0, placement->is_reversed);
+    bool ok = material && material->object &&
+              object_set_object(object, "material", material->object) &&
+              pbrt_place(shape, object, transform_identity());
+    return ok ? object : NULL;
+}
+
 Object *pbrt_shape(const Placement *placement) {
     const Statement *shape = &placement->statement;
     const ShapeKind *kind = statement_choose(shape, "shape type", kinds);
     if (!kind)
         return NULL;
-    if (!kind->tessellate) {
+    if (!kind->tessellate && !placement->curves) {
         statement_warning(shape, "the shape \"%s\" is left out", kind->name);
         return NULL;
     }
     bool is_whole_sphere = kind->tessellate == pbrt_sphere && pbrt_sphere_is_whole(shape);
-    Object *object =
-        is_whole_sphere ? make_whole_sphere(placement, kind) : make_mesh(placement, kind);
+    Object *object = placement->curves ? make_curves(placement, kind)
+                     : is_whole_sphere ? make_whole_sphere(placement, kind)
+                                       : finish_mesh(placement, kind, kind->tessellate(shape));
     return object && statement_finish(shape) ? object : NULL;
 }

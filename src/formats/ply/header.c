@@ -24,6 +24,7 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_SPLAT_RED] = "f_dc_0",
     [ROLE_SPLAT_GREEN] = "f_dc_1",
     [ROLE_SPLAT_BLUE] = "f_dc_2",
+    [ROLE_PACKED_POSITION] = "packed_position",
     [ROLE_TEXTURE] = "texnumber",
     [ROLE_CORNERS] = "vertex_indices vertex_index",
     [ROLE_CORNER_UVS] = "texcoord texcoords",
@@ -82,7 +83,8 @@ static bool read_property(Scanner *scanner, PlyHeader *header) {
     if ((is_list && !take_type(scanner, scan_word(scanner), &property.length_type)) ||
         !take_type(scanner, is_list ? scan_word(scanner) : word, &property.type))
         return false;
-    PlyRole role = look_up(scan_word(scanner), role_names, ROLE_IGNORED);
+    property.name = scan_word(scanner);
+    PlyRole role = look_up(property.name, role_names, ROLE_IGNORED);
     if (element->kind != ELEMENT_IGNORED && is_list == (role >= ROLE_SCALARS) &&
         !element->types[role]) {
         property.role = role;
@@ -92,8 +94,10 @@ static bool read_property(Scanner *scanner, PlyHeader *header) {
 }
 
 static bool read_comment(Scanner *scanner, PlyHeader *header) {
-    return !word_is(scan_word(scanner), "TextureFile") ||
-           list_push(&header->textures, scan_rest(scanner)) ||
+    Word word = scan_word(scanner);
+    if (word_is(word, "Vertical"))
+        header->says_z_is_up = word_is(scan_rest(scanner), "Axis: z");
+    return !word_is(word, "TextureFile") || list_push(&header->textures, scan_rest(scanner)) ||
            report_no_memory(scanner->scene->report);
 }
 
@@ -113,7 +117,8 @@ static bool check_elements(Scanner *scanner, const PlyHeader *header) {
         const PlyType *types = element->types;
         if (element->count == 0)
             continue;
-        if (element->kind == ELEMENT_VERTEX && !(types[ROLE_X] && types[ROLE_Y] && types[ROLE_Z]))
+        if (element->kind == ELEMENT_VERTEX && !types[ROLE_PACKED_POSITION] &&
+            !(types[ROLE_X] && types[ROLE_Y] && types[ROLE_Z]))
             return scan_error(scanner, "the vertices need the properties x, y and z");
         if ((element->kind == ELEMENT_FACE || element->kind == ELEMENT_STRIPS) &&
             !types[ROLE_CORNERS])

@@ -35,6 +35,7 @@ typedef enum {
     ROLE_SPLAT_RED,
     ROLE_SPLAT_GREEN,
     ROLE_SPLAT_BLUE,
+    ROLE_PACKED_POSITION, // Of a compressed splat.
     ROLE_TEXTURE,
     ROLE_SCALARS,
     ROLE_CORNERS = ROLE_SCALARS,
@@ -46,6 +47,7 @@ typedef struct {
     PlyType type;
     PlyType length_type; // PLY_NONE unless it is a list.
     PlyRole role;
+    Word name;
 } PlyProperty;
 
 typedef enum { ELEMENT_VERTEX, ELEMENT_FACE, ELEMENT_STRIPS, ELEMENT_IGNORED } PlyElementKind;
@@ -65,6 +67,7 @@ typedef struct {
     LIST(PlyElement) elements;
     LIST(Word) textures;
     size_t vertex_count;
+    bool says_z_is_up; // In a comment, as nerfstudio does.
 } PlyHeader;
 
 static inline size_t ply_type_size(PlyType type) {

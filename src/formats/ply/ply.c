@@ -4,6 +4,8 @@
 #include "base/weld.h"
 #include "formats/ply/rows.h"
 #include "formats/polygons/builder.h"
+#include "formats/splats/list.h"
+#include "formats/splats/splats.h"
 
 // What faces may bring for their corners.
 enum { FACE_UVS, FACE_COLORS, FACE_ALPHAS, FACE_ARRAYS };
@@ -37,9 +39,9 @@ static bool add_vertex(Ply *ply, const PlyElement *element) {
     if (has_all(element, ROLE_RED, ROLE_BLUE)) {
         ok = ok && builder_add_to_vertex(builder, VERTEX_COLOR, &values[ROLE_RED]);
     } else if (has_all(element, ROLE_SPLAT_RED, ROLE_SPLAT_BLUE)) {
-        double color[3]; // From the first spherical harmonic (Kerbl et al. 2023).
+        double color[3];
         for (int i = 0; i < 3; i++)
-            color[i] = clamp(0.5 + values[ROLE_SPLAT_RED + i] / (2 * sqrt(M_PI)), 0, 1);
+            color[i] = clamp(splat_color(values[ROLE_SPLAT_RED + i]), 0, 1);
         ok = ok && builder_add_to_vertex(builder, VERTEX_COLOR, color);
     }
     if (element->types[ROLE_ALPHA])
@@ -189,6 +191,8 @@ static size_t take_bare_vertices(Ply *ply, const PlyElement *element) {
 static bool read_element(Ply *ply, const PlyElement *element) {
     if (element->properties.count == 0 || element->count == 0)
         return true;
+    if (element->kind == ELEMENT_VERTEX && !has_all(element, ROLE_X, ROLE_Z))
+        return scan_error(&ply->scanner, "the vertices are compressed splats, and make no mesh");
     if (element->kind == ELEMENT_VERTEX && !list_reserve(&ply->points, element->count))
         return no_memory(ply);
     bool is_plain = has_plain_faces(element, ply->header.encoding), ok = true;
@@ -207,8 +211,6 @@ static bool read_element(Ply *ply, const PlyElement *element) {
         colors_decode(&ply->builder.arrays[VERTEX_COLOR], least_white);
     if (element->kind == ELEMENT_FACE)
         colors_decode(&ply->face_values[FACE_COLORS], least_white);
-    if (ok && element->types[ROLE_SPLAT_RED])
-        scan_warning(&ply->scanner, "Gaussian splats are drawn as plain points");
     return ok;
 }
 
@@ -219,8 +221,7 @@ static bool read_rows(Ply *ply) {
     for (size_t i = 0; i < ply->header.elements.count; i++)
         if (!read_element(ply, &ply->header.elements.items[i]))
             return false;
-    if (ply->header.encoding == PLY_TEXT && scan_more_lines(&ply->scanner))
-        scan_warning(&ply->scanner, "what follows the rows that the header counts is ignored");
+    ply_end_rows(&ply->scanner, ply->header.encoding);
     scene->at.line = 0;
     return builder_take_positions(&ply->builder, &ply->points, scene);
 }
@@ -279,9 +280,8 @@ static bool note_textures(Import *import, const Ply *ply) {
     return true;
 }
 
-static bool parse(Import *import, Ply *ply, bool make_normals) {
-    return ply_read_header(&ply->scanner, &ply->header) && note_textures(import, ply) &&
-           read_rows(ply) && assemble(ply, make_normals);
+static bool read_body(Import *import, Ply *ply, bool make_normals) {
+    return note_textures(import, ply) && read_rows(ply) && assemble(ply, make_normals);
 }
 
 static void free_ply(Ply *ply) {
@@ -301,7 +301,7 @@ Object *ply_read_mesh(Import *import, const char *path, Bytes bytes) {
     Scene *scene = import->scene;
     Location named_at = scene->at;
     Ply ply = {scan_start(scene, path, bytes)};
-    bool ok = parse(import, &ply, false);
+    bool ok = ply_read_header(&ply.scanner, &ply.header) && read_body(import, &ply, false);
     scene->at = named_at;
     Object *mesh = ok ? builder_make_mesh(&ply.builder, scene) : NULL;
     free_ply(&ply);
@@ -337,13 +337,20 @@ static bool add_meshes(Import *import, Ply *ply) {
     return ok;
 }
 
+static bool read_meshes_or_cloud(Import *import, Ply *ply) {
+    if (!read_body(import, ply, true))
+        return false;
+    if (ply->builder.indices.count > 0)
+        return add_meshes(import, ply);
+    return builder_vertex_count(&ply->builder) == 0 ||
+           import_bare_shape(import, builder_make_cloud(&ply->builder, import->scene), NULL, NULL);
+}
+
 bool ply_read(Import *import) {
     Ply ply = {scan_start(import->scene, import->path, import->bytes)};
-    bool ok = parse(import, &ply, true);
-    if (ok && ply.builder.indices.count > 0)
-        ok = add_meshes(import, &ply);
-    else if (ok && builder_vertex_count(&ply.builder) > 0)
-        ok = import_bare_shape(import, builder_make_cloud(&ply.builder, import->scene), NULL, NULL);
+    bool ok = ply_read_header(&ply.scanner, &ply.header) &&
+              (ply_holds_splats(&ply.header) ? ply_read_splats(import, &ply.scanner, &ply.header)
+                                             : read_meshes_or_cloud(import, &ply));
     free_ply(&ply);
     return ok;
 }

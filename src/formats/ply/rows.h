@@ -71,44 +71,58 @@ ply_read_number(Scanner *scanner, PlyEncoding encoding, PlyType type, double *va
     return true;
 }
 
-static inline bool ply_read_list(Scanner *scanner, PlyEncoding encoding, PlyProperty property,
-                                 PlyRow *row) {
+// It is skipped where `list` is NULL.
+static inline bool ply_read_list(Scanner *scanner, PlyEncoding encoding,
+                                 const PlyProperty *property, NumberList *list) {
     double length, ignored;
-    if (!ply_read_number(scanner, encoding, property.length_type, &length))
+    if (!ply_read_number(scanner, encoding, property->length_type, &length))
         return false;
     if (length > (double)(scanner->end - scanner->at))
         return ply_cut_short(scanner);
     if (!(length >= 0) || length != (double)(int64_t)length)
         return scan_error(
             scanner, "%g cannot be the length of a list; the rows do not match the header", length);
-    NumberList *list = property.role ? ply_row_list(row, property.role) : NULL;
     if (list)
         list->count = 0;
     for (int64_t i = 0; i < (int64_t)length; i++) {
         if (list && !list_reserve(list, 1))
             return report_no_memory(scanner->scene->report);
         double *value = list ? &list->items[list->count++] : &ignored;
-        if (!ply_read_number(scanner, encoding, property.type, value))
+        if (!ply_read_number(scanner, encoding, property->type, value))
             return false;
     }
     return true;
 }
 
+static inline bool ply_begin_row(Scanner *scanner, PlyEncoding encoding) {
+    return encoding != PLY_TEXT || scan_more_lines(scanner) || ply_cut_short(scanner);
+}
+
 // A row of text is one line, so that a wrong count in the header is caught and not misread.
-static inline bool ply_read_row(Scanner *scanner, PlyEncoding encoding, const PlyElement *element,
-                                PlyRow *row) {
-    if (encoding == PLY_TEXT && !scan_more_lines(scanner))
-        return ply_cut_short(scanner);
-    for (size_t i = 0; i < element->properties.count; i++) {
-        PlyProperty property = element->properties.items[i];
-        if (property.length_type
-                ? !ply_read_list(scanner, encoding, property, row)
-                : !ply_read_number(scanner, encoding, property.type, &row->scalars[property.role]))
-            return false;
-    }
+static inline bool ply_end_row(Scanner *scanner, PlyEncoding encoding, const PlyElement *element) {
     return encoding != PLY_TEXT || !scan_more(scanner) ||
            scan_error(scanner,
                       "the line has more numbers than a '%.*s' row; check the header's counts and "
                       "properties",
                       WORD_ARGUMENTS(element->name));
+}
+
+static inline void ply_end_rows(Scanner *scanner, PlyEncoding encoding) {
+    if (encoding == PLY_TEXT && scan_more_lines(scanner))
+        scan_warning(scanner, "what follows the rows that the header counts is ignored");
+}
+
+static inline bool ply_read_row(Scanner *scanner, PlyEncoding encoding, const PlyElement *element,
+                                PlyRow *row) {
+    if (!ply_begin_row(scanner, encoding))
+        return false;
+    for (size_t i = 0; i < element->properties.count; i++) {
+        const PlyProperty *property = &element->properties.items[i];
+        PlyRole role = property->role;
+        if (property->length_type
+                ? !ply_read_list(scanner, encoding, property, role ? ply_row_list(row, role) : NULL)
+                : !ply_read_number(scanner, encoding, property->type, &row->scalars[role]))
+            return false;
+    }
+    return ply_end_row(scanner, encoding, element);
 }

@@ -7,6 +7,7 @@
 
 #include "image/ktx2/etc1s.h"
 #include "image/ktx2/uastc.h"
+#include "image/zstd.h"
 
 typedef enum { SCHEME_NONE, SCHEME_BASIS_LZ, SCHEME_ZSTANDARD, SCHEME_ZLIB } Scheme;
 
@@ -133,8 +134,10 @@ static bool read_pixels(const Decoding *file, const Header *header, TexelFormat 
     uint8_t *unpacked = malloc(size + 1);
     if (!unpacked)
         return report_no_memory(file->report);
-    bool ok = (header->scheme == SCHEME_ZLIB ? zlib_unpack : zstd_unpack)(file, header->level,
-                                                                          unpacked, size) &&
+    bool ok = (header->scheme == SCHEME_ZLIB
+                   ? zlib_unpack(file, header->level, unpacked, size)
+                   : zstd_unpack(file, header->level, unpacked, size) ||
+                         decoding_failed(file, "its Zstandard data is damaged")) &&
               decode_level(file, header, format, (Span){unpacked, size}, image);
     free(unpacked);
     return ok;

@@ -33,9 +33,6 @@ void texels_decode(const Decoding *file, Coding coding, Span texels, Image *imag
 // Rearranges the channels, and keeps no more of them than it needs.
 bool texels_swizzle(const Decoding *file, const char swizzle[4], Image *image);
 
-// The data must unpack to exactly `size` bytes.
-bool zstd_unpack(const Decoding *file, Span packed, uint8_t *to, size_t size);
-
 // Offsets in the data format descriptor.
 enum {
     DESCRIPTOR_MODEL = 12,

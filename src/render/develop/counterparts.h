@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "kernel/kernel.h"
+#include "render/develop/carry.h"
 
 // MOMENT_BEFORE is where things were if the move that they make while the shutter is open had been
 // made once before.
@@ -19,7 +20,8 @@ Transform pose_at(const Affine *keys, uint32_t key_count, Moment moment);
 // For each shape that was surveyed, where another world has it. A zeroed one is empty.
 typedef struct {
     Map by_id;
-    bool has_remeshed; // Some mesh has another number of vertices there.
+    StrandStarts own_strands, other_strands;
+    bool has_doubts; // As carry_is_in_doubt has it, for any shape.
 } Counterparts;
 
 // False when memory is out. counterparts_free is due either way.

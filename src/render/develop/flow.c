@@ -136,10 +136,10 @@ bool flow_develop(const Render *render, Pass pass, const Survey *surveys, Image 
         pool_for(render->engine->pool, (size_t)flow->height, fill_row, &job);
     else
         report_set_no_memory(render->report);
-    if (job.counterparts.has_remeshed)
+    if (job.counterparts.has_doubts)
         report_warning(render->report, NOWHERE,
-                       "a mesh's number of vertices changes between states, so its flow follows "
-                       "only its transform");
+                       "a shape's number of vertices, strands or points changes between states, so "
+                       "its flow follows only its transform");
     counterparts_free(&job.counterparts);
     return report_ok(render->report);
 }

@@ -1,7 +1,7 @@
-// Zstandard, through libzstd.
+#include "image/zstd.h"
+
 #include <zstd.h>
 
-#include "image/ktx2/ktx2.h"
 #include "image/library.h"
 
 #define FUNCTIONS(X) X(ZSTD_decompress)
@@ -12,6 +12,5 @@ bool zstd_unpack(const Decoding *file, Span packed, uint8_t *to, size_t size) {
         FUNCTIONS(LIBRARY_POINTER)
     } call;
     return library_load(file, "zstd", LIBRARY_VERSION, names, &call) &&
-           (call.ZSTD_decompress(to, size, packed.data, packed.size) == size ||
-            decoding_failed(file, "its Zstandard data is damaged"));
+           call.ZSTD_decompress(to, size, packed.data, packed.size) == size;
 }

@@ -1,0 +1,6 @@
+// Cem Yuksel's HAIR format.
+#pragma once
+
+#include "formats/import.h"
+
+Reader hair_read;
