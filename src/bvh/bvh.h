@@ -87,7 +87,7 @@ typedef struct {
 typedef struct {
     _Alignas(BVH_LINE) uint32_t primitives[BVH_WIDTH];
     float centers[3][2][BVH_WIDTH], radii[2][BVH_WIDTH]; // [axis][end]
-    Knot knots[BVH_WIDTH]; // KNOT_FIRST of the first end, KNOT_LAST of the other, and KNOT_FLAT.
+    Knot knots[BVH_WIDTH]; // KNOT_FIRST of the first end, KNOT_LAST of the other, and KNOT_FORM.
 } CurveLeaf;
 
 typedef struct {

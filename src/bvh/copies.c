@@ -20,7 +20,7 @@ static Likeness likeness_of(const Geometry *geometry, uint32_t number) {
     if (likeness.kind != LINK_TRIANGLES) {
         memcpy(likeness.shape, &geometry->spheres.items[number - geometry->triangles.count],
                (likeness.kind == LINK_CURVES ? 2 : 1) * sizeof(Sphere));
-        likeness.shape[2][2] = (float)(knot_of(geometry, number) & KNOT_FLAT);
+        likeness.shape[2][2] = (float)(knot_of(geometry, number) & KNOT_FORM);
         likeness.part = geometry->sphere_parts.items[number - geometry->triangles.count];
         return likeness;
     }

@@ -26,8 +26,10 @@ enum {
     KNOT_OF_CURVE = 1 << 0, // A sphere without this stands alone.
     KNOT_FIRST = 1 << 1,
     KNOT_LAST = 1 << 2,
-    KNOT_FLAT = 1 << 3, // The curve is a ribbon that faces the ray.
-    KNOT_FLAG_BITS = 4,
+    KNOT_FLAT = 1 << 3,     // The curve is a ribbon that faces the ray.
+    KNOT_UNCAPPED = 1 << 4, // The curve is cut off at its first and last knots.
+    KNOT_FORM = KNOT_FLAT | KNOT_UNCAPPED,
+    KNOT_FLAG_BITS = 5,
     KNOT_STEPS = 1 << 24,
 };
 

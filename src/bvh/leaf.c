@@ -62,7 +62,7 @@ static Contents pack_curves(const Geometry *geometry, const uint32_t *numbers, u
         }
         leaf->radii[0][lane] = segment.from[3];
         leaf->radii[1][lane] = segment.to[3];
-        leaf->knots[lane] = (knot_of(geometry, number) & (KNOT_FIRST | KNOT_FLAT)) |
+        leaf->knots[lane] = (knot_of(geometry, number) & (KNOT_FIRST | KNOT_FORM)) |
                             (knot_of(geometry, number + 1) & KNOT_LAST);
         contents.bounds = bounds_union(contents.bounds, segment_bounds(segment));
         contents.summary.surface += lane < count ? segment_surface(segment) : 0;

@@ -51,6 +51,7 @@ static const Param curves[] = {
      "and do not reach their first and last points.",
      .words = "linear|bezier|bspline|catmull-rom"},
     {"profile", PARAM_WORD, "A tube, or a ribbon that faces each ray.", .words = "round|flat"},
+    {"caps", PARAM_FLAG, "Whether strands have round ends, or are cut off and open.", DEFAULT(1)},
     {"radius", PARAM_NUMBER, "The radius everywhere, where radii is unset.", DEFAULT(0.01),
      POSITIVE},
     {"radii", PARAM_FLOATS, "One for each point, or for each strand.", NOT_NEGATIVE, .width = 1},

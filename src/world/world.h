@@ -85,6 +85,11 @@ static inline bool has_splats(const World *world) {
     return world->splats.placed.count > 0;
 }
 
+// For camera rays: see kernel/splat/splats.h.
+static inline bool has_veils(const World *world) {
+    return has_splats(world) && !world_has(world, HAS_MEDIUM);
+}
+
 // A shadow ray must then find what is nearest: a pane would shift it, perhaps past what lies
 // beyond.
 static inline bool may_have_panes(const World *world) {

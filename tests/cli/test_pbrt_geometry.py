@@ -116,7 +116,8 @@ LINE = '"point3 P" [-1 0 0  -0.5 0 0  0.5 0 0  1 0 0] "float width" 0.5'
         ('Shape "bilinearmesh" "point3 P" [-1 0 0  1 0 0  0 1 0  1 1 3]', 1.5),
         ('Shape "heightfield" "integer nu" 3 "integer nv" 2 "float Pz" [0 1 0 2 1 2]', 1),
         (f'Shape "curve" {LINE} "string type" "ribbon" "normal N" [0 0 1  0 0 1]', 1),
-        (f'Shape "curve" {LINE} "string basis" "bspline"', 5 / 12 + np.pi / 16),  # Round ends.
+        (f'Shape "curve" {LINE} "string basis" "bspline"', 5 / 12),
+        (f'Shape "curve" {LINE} "string type" "cylinder"', 1),
         ('Shape "plymesh" "string filename" "quad.ply"', 1),
         (square('"float alpha" 0.25'), 1),
         ('Material "interface" Shape "sphere" ' + BLACK + square(half=0.5), 1),

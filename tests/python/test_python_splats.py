@@ -91,11 +91,11 @@ def test_the_picture_is_the_usual_splatting_formulas(degree):
     color, alpha = splatted(splats, pixel_points(2))
     expected = np.column_stack([color, alpha]).reshape(SIDE, 2, SIDE, 2, 4).mean(axis=(1, 3))
     scene = scene_of(**splats)
-    frame = scene.render(spp=128, filter="box", background="transparent", denoise=False)
+    frame = scene.render(spp=16, filter="box", background="transparent", denoise=False)
     found = frame.to_uint8() / 255
     found[..., :3] *= found[..., 3:]
     assert 0.3 < alpha.mean() < 0.8
-    assert np.abs(found - expected).mean() < 0.006
+    assert np.abs(found - expected).mean() < 0.004
     assert found.mean(axis=(0, 1)) == pytest.approx(expected.mean(axis=(0, 1)), abs=0.003)
 
 

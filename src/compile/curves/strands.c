@@ -162,6 +162,7 @@ bool strands_of_shape(const Object *shape, Arena *arena, Strands *strands) {
                          .radius = object_number(shape, "radius"),
                          .basis = (CurveBasis)object_word(shape, "basis"),
                          .is_flat = object_word(shape, "profile") == 1,
+                         .has_caps = object_flag(shape, "caps"),
                          .count = (uint32_t)count,
                          .starts = starts};
     if (!find_first_points(shape, points.count, starts, strands) ||

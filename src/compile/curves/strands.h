@@ -23,7 +23,7 @@ typedef struct {
     StrandAttribute radii, colors, uvs;
     double radius; // Where there are no radii.
     CurveBasis basis;
-    bool is_flat;
+    bool is_flat, has_caps;
     uint32_t count;
     const StrandStart *starts; // For each strand, and one more for the end.
     double step;               // The most that a curve turns along a segment, in radians.

@@ -117,7 +117,8 @@ static void write_knot(void *context, const StrandKnot *knot) {
     const SphereWriter *writer = context;
     const Strands *strands = &writer->slice->piece->data->strands;
     Knot flags = KNOT_OF_CURVE | (knot->is_first ? KNOT_FIRST : 0) |
-                 (knot->is_last ? KNOT_LAST : 0) | (strands->is_flat ? KNOT_FLAT : 0);
+                 (knot->is_last ? KNOT_LAST : 0) | (strands->is_flat ? KNOT_FLAT : 0) |
+                 (strands->has_caps ? 0 : KNOT_UNCAPPED);
     Extra *extra = write_sphere(writer, knot->number, knot->center, knot->radius,
                                 (Knot)(knot->along * KNOT_STEPS) << KNOT_FLAG_BITS | flags);
     if (!extra)

@@ -101,7 +101,8 @@ static bool study_curves(const Object *shape, ShapeData *data) {
     data->sphere_count = strands_knot_count(strands);
     data->bounds = strands_bounds(strands, &identity);
     data->clumps.whole = filled_clump(data->bounds); // Strands are thin, yet they show.
-    Digest form = digest_number(digest_number(SHAPE_CURVES, strands->basis), strands->is_flat);
+    Digest form = digest_number(digest_number(SHAPE_CURVES, strands->basis),
+                                2u * strands->is_flat + strands->has_caps);
     data->topology = data->contents = digest_arrays(digest_of(form, strands->radius), shape);
     return true;
 }

@@ -72,7 +72,8 @@ INLINE void walk_kernel(Thread thread) {
 // What it finds there.
 
 INLINE void end_escaped(const Step *step) {
-    end_escaped_paths(step->batch, ONE_PATH, &step->track->paths, step->radiance);
+    end_escaped_paths(step->batch, ONE_PATH, &step->track->hit, &step->track->paths,
+                      step->radiance);
     end_shading(step, (SlotQueue){0});
 }
 

@@ -67,6 +67,8 @@ INLINE void splats_kernel(Thread thread) {
     if (thread.index >= counters_of(constants)->counts[thread.argument])
         return;
     Track *track = track_at(constants, queue[thread.index]);
+    filter.takes_veils =
+        has_veils(world) && constants->task == TASK_LIGHT && !is_shadow && track->depth == 0;
     meet_splats(&filter, is_shadow ? track->shadows.rays : track->paths.rays,
                 is_shadow && !may_have_panes(world), is_shadow ? track->shadows.hits : &track->hit);
 }

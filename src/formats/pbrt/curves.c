@@ -158,7 +158,9 @@ Object *pbrt_make_curves(const Statement *shape, CurveBatch *batch) {
         return pbrt_make_ribbons(shape, batch);
     Object *curves = strand_list_make_curves(&batch->strands, shape->pbrt->scene, "bezier");
     const char *profile = strcmp(batch->type, "flat") == 0 ? "flat" : "round";
-    return object_set_text(curves, "profile", profile) ? curves : NULL;
+    return object_set_text(curves, "profile", profile) && object_set_number(curves, "caps", 0)
+               ? curves
+               : NULL;
 }
 
 void pbrt_free_curves(Pbrt *pbrt) {

@@ -40,6 +40,7 @@ static void trace_paths(Wave *wave) {
     start_radiance(batch, radiance);
     start_backdrop(batch, radiance);
     start_branches(batch, branches);
+    caster->filter.takes_veils = has_veils(batch->world);
     start_paths(batch, caster, paths, hits, radiance, alive);
     locate_paths(batch, caster, segments, paths);
 
@@ -51,7 +52,7 @@ static void trace_paths(Wave *wave) {
         walk_under_surfaces(batch, caster, walks, paths, hits, &classes[MATERIAL_DIFFUSE]);
 
         // End the paths that see the background, or a shadow on it.
-        end_escaped_paths(batch, &classes[CLASS_MISS], paths, radiance);
+        end_escaped_paths(batch, &classes[CLASS_MISS], hits, paths, radiance);
         catch_shadows(batch, &classes[CLASS_GROUND], hits, paths, shadows, radiance,
                       &wave->leaving_ground);
         trace_shadows(batch, paths, caster, segments, shadows, radiance);

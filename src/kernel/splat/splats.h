@@ -4,6 +4,9 @@
 // chosen by its share of that. But the colour that it gets there is the blend of all the layers.
 // So only a capture's soft edges have noise, and the blend can be of encoded colours, as it was
 // when the splats were fitted to photographs.
+//
+// A camera ray with nothing behind the splats needs no chance. It stays a miss, and takes them for
+// a veil over the background: its hit has their radiance, and their alpha for a distance.
 #pragma once
 
 #include "kernel/splat/color.h"
@@ -75,7 +78,8 @@ static void meet_splats(const HitFilter *filter, const Ray *one, bool any_hit, H
         return;
     Rays ray = broadcast_lanes(Rays, one);
     ray.t_max = has_hit ? splat(hit->t) : ray.t_max;
-    float clear = 1, stopping = stopping_clearness(filter, &ray);
+    bool is_veil = filter->takes_veils && !has_hit;
+    float clear = 1, stopping = is_veil ? 1 : stopping_clearness(filter, &ray);
     float least_clear = any_hit ? stopping : LEAST_CLEAR;
     Sight sight = sight_along(&world->camera, ray);
     Blend blend = {.placed = UINT32_MAX};
@@ -96,4 +100,8 @@ static void meet_splats(const HitFilter *filter, const Ray *one, bool any_hit, H
     }
     if (clear < stopping)
         *hit = hit_on_layer(&world->splats, &stopper, blend.sum / (1 - clear));
+    if (is_veil) {
+        hit->t = clear < least_clear ? 1 : 1 - clear;
+        hit->primitive = NO_PRIMITIVE;
+    }
 }

@@ -18,6 +18,7 @@ typedef struct {
     const World *world;
     int32_t hidden_backs, hidden; // Material flags that hide the back of a surface, or all of it.
     AlphaRule alpha_rule;
+    bool takes_veils; // See splat/splats.h.
 
     // If set, surfaces count if they have this flag, whatever their alpha. With `after`, they must
     // also come later than the hit that it has for the ray, which is one of `rays`.

@@ -73,9 +73,12 @@ INLINE Intersection hit_curves(const SegmentLanes *segment, const RayShear *ray)
     vfloat t = vfma(rise, w, from_z) * ray->t_per_z - half_chord * vabs(ray->t_per_z);
     vmask found = (inside > 0) & (t > 0) & (t <= ray->t_max);
 
+    vmask is_at_tip = ((w == 0) & has_flag(segment->knots, KNOT_FIRST)) |
+                      ((w == 1) & has_flag(segment->knots, KNOT_LAST));
+    found &= ~(is_at_tip & has_flag(segment->knots, KNOT_UNCAPPED));
+
     // The sphere at a joint is partly inside the next segment, and a ribbon turns to face any ray.
-    vmask is_doubtful = is_flat | ((w == 0) & ~has_flag(segment->knots, KNOT_FIRST)) |
-                        ((w == 1) & ~has_flag(segment->knots, KNOT_LAST));
+    vmask is_doubtful = is_flat | (((w == 0) | (w == 1)) & ~is_at_tip);
     if (any(found & is_doubtful))
         found &= ~(is_doubtful & starts_in_line(segment));
     return (Intersection){found, t, .weights = {1 - w, w}};

@@ -14,17 +14,26 @@ INLINE V3 background_radiance(const World *world, const Wavelengths *wavelengths
     return sum;
 }
 
-// For camera rays.
-static void show_background(const Batch *batch, const SlotQueue *escaped, const PathState *paths,
-                            RadianceState *radiance) {
+// Splats may cover some of it: see splat/splats.h.
+INLINE SampleLanes behind_veil(SampleLanes background, Hits veil) {
+    V3 color = v3_lerp(background.color, unpack_radiance((V2){veil.u, veil.v}), veil.t);
+    return (SampleLanes){v3_select(veil.t > 0, color, background.color),
+                         vlerp(background.alpha, 1, veil.t)};
+}
+
+// For camera rays. `hits` is NULL if they were traced with no veils.
+static void show_background(const Batch *batch, const SlotQueue *escaped, const Hit *hits,
+                            const PathState *paths, RadianceState *radiance) {
     const World *world = batch->world;
     FOR_QUEUE (lanes, escaped) {
         Rays rays = load_rays(paths->rays, lanes.slot);
         Wavelengths wavelengths = load_wavelengths(batch, paths, lanes.slot);
         V3 sky = background_radiance(world, &wavelengths, rays.direction);
-        store_fields(SampleLanes, radiance->samples, lanes.slot,
-                     .color = v3_select(is_blind(&rays), v3(0, 0, 0), sky),
-                     .alpha = splat(world->settings.shows_environment ? 1.f : 0.f));
+        SampleLanes sample = {v3_select(is_blind(&rays), v3(0, 0, 0), sky),
+                              splat(world->settings.shows_environment ? 1.f : 0.f)};
+        if (hits && has_veils(world))
+            sample = behind_veil(sample, load_hits(hits, lanes.slot));
+        store_lanes(SampleLanes, radiance->samples, lanes.slot, sample);
     }
 }
 
@@ -56,11 +65,11 @@ INLINE void escape(const Batch *batch, vint slot, const PathState *paths, Radian
     add_path_radiance(batch, &path, slot, spectrum_mul(path.throughput, sum), radiance);
 }
 
-static void end_escaped_paths(const Batch *batch, const SlotQueue *escaped, const PathState *paths,
-                              RadianceState *radiance) {
+static void end_escaped_paths(const Batch *batch, const SlotQueue *escaped, const Hit *hits,
+                              const PathState *paths, RadianceState *radiance) {
     const World *world = batch->world;
     if (batch->depth == 0 && !world_has(world, HAS_MEDIUM))
-        show_background(batch, escaped, paths, radiance);
+        show_background(batch, escaped, hits, paths, radiance);
     else if (world->lights.distant_count > 0 || may_reveal_in_part(world))
         FOR_QUEUE (lanes, escaped)
             escape(batch, lanes.slot, paths, radiance);

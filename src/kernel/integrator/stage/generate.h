@@ -44,7 +44,7 @@ static void correct_first_hits(const Batch *batch, const PathState *paths, RayCa
     see_past_hidden(caster, hidden_backs_of(batch->world), 0, paths->rays, alive, hits);
 }
 
-// `alive` holds every slot of the batch.
+// `alive` holds every slot of the batch. If the caster takes veils, that is for these rays alone.
 static void start_paths(const Batch *batch, RayCaster *caster, PathState *paths, Hit *hits,
                         RadianceState *radiance, SlotQueue *alive) {
     FOR_QUEUE (lanes, alive)
@@ -52,5 +52,6 @@ static void start_paths(const Batch *batch, RayCaster *caster, PathState *paths,
     // A caller's rays may go anywhere, so they are not traced in packets.
     cast_rays(caster, batch->job->given_rays ? TRACING.closest : TRACING.camera, paths->rays, alive,
               hits);
+    caster->filter.takes_veils = false;
     correct_first_hits(batch, paths, caster, alive, hits);
 }

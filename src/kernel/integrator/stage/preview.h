@@ -27,6 +27,6 @@ static void end_previews(const Batch *batch, const SlotQueue classes[CLASS_COUNT
                          const PathState *paths, const Hit *hits, RadianceState *radiance) {
     for (int type = 0; type < MATERIAL_TYPE_COUNT; type++)
         shade_previews(batch, (MaterialType)type, &classes[type], paths, hits, radiance);
-    show_background(batch, &classes[CLASS_GROUND], paths, radiance);
-    show_background(batch, &classes[CLASS_MISS], paths, radiance);
+    show_background(batch, &classes[CLASS_GROUND], NULL, paths, radiance);
+    show_background(batch, &classes[CLASS_MISS], NULL, paths, radiance);
 }
