@@ -258,7 +258,8 @@ IR_API void ir_render_destroy(ir_render *render);
  * whole. */
 IR_API void ir_scene_take_build(ir_scene *scene, ir_scene *other);
 
-/* Takes the scene's "camera" and "image" anew, and nothing else, so nothing is rebuilt. The render
+/* Takes the scene's "camera" and "image" anew, and nothing else, so nothing is rebuilt but
+ * shapes that are diced by their size on the screen (see "render.redice"). The render
  * starts again, and gives the bits that a new one would; but if only the way that it is shown or
  * saved has changed (such as tonemap, exposure or passes), it keeps its samples. A camera or
  * setting that is refused leaves the render as it was. */

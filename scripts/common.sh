@@ -7,7 +7,7 @@ libraries=(
   libyaml-dev libjansson-dev zlib1g-dev
   libpng-dev libjpeg-dev libwebp-dev libqoi-dev libstb-dev libopenexr-dev
   libtiff-dev libavif-dev libzstd-dev
-  libmeshoptimizer-dev libdraco-dev
+  libmeshoptimizer-dev libdraco-dev libosd-dev
   libzip-dev libexpat1-dev
 )
 

@@ -7,7 +7,7 @@ target_include_directories(irradia_library PUBLIC ${PROJECT_SOURCE_DIR}/include 
 foreach(folder api formats render device compile scene kernel world bvh image base)
   if(NOT folder STREQUAL "kernel")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX /device/kernels/[^/]*$)
+    list(FILTER sources EXCLUDE REGEX "/(device/kernels|dicing/opensubdiv)/[^/]*$")
     target_sources(irradia_library PRIVATE ${sources})
   endif()
   include(${folder}/build.cmake OPTIONAL)

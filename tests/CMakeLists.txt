@@ -1,5 +1,6 @@
 # unit/ tests the library's parts. kernel/ tests lane code, once for each instruction set.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+irradia_link_subdivision_here()
 
 function(irradia_add_test name source)
   add_executable(${name} ${source})

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import PROGRAM
+import pytest
+from harness import PROGRAM, ROOT
 
 # The process that gathers the workers' results needs it too, to rebuild the package's warnings.
 os.environ["IRRADIA_LIBRARY"] = str(PROGRAM.with_name("libirradia.so.1"))
@@ -16,6 +17,15 @@ os.environ.setdefault("IRRADIA_PYTHON", sys.executable)
 
 # They are in so many paths that they name no subject.
 COMMON_WORDS = {"", "c", "cli", "file", "h", "irradia", "md", "py", "src", "test"}
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder of public scenes and reference pictures."""
+    folder = Path(os.environ.get("IRRADIA_TEST_DATA", ROOT.parent / "shared")).resolve()
+    if not (folder / "assets").is_dir():
+        pytest.skip(f"there is no test data in {folder}; set IRRADIA_TEST_DATA")
+    return folder
 
 
 def pytest_addoption(parser):

@@ -30,6 +30,9 @@ Outcome viewed_scene_load(ViewedScene *viewed, const ViewedScene *old, const Arg
     viewed->scene = rig.scene;
     viewed->render = rig.render;
     free(rig.passes);
+    // Dicing again for each move of the mouse would take too long.
+    if (outcome == DONE)
+        outcome = outcome_of(context, ir_scene_set(rig.scene, "render.redice", "false"));
     json_t *facts = outcome == DONE ? description_of(rig.render) : NULL;
     if (!facts) {
         viewed_scene_free(viewed);

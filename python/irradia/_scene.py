@@ -74,15 +74,18 @@ class Scene:
         time: float | None = None,
         variant: str | int | None = None,
         scene: str | int | None = None,
+        subdivide: str | None = None,
         **options: Unpack[Options],
     ) -> Self:
         """Reads a scene or model. A bare model gets a studio to light it.
 
         `animation`, `variant` and `scene` choose among a model's, by name or position, and
-        `time` is in seconds. The options are those of an empty scene.
+        `time` is in seconds. `subdivide` smooths its meshes: "auto", "catmull-clark" or "loop".
+        The options are those of an empty scene.
         """
         self = cls(**options)
         self["import"] = {"animation": animation, "time": time, "variant": variant, "scene": scene}
+        self["import.subdivide"] = subdivide
         self._context.keep_warm()
         arguments = (self._editor.handle, c_text(path))
         Job(self._context, None).run(lambda: self._check(ir.ir_scene_load(*arguments)))

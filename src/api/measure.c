@@ -5,7 +5,7 @@
 #include "api/scene.h"
 #include "base/limits.h"
 #include "compile/curves/strands.h"
-#include "compile/geometry/mesh.h"
+#include "compile/dicing/alone.h"
 #include "compile/splats/gaussians.h"
 #include "scene/placement.h"
 #include "scene/shape_types.h"
@@ -91,7 +91,7 @@ static const KnownMesh *find_mesh(Walk *walk, const Object *shape) {
     KnownMesh *known = entry ? ARENA_NEW(&walk->arena, KnownMesh, 1) : NULL;
     if (!known)
         report_set_no_memory(shape->scene->report);
-    if (!known || !mesh_of_shape(shape, &walk->arena, &known->mesh))
+    if (!known || !dice_alone(shape, &walk->arena, &known->mesh))
         return NULL;
     Transform identity = transform_identity();
     known->bounds = bounds_of_mesh(&known->mesh, &identity);
@@ -147,7 +147,7 @@ static bool grow_bounds(Walk *walk, const Object *leaf, const Transform *to_scen
         return grow_by_curves(walk, leaf, to_scene);
     if (type == SHAPE_SPLATS)
         return grow_by_splats(bounds, leaf, to_scene);
-    if (type == SHAPE_SPHERE) {
+    if (type == SHAPE_SPHERE && !shape_is_displaced(leaf)) {
         *bounds = box_union(*bounds, transform_ball(to_scene, object_vec3(leaf, "center"),
                                                     object_number(leaf, "radius")));
         return true;

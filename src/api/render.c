@@ -49,6 +49,7 @@ ir_status ir_render_create(ir_scene *scene, ir_render **render) {
     start = system_seconds();
     const World *world = scene_world(scene, true);
     made->build_seconds = system_seconds() - start;
+    made->dicing_view = owner_of(scene)->compiler.geometry.dicing.view;
     if (world && render_create(&made->render, world, &context->engine, scene->report) &&
         remember_inputs(made, scene) && identity_take(scene, &made->render.identity) &&
         metadata_remember(made, scene))

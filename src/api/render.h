@@ -8,6 +8,7 @@
 struct ir_render {
     ir_context *context;
     Render render;
+    Digest dicing_view; // What its shapes were diced for, or 0: see compile/dicing/dicing.h.
     double load_seconds, build_seconds;
     PathList inputs;                                  // That no output may replace.
     json_t *files;                                    // The paths of those that were read.

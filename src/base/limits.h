@@ -70,6 +70,8 @@ enum {
     DEEPEST_SHAPE = 256,
     MOST_PLACED_SHAPES = 100000000,
     MOST_GENERATED_TRIANGLES = 1 << 26,
+    MOST_VALENCE = 256,             // For subdivision: faces at a vertex, or corners of a face.
+    MOST_BORDER_FACES = 1 << 24,    // That the parts of a model's cage repeat of each other's.
     MOST_DEFORMED_POINTS = 1 << 24, // In one FBX mesh. Their numbers pass through floats.
     MOST_CURVE_SEGMENTS = 1 << 28,  // In one shape.
     MOST_PRIMITIVES = 0x7fffffff,

@@ -1,6 +1,8 @@
 #include "base/system.h"
 
+#include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,4 +95,28 @@ void *system_alloc_large(size_t bytes) {
         return NULL;
     system_prefer_huge_pages(memory, bytes);
     return memory;
+}
+
+// The folder of the program or shared library that holds this code, or NULL. The caller frees it.
+static char *own_folder(void) {
+    Dl_info info;
+    struct link_map *self;
+    if (!dladdr1(IRRADIA_BIN_TO_LIB, &info, (void **)&self, RTLD_DL_LINKMAP))
+        return NULL;
+    char *path = realpath(*self->l_name ? self->l_name : "/proc/self/exe", NULL);
+    if (path)
+        *strrchr(path, '/') = '\0';
+    return path;
+}
+
+// No path is compiled in, so an installation can be moved.
+void *system_open_own_library(const char *own_path, const char *name) {
+    const char *const places[] = {".", IRRADIA_BIN_TO_LIB};
+    char *folder = own_folder(), path[PATH_MAX];
+    void *library = NULL;
+    for (size_t i = 0; folder && !library && i < sizeof places / sizeof *places; i++)
+        if (snprintf(path, sizeof path, "%s/%s/%s", folder, places[i], own_path) < PATH_MAX)
+            library = dlopen(path, RTLD_NOW);
+    free(folder);
+    return library ? library : dlopen(name, RTLD_NOW);
 }

@@ -22,3 +22,8 @@ void system_prefer_huge_pages(void *memory, size_t bytes);
 // Uninitialised memory for a large array that rays read at random: aligned to a cache line, and
 // on huge pages where the system has them. Release it with free().
 void *system_alloc_large(size_t bytes);
+
+// Opens a library that comes with Irradia, as dlopen does. `own_path` is tried from the folder of
+// our shared library or program, and from an installed program's library folder. Failing those, the
+// system looks for `name`.
+void *system_open_own_library(const char *own_path, const char *name);

@@ -42,3 +42,12 @@ uint32_t *weld_keys(const void *keys, size_t words, size_t count) {
     free(slots);
     return firsts;
 }
+
+uint32_t *weld_points(const float *points, size_t count) {
+    float *keys = calloc(count + 1, 3 * sizeof *keys);
+    for (size_t i = 0; keys && i < 3 * count; i++)
+        keys[i] = points[i] + 0;
+    uint32_t *firsts = keys ? weld_keys(keys, 3, count) : NULL;
+    free(keys);
+    return firsts;
+}

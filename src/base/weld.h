@@ -9,6 +9,9 @@
 // `count` is below UINT32_MAX. The caller frees the result, which is NULL when memory is out.
 uint32_t *weld_keys(const void *keys, size_t words, size_t count);
 
+// The same for points of three floats, among which -0 is 0.
+uint32_t *weld_points(const float *points, size_t count);
+
 // Disjoint sets. Each member starts as its own parent, and a set's root is its lowest member.
 static inline uint32_t set_root(uint32_t *parents, uint32_t member) {
     while (parents[member] != member)

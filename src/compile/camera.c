@@ -24,8 +24,8 @@ static Axes axes_looking(Vec3 forward, Vec3 up, const World *world) {
     return (Axes){right, vec3_cross(back, right), back};
 }
 
-// Half of the picture's width and height, in x and y: in focal lengths, or in scene units.
-static Vec3 half_extent(const Object *object, CameraType type, const Settings *settings) {
+Vec3 camera_half_extent(const Object *object, const Settings *settings) {
+    CameraType type = (CameraType)object_type_number(object);
     if (type == CAMERA_EQUIRECTANGULAR)
         return vec3(1, 1, 0);
     Vec3 half = {0};
@@ -173,7 +173,7 @@ bool camera_compile(const Object *object, const World *world, const Settings *se
                        .near = (float)world_length(object, "near", world),
                        .up = vector_or(object, "up", transform_column(&world->stage, 1))};
     camera->distortion = distortion_compile(object, camera->type);
-    Vec3 half = half_extent(object, camera->type, settings), shift = {0};
+    Vec3 half = camera_half_extent(object, settings), shift = {0};
     place(object, world, camera, &half);
     camera->is_underneath = is_underneath(camera, world);
 

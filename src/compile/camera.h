@@ -8,6 +8,9 @@
 bool camera_compile(const Object *object, const World *world, const Settings *settings,
                     Camera *camera);
 
+// Half of the picture's width and height, in x and y: in focal lengths, or in scene units.
+Vec3 camera_half_extent(const Object *object, const Settings *settings);
+
 // Whether they would take the same picture.
 bool camera_equal(const Camera *a, const Camera *b);
 

@@ -19,6 +19,7 @@
 #include "formats/padding.h"
 #include "formats/pbrt/pbrt.h"
 #include "formats/ply/ply.h"
+#include "formats/polygons/cages.h"
 #include "formats/reading.h"
 #include "formats/splats/splats.h"
 #include "formats/stl/stl.h"
@@ -66,7 +67,7 @@ static const FileFormat *find_format(const char *path) {
 }
 
 static void warn_of_unused_choices(const Import *import) {
-    for (int i = 0; i < CHOICE_COUNT; i++)
+    for (int i = 0; i < OFFERED_CHOICE_COUNT; i++)
         if (object_has(import->options, import_choices[i]))
             report_warning(import->scene->report, import->scene->at, IGNORED_CHOICE,
                            import_choices[i]);
@@ -124,7 +125,7 @@ static Reading *read_file(Loader *loader, Import *import, const char *path) {
         return NULL;
     import->bytes = file;
     import->time = reading_time_for(import->options);
-    bool ok = run_reader(import, find_format(path));
+    bool ok = run_reader(import, find_format(path)) && cages_apply_options(import, before.objects);
     scene->at = named_at;
     Reading *reading = reading_add(loader, import, file, before);
     return ok ? reading : NULL;
@@ -180,7 +181,7 @@ static bool key_add(Key *key, const void *data, size_t size) {
 
 // Where the reading is kept for all shapes that would read the same. NULL when memory is out.
 static MapValue *shared_reading(Placer *placer, const Object *shape, const Host *host) {
-    static const char *const texts[] = {"path", "animation", "scene", "variant"};
+    static const char *const texts[] = {"path", "animation", "scene", "subdivide", "variant"};
     const FileFormat *format = find_format(object_text(shape, "path"));
     bool reads_one_variant = format && format->read == importer_read;
     double numbers[] = {object_has(shape, "time"), object_number(shape, "time"), host->z_is_up,
@@ -194,6 +195,8 @@ static MapValue *shared_reading(Placer *placer, const Object *shape, const Host 
         const char *text = object_text(shape, texts[i]);
         ok = ok && key_add(&key, text, text ? strlen(text) + 1 : 0);
     }
+    Digest displacement = cages_digest_displacement(shape);
+    ok = ok && key_add(&key, &displacement, sizeof displacement);
     MapValue *value = ok ? map_insert(&placer->readings, key.items, key.count) : NULL;
     list_free(&key);
     return value;

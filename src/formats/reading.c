@@ -5,7 +5,7 @@
 
 #include "formats/gltf/variants.h"
 
-const char *const import_choices[CHOICE_COUNT] = {"animation", "scene"};
+const char *const import_choices[CHOICE_COUNT] = {"animation", "scene", "subdivide"};
 
 SceneCounts scene_counts(const Scene *scene) {
     return (SceneCounts){scene->heap.objects.count, scene->heap.shared_arrays.count,

@@ -5,9 +5,9 @@
 #include "formats/formats.h"
 #include "formats/import.h"
 
-enum { CHOICE_COUNT = 2 };
+enum { OFFERED_CHOICE_COUNT = 2, CHOICE_COUNT = 3 };
 
-// The import settings that only count when a file is read.
+// The import settings that only count when a file is read. A file must offer the first ones.
 extern const char *const import_choices[CHOICE_COUNT];
 
 #define IGNORED_CHOICE                                                                             \

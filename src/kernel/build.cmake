@@ -15,3 +15,9 @@ foreach(isa ${IRRADIA_ISAS})
   target_compile_definitions(spectral_${isa} PRIVATE SPECTRAL=1)
   set_property(SOURCE render/engine.c APPEND PROPERTY COMPILE_DEFINITIONS HAS_${isa})
 endforeach()
+
+add_library(kernel_lookup OBJECT kernel/lookup.c)
+irradia_use_isa(kernel_lookup scalar)
+target_include_directories(kernel_lookup PRIVATE .)
+target_compile_options(kernel_lookup PRIVATE -Wno-unused-function) # It needs few of its headers'.
+target_sources(irradia_library PRIVATE $<TARGET_OBJECTS:kernel_lookup>)

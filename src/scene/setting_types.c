@@ -95,13 +95,18 @@ const Param import_params[IMPORT_PARAM_COUNT] = {
      OPTIONS({"Scene", "--variant", "NAME|all",
               "use this material variant, or render each as {variant}"})},
     {"scene", PARAM_TEXT, "The name or position of one of the file's scenes."},
+    {"subdivide", PARAM_WORD,
+     "If set, the scheme that smooths the model's meshes. auto is Loop for triangles, and else "
+     "Catmull-Clark.",
+     .words = "auto|catmull-clark|loop|none", OPTIONAL,
+     OPTIONS({"Scene", "--subdivide", "SCHEME"})},
 };
 
 static const ObjectType types[] = {
     {"image", "The picture and how it is shown.", PARAMS(image)},
     {"render", "How light is traced.", PARAMS(render)},
     {"stage", "What a model stands on, and in.", PARAMS(stage)},
-    {"import", "How a model is read. Set animation and scene before loading it.",
+    {"import", "How a model is read. Set animation, scene and subdivide before loading it.",
      PARAMS(import_params)},
 };
 

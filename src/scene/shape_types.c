@@ -14,6 +14,23 @@ static const Param centered[] = {
     {"center", PARAM_VECTOR, "Where its middle is."},
 };
 
+const Param displacement_params[DISPLACEMENT_PARAM_COUNT] = {
+    {"displacement", PARAM_NUMBER,
+     "If set, a height map that moves the surface along its normals. Mapping by position is in the "
+     "shape's own coordinates.",
+     TEXTURED, OPTIONAL},
+    {"displacement_height", PARAM_NUMBER, "The height that 1 stands for, in the shape's own units.",
+     DEFAULT(0.1)},
+    {"displacement_midlevel", PARAM_NUMBER, "The value that leaves the surface where it is."},
+    {"edge_length", PARAM_NUMBER,
+     "If set, a subdivided or displaced surface is diced into edges no longer than this, in its "
+     "own "
+     "units, whatever the camera and the budget.",
+     DEFAULT(1), POSITIVE, OPTIONAL},
+};
+
+#define SHARPNESS RANGE(0, FLT_MAX), .width = 1, OPTIONAL
+
 static const Param mesh[] = {
     {"positions", PARAM_POINTS, "The vertices."},
     {"indices", PARAM_INDICES,
@@ -29,6 +46,38 @@ static const Param mesh[] = {
      "The direction of u, and the sign that makes normal x tangent the direction of v. Made as "
      "MikkTSpace does if unset.",
      .width = 4, OPTIONAL},
+    {"corners", PARAM_INDICES, "The vertices of one polygon after another, in place of indices.",
+     .width = 1},
+    {"counts", PARAM_INDICES,
+     "How many corners each polygon has, or one number for all. They are quads if unset.",
+     .width = 1, OPTIONAL},
+    {"uv_corners", PARAM_INDICES,
+     "For each corner, its entry in uvs and uvs2. If unset, those have one for each vertex.",
+     .width = 1, OPTIONAL},
+    {"faces", PARAM_INDICES,
+     "If set, only these polygons or triangles are drawn. The others still shape the surface.",
+     .width = 1, OPTIONAL},
+    {"subdivision", PARAM_WORD,
+     "Renders the smooth limit surface of the faces, with normals of its own.",
+     .words = "none|catmull-clark|loop"},
+    {"levels", PARAM_INTEGER,
+     "If set, a subdivided or displaced mesh has each edge halved this often, whatever its length.",
+     DEFAULT(2), RANGE(0, 13), OPTIONAL},
+    {"creases", PARAM_INDICES, "For subdivision: the two vertices of each sharp edge.", .width = 2},
+    {"crease_sharpness", PARAM_FLOATS,
+     "For how many levels each stays sharp, or one number for all. From 10 up, or if unset, for "
+     "ever.",
+     SHARPNESS},
+    {"sharp_vertices", PARAM_INDICES, "For subdivision: vertices that stay pointed.", .width = 1},
+    {"vertex_sharpness", PARAM_FLOATS, "As crease_sharpness, for those. For ever if unset.",
+     SHARPNESS},
+    {"boundary", PARAM_WORD,
+     "What stays sharp on an open boundary: also the corners that have one face, or only its "
+     "edges.",
+     .words = "corners|edges"},
+    {"linear_uvs", PARAM_WORD,
+     "Where subdivision leaves UVs unsmoothed, as OpenSubdiv's face-varying linear interpolation.",
+     .words = "corners-plus1|none|corners-only|corners-plus2|boundaries|all"},
 };
 
 static const Param sphere[] = {
@@ -131,10 +180,16 @@ static const Param file[] = {
     { PARAMS(common) }
 #define CENTERED                                                                                   \
     { PARAMS(centered), PARAMS(common) }
+#define DISPLACED                                                                                  \
+    { PARAMS(displacement_params), PARAMS(common) }
+#define CENTERED_DISPLACED                                                                         \
+    { PARAMS(centered), PARAMS(displacement_params), PARAMS(common) }
 
 static const ObjectType types[] = {
-    [SHAPE_MESH] = {"mesh", "Triangles.", PARAMS(mesh), PLAIN},
-    [SHAPE_SPHERE] = {"sphere", "An exact sphere, with its poles on y.", PARAMS(sphere), CENTERED},
+    [SHAPE_MESH] = {"mesh", "Triangles or polygons, or a subdivision surface.", PARAMS(mesh),
+                    DISPLACED},
+    [SHAPE_SPHERE] = {"sphere", "An exact sphere, with its poles on y.", PARAMS(sphere),
+                      CENTERED_DISPLACED},
     [SHAPE_SPHERES] = {"spheres", "Many spheres of one material.", PARAMS(spheres), PLAIN},
     [SHAPE_CURVES] = {"curves", "Strands of one material: hair, fur, grass or wire.",
                       PARAMS(curves), PLAIN},
@@ -146,24 +201,30 @@ static const ObjectType types[] = {
                      "Ground that reaches the horizon, facing +y. Textures repeat every unit.",
                      {0},
                      CENTERED},
-    [SHAPE_QUAD] = {"quad", "A rectangle facing +y.", PARAMS(quad), CENTERED},
-    [SHAPE_DISK] = {"disk", "A disk facing +y.", PARAMS(disk), CENTERED},
-    [SHAPE_BOX] = {"box", "A box along the axes.", PARAMS(box), CENTERED},
-    [SHAPE_CYLINDER] = {"cylinder", "A cylinder around y.", PARAMS(cylinder), CENTERED},
-    [SHAPE_TORUS] = {"torus", "A ring around y.", PARAMS(torus), CENTERED},
-    [SHAPE_TETRAHEDRON] = {"tetrahedron", "Four faces; one is down.", PARAMS(solid), CENTERED},
+    [SHAPE_QUAD] = {"quad", "A rectangle facing +y.", PARAMS(quad), CENTERED_DISPLACED},
+    [SHAPE_DISK] = {"disk", "A disk facing +y.", PARAMS(disk), CENTERED_DISPLACED},
+    [SHAPE_BOX] = {"box", "A box along the axes.", PARAMS(box), CENTERED_DISPLACED},
+    [SHAPE_CYLINDER] = {"cylinder", "A cylinder around y.", PARAMS(cylinder), CENTERED_DISPLACED},
+    [SHAPE_TORUS] = {"torus", "A ring around y.", PARAMS(torus), CENTERED_DISPLACED},
+    [SHAPE_TETRAHEDRON] = {"tetrahedron", "Four faces; one is down.", PARAMS(solid),
+                           CENTERED_DISPLACED},
     [SHAPE_CUBE] = {"cube", "Six faces; one is down. To give its edge, use box.", PARAMS(solid),
-                    CENTERED},
-    [SHAPE_OCTAHEDRON] = {"octahedron", "Eight faces; one is down.", PARAMS(solid), CENTERED},
-    [SHAPE_DODECAHEDRON] = {"dodecahedron", "Twelve faces; one is down.", PARAMS(solid), CENTERED},
-    [SHAPE_ICOSAHEDRON] = {"icosahedron", "Twenty faces; one is down.", PARAMS(solid), CENTERED},
+                    CENTERED_DISPLACED},
+    [SHAPE_OCTAHEDRON] = {"octahedron", "Eight faces; one is down.", PARAMS(solid),
+                          CENTERED_DISPLACED},
+    [SHAPE_DODECAHEDRON] = {"dodecahedron", "Twelve faces; one is down.", PARAMS(solid),
+                            CENTERED_DISPLACED},
+    [SHAPE_ICOSAHEDRON] = {"icosahedron", "Twenty faces; one is down.", PARAMS(solid),
+                           CENTERED_DISPLACED},
     [SHAPE_GROUP] = {"group", "Shapes that move together.", PARAMS(group), PLAIN},
     [SHAPE_INSTANCE] = {"instance", "Another copy of a shape, at little cost in memory.",
                         PARAMS(instance), PLAIN},
     [SHAPE_FILE] = {"file",
                     "A model from a file, stood upright, with its materials and lights.",
                     PARAMS(file),
-                    {{import_params, IMPORT_PARAM_COUNT}, PARAMS(common)}},
+                    {{import_params, IMPORT_PARAM_COUNT},
+                     PARAMS(displacement_params),
+                     PARAMS(common)}},
 };
 
 const KindTable shape_table = {"shape", types, COUNT_OF(types)};

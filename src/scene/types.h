@@ -115,7 +115,7 @@ extern const KindTable shape_table, material_table, texture_table, medium_table,
     camera_table, environment_table, settings_table;
 
 // Shared by the `import` settings and the `file` shape.
-enum { IMPORT_PARAM_COUNT = 4 };
+enum { IMPORT_PARAM_COUNT = 5 };
 extern const Param import_params[IMPORT_PARAM_COUNT];
 
 const KindTable *kind_table(Kind kind);

@@ -68,6 +68,17 @@ SETTING(float, ambient, "ambient", PARAM_NUMBER,
         "For simple: the light on surfaces that face away.", DEFAULT(0.3), UNIT)
 CUSTOM_SETTING("light", PARAM_VECTOR, "For simple: the direction toward the light.",
                DEFAULT(0, 1, 0.5))
+CUSTOM_SETTING("dicing_rate", PARAM_NUMBER,
+               "The longest edge of a displaced surface, in pixels. One that is only subdivided "
+               "keeps within a sixteenth of this of its true shape.",
+               DEFAULT(2), RANGE(0.01, 10000))
+CUSTOM_SETTING("dicing_budget", PARAM_INTEGER,
+               "The most triangles that dicing may add. All shapes get coarser to stay within it.",
+               DEFAULT(8000000), RANGE(0, 67108864))
+CUSTOM_SETTING("redice", PARAM_FLAG,
+               "A render that is given another camera or size dices its shapes again. If false, it "
+               "keeps their triangles, which is quicker.",
+               DEFAULT(1), .keeps_samples = true)
 
 CUSTOM_SETTING("roughen", PARAM_NUMBER, "Photons find the true caustics of mirrors.", DEFAULT(0.45),
                UNIT, RETIRED)

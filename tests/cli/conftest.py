@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 from devices import StandIn
@@ -61,12 +60,3 @@ def with_guides(irradia, mock_denoiser, monkeypatch):
     """Parts then hold the denoiser's guides, whether or not the real one is installed."""
     monkeypatch.setenv("IRRADIA_DENOISER", mock_denoiser)
     irradia.denoises = True
-
-
-@pytest.fixture(scope="session")
-def test_data():
-    """The folder of public scenes and reference pictures."""
-    folder = Path(os.environ.get("IRRADIA_TEST_DATA", ROOT.parent / "shared")).resolve()
-    if not (folder / "assets").is_dir():
-        pytest.skip(f"there is no test data in {folder}; set IRRADIA_TEST_DATA")
-    return folder

@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+from cages import CUBE_FACES, CUBE_POINTS, cage
 from optics import floor, glass, sun
 from scenes import SKY, coarse_sphere, lamp, matte, sphere
 from test_learning import inside_a_ball, skylit_box, uplight
@@ -264,6 +265,13 @@ SCENES = {
             lights=[{"type": "point", "from": [x, 3, 0], "intensity": 500} for x in (3, 4, 5)]
         )
     ),
+    "subdivision and displacement": {
+        "environment": GRADIENT,
+        "objects": [
+            cage(CUBE_POINTS, CUBE_FACES, creases=[[0, 1]]),
+            box(matte(PICTURE), center=[2, 0.5, 0], displacement=FLOATS),
+        ],
+    },
     "the simple integrator": SHADOW
     | {"render": {"integrator": "simple"}, "objects": row_of(matte(PICTURE), lamp(1))[1:]},
 }

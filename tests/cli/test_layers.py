@@ -11,7 +11,7 @@ MAY_INCLUDE = {
     "formats": {"compile", "scene", "world", "image", "base"},
     "render": {"device", "compile", "scene", "kernel", "world", "bvh", "image", "base"},
     "device": {"kernel", "world", "plugins", "bvh", "base"},
-    "compile": {"scene", "world", "plugins", "bvh", "image", "base"},
+    "compile": {"scene", "kernel", "world", "plugins", "bvh", "image", "base"},
     "scene": {"world", "plugins", "image", "base"},
     "kernel": {"world", "plugins", "bvh", "base"},
     "world": {"plugins", "bvh", "image", "base"},

@@ -1,5 +1,6 @@
 # test_fuzz_inputs replays the kept inputs with any compiler. scripts/fuzz builds the fuzzer.
 option(IRRADIA_FUZZ "Link tests/fuzz with libFuzzer, which needs Clang" OFF)
+irradia_link_subdivision_here()
 
 add_library(fuzz_targets OBJECT targets.c)
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/src ..)

@@ -1,5 +1,6 @@
 // Fails each allocation of a job in turn. The job must say that memory is out, or else give its
 // usual result, and must leak nothing.
+#include <limits.h>
 #include <stdalign.h>
 #include <zlib.h>
 
@@ -225,6 +226,9 @@ static const char *const files[][2] = {
      "objects:\n"
      "  - {type: sphere, material: {type: diffuse, color: {type: spectrum, path: a.csv}}}\n"
      "  - {type: box, size: 3, material: {type: volume, medium: {type: grid, path: a.npy}}}\n"},
+    {"rough.yaml", "camera: {from: [0, 1, 4]}\nobjects:\n"
+                   "  - {type: box, displacement: {path: wood.png}, edge_length: 0.9}\n"
+                   "  - {type: file, path: a.obj, displacement: {type: noise}}\n"},
     {"part.pbrt", "Shape \"plymesh\" \"string filename\" \"a.ply.gz\"\n"},
     {"a.pbrt", "LookAt 0 0 5 0 0 0 0 1 0 Camera \"perspective\" Film \"rgb\" WorldBegin\n"
                "LightSource \"infinite\" \"blackbody L\" 5000\n"
@@ -232,8 +236,12 @@ static const char *const files[][2] = {
                "MakeNamedMaterial \"m\" \"string type\" \"diffuse\" \"texture reflectance\" \"t\"\n"
                "NamedMaterial \"m\" ObjectBegin \"o\" Include \"part.pbrt\" ObjectEnd\n"
                "ObjectInstance \"o\" AttributeBegin AreaLightSource \"diffuse\" Shape \"disk\"\n"
-               "AttributeEnd Shape \"loopsubdiv\" \"integer levels\" 1 \"integer indices\"\n"
-               "[0 1 2] \"point3 P\" [0 0 1 -1 0 1 0 -1 1]\n"},
+               "AttributeEnd\n"},
+    {"loop.pbrt", "WorldBegin Shape \"loopsubdiv\" \"integer levels\" 1 \"integer indices\"\n"
+                  "[0 1 2] \"point3 P\" [0 0 1 -1 0 1 0 -1 1]\n"},
+    {"cage.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 2 0 1\nv 2 1 1\nvt 0 0\nvt 1 0\n"
+                 "f 1/1 2/2 3/2 4/1\ng other\nf 2 5 6 3\nt crease 2/1/0 1 2 10\n"
+                 "t interpolateboundary 1/0/0 1\nt facevaryinginterpolateboundary 1/0/0 5\n"},
     {"part.xml", "<shape version='2.0.0' type='$kind'><string name='filename' value='a.ply'/>"
                  "<ref id='m'/></shape>"},
     {"a.xml", "<scene version='0.6.0'><default name='kind' value='ply'/><path value='.'/>"
@@ -311,6 +319,31 @@ TEST(loading_clouds_and_flaws) {
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         fail_each_allocation(paths[i], STEPS(start), load_scene,
                              STEPS(make_small, light_plainly, draw, read_color));
+}
+
+static ir_status measure(Work *work) {
+    ir_object *shape;
+    double bounds[2][3] = {0};
+    ir_status status = ir_scene_find(work->scene, "objects.0", &shape);
+    status = status ? status : ir_get_bounds(shape, bounds[0], bounds[1]);
+    note(work, bounds, sizeof bounds);
+    return status;
+}
+
+TEST(displacing) {
+    fail_each_allocation("rough.yaml", STEPS(start), load_scene,
+                         STEPS(make_small, light_plainly, draw));
+    fail_each_allocation("rough.yaml", STEPS(start, load_scene, make_small, light_plainly), draw,
+                         STEPS(read_color));
+}
+
+TEST(subdividing) {
+    fail_each_allocation("cage.obj", STEPS(start), load_scene,
+                         STEPS(make_small, light_plainly, draw, read_color));
+    leeway = LONG_MAX; // OpenSubdiv leaks what it has half built.
+    fail_each_allocation("cage.obj", STEPS(start, load_scene), measure, NO_STEPS);
+    fail_each_allocation("loop.pbrt", STEPS(start), load_scene, STEPS(measure));
+    leeway = 0;
 }
 
 // A script stands in for Python, and sends what an importer once did.
@@ -609,6 +642,8 @@ int main(void) {
         cmocka_unit_test(loading_each_format),
         cmocka_unit_test(loading_clouds_and_flaws),
         cmocka_unit_test(loading_splats_and_hair),
+        cmocka_unit_test(displacing),
+        cmocka_unit_test(subdividing),
         cmocka_unit_test(loading_3mf),
         cmocka_unit_test(loading_through_an_importer),
         cmocka_unit_test(loading_fbx),

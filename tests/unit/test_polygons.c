@@ -1,6 +1,6 @@
 // Triangulation against the shoelace formula, and generated normals against exact ones.
+#include "base/ears.h"
 #include "formats/polygons/builder.h"
-#include "formats/polygons/ears.h"
 #include "formats/polygons/spacing.h"
 #include "models.h"
 

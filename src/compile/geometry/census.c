@@ -1,18 +1,25 @@
 #include "compile/geometry/census.h"
 
 #include "base/limits.h"
+#include "compile/geometry/primitives.h"
 #include "scene/shape_types.h"
 
 const Object *shape_target(const Object *shape) {
     return object_type_number(shape) == SHAPE_FILE ? shape->contents : object_link(shape, "of");
 }
 
+static bool is_displaced_sphere(const Object *shape) {
+    return object_type_number(shape) == SHAPE_SPHERE && shape_is_displaced(shape);
+}
+
 static double estimate_primitives(const Object *shape) {
     ShapeType type = (ShapeType)object_type_number(shape);
     if (type == SHAPE_SPHERE)
-        return 1;
+        return is_displaced_sphere(shape) ? SPHERE_SEGMENTS * SPHERE_SEGMENTS : 1;
     if (type == SHAPE_SPHERES || type == SHAPE_SPLATS || type == SHAPE_CURVES)
         return (double)object_array(shape, type == SHAPE_CURVES ? "points" : "centers").count;
+    if (type == SHAPE_MESH && object_has(shape, "corners"))
+        return (double)object_array(shape, "corners").count / 2;
     if (type == SHAPE_MESH)
         return object_has(shape, "indices") ? (double)object_array(shape, "indices").count
                                             : (double)object_array(shape, "positions").count / 3;
@@ -23,7 +30,8 @@ static double estimate_primitives(const Object *shape) {
 
 bool census_add_curved(double *total, const Object *shape) {
     ShapeType type = (ShapeType)object_type_number(shape);
-    if (type == SHAPE_TORUS || type == SHAPE_DISK || type == SHAPE_CYLINDER)
+    if (type == SHAPE_TORUS || type == SHAPE_DISK || type == SHAPE_CYLINDER ||
+        is_displaced_sphere(shape))
         *total += estimate_primitives(shape);
     return *total <= MOST_GENERATED_TRIANGLES ||
            report_error(shape->scene->report, shape->location,
@@ -34,7 +42,7 @@ bool census_add_curved(double *total, const Object *shape) {
 
 // Identical shapes share their triangles.
 static bool count_generated(Census *census, const Object *shape) {
-    if (!type_find_param(shape->type, "segments"))
+    if (!type_find_param(shape->type, "segments") && !is_displaced_sphere(shape))
         return true;
     Digest key = object_digest_own(shape);
     MapValue *known = map_insert(&census->curved_shapes, &key, sizeof key);
@@ -57,7 +65,8 @@ static bool count_inside(Census *census, const Object *shape, int depth, Count *
     }
     if (type != SHAPE_GROUP) {
         census->has_curves |= type == SHAPE_CURVES;
-        count->primitives = estimate_primitives(shape);
+        // How finely it is diced is not known yet, so it is never worth copying.
+        count->primitives = shape_is_diced(shape) ? MOST_PRIMITIVES : estimate_primitives(shape);
         return count_generated(census, shape);
     }
     size_t member_count;

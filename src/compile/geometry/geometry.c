@@ -108,7 +108,8 @@ static bool add_ground(const Scene *scene, MaterialBuilder *materials, Layout *l
 
 static bool lay_out(GeometryStage *stage, Scene *scene, uint32_t default_material, Pool *pool,
                     Layout *layout, World *world) {
-    if (!layout_build(scene, default_material, layout))
+    if (!layout_build(scene, default_material, layout) ||
+        !dicing_run(&stage->dicing, layout, scene, world, pool))
         return false;
     if (!backs_find(layout) || !repeats_instance(layout))
         return report_no_memory(scene->report);
@@ -129,6 +130,8 @@ bool geometry_update(GeometryStage *stage, Scene *scene, MaterialBuilder *materi
         return false;
     read_stage(scene->slots[SLOT_STAGE], world);
     if (stage->sources.storage && digest_inputs(stage, scene, world) == stage->inputs &&
+        dicing_is_current(&stage->dicing, scene, &world->settings, materials->textures.cache,
+                          pool) &&
         has_same_materials(&stage->uses, materials, scene->report))
         return add_ground(scene, materials, NULL);
 
@@ -155,6 +158,7 @@ void geometry_free(GeometryStage *stage) {
     material_uses_free(&stage->uses);
     list_free(&stage->lights);
     list_free(&stage->movers.objects);
+    list_free(&stage->dicing.displaced);
     buffer_release(&stage->sources);
     cache_free(&stage->cache);
     *stage = (GeometryStage){0};

@@ -1,7 +1,8 @@
 // The stage that gives the world its shapes. It runs only if a shape has changed, or something
-// about a material or the stage that geometry depends on.
+// about a material, the stage or the view that geometry depends on.
 #pragma once
 
+#include "compile/dicing/dicing.h"
 #include "compile/geometry/parts.h"
 
 // A zeroed one has not run.
@@ -9,6 +10,7 @@ typedef struct {
     Digest inputs;
     MaterialUses uses;
     Movers movers;
+    Dicing dicing;
     PlacedLights lights; // In the scene's own coordinates.
     PartSources sources; // For each of the world's parts.
     Cache cache;

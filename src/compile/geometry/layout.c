@@ -273,8 +273,11 @@ static bool put_leaf(Walk *walk, const Object *shape, Place place) {
     if (!find_material(walk, &place, &piece.material, &flags) ||
         (has_arrays && !(piece.data = shape_data_find_exact(cache, shape))))
         return false;
-    bool is_exact = type == SHAPE_CURVES ? !needs_tubes(&piece.data->strands, flags)
-                                         : type == SHAPE_SPHERE || type == SHAPE_SPHERES;
+    bool is_diced = shape_is_diced(shape);
+    walk->layout->has_cages |= is_diced;
+    bool is_exact = type == SHAPE_CURVES
+                        ? !needs_tubes(&piece.data->strands, flags)
+                        : (type == SHAPE_SPHERE && !is_diced) || type == SHAPE_SPHERES;
     bool shows_turn = type == SHAPE_SPHERE && (flags & (HAS_TEXTURES | USES_TANGENT));
     bool is_distorted = is_exact && !keeps_spheres(place.start, shows_turn);
     if (walk->prototype != 0 && shape != walk->root &&

@@ -91,6 +91,7 @@ typedef struct {
     MaterialUses uses;
     Movers movers;
     bool minds_lights; // It depends on where they are.
+    bool has_cages;    // Some pieces are yet to be diced.
 } Layout;
 
 static inline int32_t piece_flags(const Layout *layout, const Piece *piece) {

@@ -25,11 +25,19 @@ static inline bool mesh_has_extras(const Mesh *mesh) {
     return mesh->uvs2 || mesh->colors || mesh->alphas;
 }
 
-// A view of a `mesh` shape, once its arrays are found to fit each other; or the triangles of a
-// built-in shape, made in `arena`. A `sphere` gives a fine mesh, and `curves` give tubes, for when
-// they cannot be exact. Errors are at the shape's location. A `plane` is not taken: see
-// mesh_of_plane.
+// A view of a `mesh` shape, once its arrays are found to fit each other; or the triangles of its
+// polygons or of a built-in shape, made in `arena`. A `sphere` gives a fine mesh, and `curves` give
+// tubes, for when they cannot be exact. A shape that is diced gives its cage. Errors are at the
+// shape's location. A `plane` is not taken: see mesh_of_plane.
 bool mesh_of_shape(const Object *shape, Arena *arena, Mesh *mesh);
+
+// The two halves of that view.
+bool mesh_view_vertices(const Object *shape, Mesh *mesh);
+bool mesh_view_triangles(const Object *shape, Mesh *mesh);
+
+// Reports a number in the shape's array that is not below `limit`, its count of `things`.
+bool mesh_check_numbers(const Object *shape, const char *name, size_t width, size_t limit,
+                        const char *things);
 
 // The plane y = 0, facing up, with u = x and v = -z. It is a square of half-width `core` inside
 // rings that grow geometrically to the horizon, so that triangles near the middle are small and

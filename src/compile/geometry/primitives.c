@@ -40,8 +40,6 @@ static void add_triangle(Writer *writer, uint32_t a, uint32_t b, uint32_t c) {
 
 // Surfaces of revolution.
 
-enum { SPHERE_SEGMENTS = 192 };
-
 // A point of the outline that is turned around y. The outside is to the right as v grows.
 typedef struct {
     double radius, y;

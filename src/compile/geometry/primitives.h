@@ -4,6 +4,8 @@
 
 #include "compile/geometry/mesh.h"
 
+enum { SPHERE_SEGMENTS = 192 }; // Around a sphere that cannot be exact.
+
 // A sphere, disk, cylinder or torus.
 bool primitive_revolve(const Object *shape, Arena *arena, Mesh *mesh);
 

@@ -199,6 +199,15 @@ ShapeData *shape_data_find_exact(Cache *cache, const Object *shape) {
                                                 : study_spheres);
 }
 
+ShapeData *shape_data_adopt(Cache *cache, Digest key, const Mesh *mesh, Arena *arena) {
+    ShapeData data = {*mesh, .arena = *arena};
+    *arena = (Arena){0};
+    if (study_mesh(&data))
+        return cache_add(cache, key, &data, sizeof data, release);
+    release(&data);
+    return NULL;
+}
+
 ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide) {
     Digest key = digest_of(digest_of(SHAPE_PLANE, core), slide);
     ShapeData *found = cache_find(cache, key), data = {.arena.shares_no_blocks = true};

@@ -31,6 +31,9 @@ ShapeData *shape_data_find(Cache *cache, const Object *shape);
 // The same for `spheres`, `curves` and `splats`, as they are and with no triangles.
 ShapeData *shape_data_find_exact(Cache *cache, const Object *shape);
 
+// For a mesh in an arena, which it takes over, and leaves empty. NULL when memory is out.
+ShapeData *shape_data_adopt(Cache *cache, Digest key, const Mesh *mesh, Arena *arena);
+
 // For mesh_of_plane, with `slide` added to its UVs' x and z. NULL when memory is out.
 ShapeData *shape_data_of_plane(Cache *cache, double core, Vec3 slide);
 

@@ -3,6 +3,7 @@
 #include "compile/geometry/affine.h"
 #include "compile/geometry/census.h"
 #include "compile/geometry/piece.h"
+#include "scene/shape_types.h"
 
 // A plane's triangles slide along it to stay under the scene, and so does the ground's transform.
 // Neither is a move of the surface.
@@ -12,11 +13,16 @@ static Transform plane_placing(const Piece *plane) {
                         : transform_identity();
 }
 
+// A shape that is diced by its size has other vertices in each state, even if as many.
+static bool keeps_its_vertices(const Piece *piece) {
+    return piece->mesh && (!shape_is_diced(piece->shape) || object_has(piece->shape, "levels"));
+}
+
 static PartTag tag_part(const Piece *piece, bool is_plane, uint32_t first_vertex, Vec3 origin) {
     Transform placing = transform_compose(transform_translate(vec3_scale(origin, -1)),
                                           is_plane ? plane_placing(piece) : piece_placing(piece));
     return (PartTag){affine_narrow(&placing), piece->id, first_vertex,
-                     piece->mesh && !is_plane ? piece->mesh->vertex_count : 0};
+                     !is_plane && keeps_its_vertices(piece) ? piece->mesh->vertex_count : 0};
 }
 
 bool tags_write(Layout *layout, const Numbering *numbering, const Vec3 *origins, World *world) {

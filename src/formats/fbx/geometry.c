@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/weld.h"
-#include "formats/polygons/builder.h"
+#include "formats/polygons/cages.h"
 
 // What each corner of each triangle is in the file.
 enum { OF_POINT, OF_CORNER, OF_POLYGON, ORIGIN_COUNT };
@@ -208,6 +208,7 @@ static bool make_meshes(Mesher *mesher, const FbxObject *object) {
         return true;
     }
     geometry->deformer = fbx_read_deformer(mesher->fbx, object, mesher->point_count);
+    builder->cage.kind = geometry->deformer ? NO_CAGE : cages_wanted(mesher->fbx->import);
     tree->scene->at = fbx_location(tree, mesher->node);
     if (!fbx_ok(tree) || (geometry->deformer && !number_points(mesher)) ||
         !fbx_spend(tree, (double)(geometry->mesh_count * sizeof(Object *))) ||

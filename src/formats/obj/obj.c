@@ -4,7 +4,8 @@
 
 #include "formats/obj/mtl.h"
 #include "formats/obj/polypaint.h"
-#include "formats/polygons/builder.h"
+#include "formats/obj/tags.h"
+#include "formats/polygons/cages.h"
 
 // What a corner of a face refers to, in the order of "v/vt/vn".
 typedef enum { REFERENCE_POSITION, REFERENCE_UV, REFERENCE_NORMAL, REFERENCE_KINDS } Reference;
@@ -44,6 +45,7 @@ typedef struct {
     IndexList groups; // For each triangle up to the latest `s`.
     uint32_t group;
     Names objects, materials;
+    size_t face_count;
     bool is_bare; // Only its geometry is wanted.
     bool has_foreign_lines;
     bool has_objects; // If so, groups are not taken for objects.
@@ -186,6 +188,7 @@ static bool read_face(Obj *obj) {
         scan_warning(&obj->scanner, "faces with fewer than 3 corners are left out");
         return true;
     }
+    obj->face_count++;
     bool ok = (obj->part_is_known || enter_part(obj)) &&
               builder_add_face(&obj->builder, obj->polygon[REFERENCE_POSITION].items, count);
     for (int kind = REFERENCE_UV; ok && kind < REFERENCE_KINDS; kind++)
@@ -252,6 +255,8 @@ static bool read_statement(Obj *obj) {
         return read_value(obj, VERTEX_UV, &obj->uvs, 1);
     if (word_is(keyword, "s"))
         return read_smoothing(obj);
+    if (word_is(keyword, "t") && obj->points.count > 0)
+        return tags_read(&obj->scanner, &obj->builder.cage.tags);
     if (word_is(keyword, "usemtl"))
         return choose_name(obj, &obj->materials);
     if (word_is(keyword, "mtllib"))
@@ -386,9 +391,21 @@ static bool add_objects(Obj *obj) {
     return ok;
 }
 
+// A file with tags is a cage, unless the user says otherwise.
+static bool choose_cage(Obj *obj) {
+    CageDraft *cage = &obj->builder.cage;
+    bool has_tags = cage->tags.boundary;
+    cage->kind = has_tags && !object_has(obj->import->options, "subdivide")
+                     ? CAGE_OF_POLYGONS
+                     : cages_wanted(obj->import);
+    if (cage->kind != CAGE_OF_POLYGONS)
+        cage->tags.creases.count = cage->tags.holes.count = 0;
+    return tags_check(obj->import->scene, &cage->tags, obj->points.count, obj->face_count);
+}
+
 static bool add_shapes(Obj *obj) {
     Import *import = obj->import;
-    if (!check_references(obj) || !(finish_colors(obj) || no_memory(obj)) ||
+    if (!check_references(obj) || !choose_cage(obj) || !(finish_colors(obj) || no_memory(obj)) ||
         !builder_take_positions(&obj->builder, &obj->points, import->scene))
         return false;
     if (obj->builder.indices.count > 0)

@@ -1,6 +1,6 @@
 #include "formats/off/off.h"
 
-#include "formats/polygons/builder.h"
+#include "formats/polygons/cages.h"
 #include "formats/polygons/scanner.h"
 
 typedef struct {
@@ -142,12 +142,14 @@ static Object *make_shape(Off *off, Scene *scene) {
               builder_attach(builder, VERTEX_COLOR, &off->face_colors, corners) &&
               (off->face_alphas.count == 0 ||
                builder_attach(builder, VERTEX_ALPHA, &off->face_alphas, corners));
-    return ok || no_memory(off) ? builder_make_mesh(builder, scene) : NULL;
+    Object *mesh = NULL;
+    return (ok || no_memory(off)) && builder_make_parts(builder, scene, &mesh) ? mesh : NULL;
 }
 
 bool off_read(Import *import) {
     Scene *scene = import->scene;
     Off off = {scan_start(scene, import->path, import->bytes)};
+    off.builder.cage = (CageDraft){cages_wanted(import), .is_split = true};
     bool ok = ((floats_add(&off.face_colors, (double[]){NO_COLOR, NO_COLOR, NO_COLOR}, 3) &&
                 floats_add(&off.face_alphas, &no_alpha, 1)) ||
                no_memory(&off)) &&

@@ -1,6 +1,8 @@
 // pbrt's shapes that are triangles already.
+#include "compile/dicing/alone.h"
+#include "compile/dicing/gauge.h"
 #include "formats/pbrt/geometry.h"
-#include "formats/pbrt/subdivision.h"
+#include "formats/pbrt/textures.h"
 #include "formats/ply/ply.h"
 
 // pbrt drops an array of the wrong length too.
@@ -51,6 +53,38 @@ Object *pbrt_triangle_mesh(const Statement *shape) {
     return mesh;
 }
 
+// pbrt displaces a mesh that has no normals along the mean of its faces'.
+static bool make_smooth(Object *object) {
+    Mesh mesh;
+    if (!mesh_of_shape(object, NULL, &mesh))
+        return false;
+    float *normals = array_alloc_shared(object->scene, mesh.vertex_count, 3 * sizeof *normals);
+    for (size_t i = 0; normals && i < mesh.triangle_count; i++) {
+        Vec3 a = mesh_corner(&mesh, i, 0);
+        Vec3 normal = vec3_normalize(vec3_cross(vec3_sub(mesh_corner(&mesh, i, 1), a),
+                                                vec3_sub(mesh_corner(&mesh, i, 2), a)));
+        for (int c = 0; c < 3; c++) {
+            float *sum = &normals[3 * (size_t)mesh_index(&mesh, i, c)];
+            vec3_store(sum, vec3_add(vec3_load(sum), normal));
+        }
+    }
+    for (size_t i = 0; normals && i < mesh.vertex_count; i++)
+        vec3_store(&normals[3 * i], vec3_normalize(vec3_load(&normals[3 * i])));
+    return normals && object_share_array(object, "normals", (Array){normals, mesh.vertex_count});
+}
+
+// Its "edgelength" is measured after the transform.
+static bool displace(const Statement *shape, Object *mesh) {
+    double length = statement_number(shape, "edgelength", 1);
+    if (!(length > 0))
+        return statement_error(shape, "\"edgelength\" must be more than 0");
+    length /= transform_stretch(&shape->motion.at[0]);
+    return (object_has(mesh, "normals") || make_smooth(mesh)) &&
+           input_set(mesh, "displacement", pbrt_float_input(shape, "displacement", 0)) &&
+           object_set_number(mesh, "displacement_height", 1) &&
+           object_set_number(mesh, "edge_length", clamp(length, FLT_MIN, FLT_MAX));
+}
+
 Object *pbrt_ply_mesh(const Statement *shape) {
     Scene *scene = shape->pbrt->scene;
     const char *name = statement_text(shape, "filename", NULL);
@@ -69,25 +103,28 @@ Object *pbrt_ply_mesh(const Statement *shape) {
     if (mesh && object_array(mesh, "indices").count == 0)
         statement_error(shape, "%s has no faces; pbrt cannot show a point cloud", path);
     statement_ignore(shape, "edgelength discarddegenerateUVs");
-    return mesh;
+    return mesh && pbrt_is_textured(shape, "displacement") && !displace(shape, mesh) ? NULL : mesh;
 }
 
-static bool make_control_mesh(const Faces *faces, LoopMesh *mesh) {
-    *mesh = (LoopMesh){.points = calloc(faces->point_count, sizeof(Vec3)),
-                       .indices = calloc(faces->face_count, 3 * sizeof(uint32_t)),
-                       .point_count = faces->point_count,
-                       .triangle_count = faces->face_count};
-    if (!mesh->points || !mesh->indices)
-        return false;
-    for (size_t i = 0; i < 3 * faces->point_count; i++)
-        mesh->points[i / 3].axis[i % 3] = faces->points[i];
+static Object *make_loop_cage(Scene *scene, const Faces *faces, int levels) {
+    size_t count = 3 * faces->face_count;
+    uint32_t *corners = array_alloc_shared(scene, count, sizeof *corners);
+    if (!corners)
+        return NULL;
     // pbrt's normals for this shape face the clockwise side, so the corners are reversed.
-    for (size_t i = 0; i < 3 * faces->face_count; i++)
-        mesh->indices[i - i % 3 + 2 - i % 3] =
-            (uint32_t)(faces->indices ? faces->indices[i] : (double)i);
-    return true;
+    for (size_t i = 0; i < count; i++)
+        corners[i - i % 3 + 2 - i % 3] = (uint32_t)(faces->indices ? faces->indices[i] : (double)i);
+    Object *cage = object_create(scene, KIND_SHAPE, "mesh");
+    object_set_array(cage, "positions", FORMAT_FLOAT64, faces->points, faces->point_count, 0);
+    object_share_array(cage, "corners", (Array){corners, count});
+    object_set_array(cage, "counts", FORMAT_UINT32, &(uint32_t){3}, 1, 0);
+    object_set_text(cage, "subdivision", "loop");
+    object_set_text(cage, "boundary", "edges");
+    object_set_number(cage, "levels", levels);
+    return report_ok(scene->report) ? cage : NULL;
 }
 
+// It is diced at once, since a lamp's power and the default UVs go by the small triangles.
 Object *pbrt_loop_mesh(const Statement *shape) {
     Pbrt *pbrt = shape->pbrt;
     int levels = statement_integer(shape, statement_either(shape, "nlevels", "levels"), 3, 0, 99);
@@ -97,16 +134,19 @@ Object *pbrt_loop_mesh(const Statement *shape) {
         return NULL;
     if (!pbrt_may_generate(shape, ldexp((double)faces.face_count, 2 * levels), "lower \"levels\""))
         return NULL;
-    LoopMesh smooth;
-    Object *mesh = NULL;
-    if (make_control_mesh(&faces, &smooth) && loop_subdivide(&smooth, levels)) {
+    Object *cage = make_loop_cage(pbrt->scene, &faces, levels), *mesh = NULL;
+    Arena arena = {0};
+    Mesh smooth;
+    float *positions = NULL;
+    if (cage && dice_alone(cage, &arena, &smooth) && smooth.normals &&
+        (positions = array_alloc_shared(pbrt->scene, smooth.vertex_count, 3 * sizeof(float)))) {
+        memcpy(positions, smooth.positions, smooth.vertex_count * 3 * sizeof(float));
         mesh = object_create(pbrt->scene, KIND_SHAPE, "mesh");
-        object_set_array(mesh, "positions", FORMAT_FLOAT64, smooth.points, smooth.point_count, 0);
-        object_set_array(mesh, "normals", FORMAT_FLOAT64, smooth.normals, smooth.point_count, 0);
+        object_share_array(mesh, "positions",
+                           (Array){positions, smooth.vertex_count, smooth.offset});
+        object_set_array(mesh, "normals", FORMAT_FLOAT32, smooth.normals, smooth.vertex_count, 0);
         object_set_array(mesh, "indices", FORMAT_UINT32, smooth.indices, smooth.triangle_count, 0);
-    } else {
-        report_set_no_memory(pbrt->report);
     }
-    loop_free(&smooth);
+    arena_free(&arena);
     return mesh;
 }

@@ -144,6 +144,8 @@ static bool orient(Object *object, const Mesh *mesh, bool is_reversed) {
                                     mesh_index(mesh, i, flips ? 1 : 2)};
         memcpy(indices + 3 * i, corners, sizeof corners);
     }
+    if (is_reversed && object_has(object, "displacement")) // It goes by the file's normals.
+        object_set_number(object, "displacement_height", -1);
     for (size_t i = 0; is_reversed && mesh->normals && i < 3 * (size_t)mesh->vertex_count; i++)
         ((float *)mesh->normals)[i] *= -1;
     return mesh->indices ||

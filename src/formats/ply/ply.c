@@ -3,7 +3,7 @@
 
 #include "base/weld.h"
 #include "formats/ply/rows.h"
-#include "formats/polygons/builder.h"
+#include "formats/polygons/cages.h"
 #include "formats/splats/list.h"
 #include "formats/splats/splats.h"
 
@@ -348,6 +348,7 @@ static bool read_meshes_or_cloud(Import *import, Ply *ply) {
 
 bool ply_read(Import *import) {
     Ply ply = {scan_start(import->scene, import->path, import->bytes)};
+    ply.builder.cage = (CageDraft){cages_wanted(import), .is_split = true};
     bool ok = ply_read_header(&ply.scanner, &ply.header) &&
               (ply_holds_splats(&ply.header) ? ply_read_splats(import, &ply.scanner, &ply.header)
                                              : read_meshes_or_cloud(import, &ply));

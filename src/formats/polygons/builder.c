@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/weld.h"
+#include "formats/polygons/cages.h"
 #include "formats/polygons/floaters.h"
 #include "image/color.h"
 
@@ -272,6 +273,8 @@ static bool extract(const MeshBuilder *whole, const Run *runs, const Run *end, u
 bool builder_make_parts(MeshBuilder *builder, Scene *scene, Object **meshes) {
     if (builder->indices.count == 0)
         return true;
+    if (builder->cage.kind != NO_CAGE)
+        return cages_make_parts(builder, scene, meshes);
     sort_runs(builder);
     const Run *runs = builder->runs.items;
     size_t count = builder->runs.count;
@@ -298,4 +301,7 @@ void builder_free(MeshBuilder *builder) {
     list_free(&builder->indices);
     list_free(&builder->polygons);
     list_free(&builder->runs);
+    list_free(&builder->cage.tags.creases);
+    list_free(&builder->cage.tags.holes);
+    list_free(&builder->cage.joints);
 }

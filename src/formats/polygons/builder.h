@@ -31,6 +31,31 @@ typedef struct {
     uint32_t part;
 } Run;
 
+// A model that is to be displaced is made of triangles as usual, and one that is to be subdivided
+// keeps its polygons. Either way its parts must join: see cages.h.
+typedef enum { NO_CAGE, CAGE_OF_TRIANGLES, CAGE_OF_POLYGONS } CageKind;
+
+typedef struct {
+    uint32_t ends[2]; // The same twice, for a sharp vertex.
+    float sharpness;
+    int line;
+    uint32_t taken_by; // For cages.c.
+} Crease;
+
+// What a file says of its subdivision. Its numbers must be in range.
+typedef struct {
+    LIST(Crease) creases;
+    IndexList holes;
+    const char *boundary, *linear_uvs; // Words of those parameters, or NULL.
+} CageTags;
+
+typedef struct {
+    CageKind kind;
+    bool is_split; // The format repeats a vertex along a seam, so faces join by their positions.
+    CageTags tags;
+    IndexList joints; // The builder's indices, before any vertex was split.
+} CageDraft;
+
 typedef struct {
     Vec3 offset;                     // Is added to the positions.
     Box bounds;                      // Of what can be seen, as the file gave it.
@@ -39,6 +64,7 @@ typedef struct {
     IndexList indices;
     IndexList polygons; // The first triangle and the corner count of each that is still a fan.
     LIST(Run) runs;
+    CageDraft cage;
     bool has_flawed_values, has_collapsed_faces;
 } MeshBuilder;
 
@@ -101,6 +127,11 @@ static inline bool corners_add(IndexList *list, const uint32_t *corners, size_t 
     return true;
 }
 
+// Where a polygon's corner is in the fan that corners_add made of it.
+static inline size_t fan_place(size_t corner) {
+    return corner < 2 ? corner : 3 * (corner - 2) + 2;
+}
+
 // Fills a list with `value` until it has `count` entries.
 bool indices_pad(IndexList *list, size_t count, uint32_t value);
 
@@ -121,7 +152,7 @@ static inline bool builder_add_face(MeshBuilder *builder, const uint32_t *corner
 bool builder_take_positions(MeshBuilder *builder, PointList *points, Scene *scene);
 
 // Replaces the fans with triangles that cover exactly each polygon, and reorders the lists that
-// corners_add filled alongside. An empty list is left alone.
+// corners_add filled alongside. An empty list is left alone, and so is a cage of polygons.
 bool builder_triangulate(MeshBuilder *builder, IndexList *lists, size_t list_count);
 
 // Drops normals that are all zero, as some programs write for "none". False if there are none now.
@@ -131,7 +162,8 @@ bool builder_keep_normals(MeshBuilder *builder);
 #define GROUP_BY_ANGLE UINT32_MAX
 
 // Makes normals, splitting vertices along hard edges. `groups` has a number for each triangle, and
-// an edge is soft between equal ones. Where it is NULL, all are GROUP_BY_ANGLE.
+// an edge is soft between equal ones. Where it is NULL, all are GROUP_BY_ANGLE. A cage of
+// polygons needs none.
 bool builder_smooth(MeshBuilder *builder, const uint32_t *groups);
 
 // Gives each corner the element of `values` that `corners` picks, splitting the vertices whose

@@ -266,8 +266,11 @@ bool classic_choose_sides(Object *material, const Object *shape, Box model_bound
     const char *so_far = object_text(material, "sides");
     if (!object_has(material, "emission") || (so_far && strcmp(so_far, "both") == 0))
         return true;
+    Arena arena = {0};
     Mesh mesh;
-    return mesh_of_shape(shape, NULL, &mesh) &&
-           object_set_text(material, "sides",
-                           lines_the_bounds(&mesh, model_bounds) ? "front" : "both");
+    bool ok = mesh_of_shape(shape, &arena, &mesh) &&
+              object_set_text(material, "sides",
+                              lines_the_bounds(&mesh, model_bounds) ? "front" : "both");
+    arena_free(&arena);
+    return ok;
 }

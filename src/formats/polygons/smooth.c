@@ -258,6 +258,8 @@ static bool give_fans_vertices(const Smoother *smoother, Creases *creases, bool 
 }
 
 bool builder_smooth(MeshBuilder *builder, const uint32_t *groups) {
+    if (builder->cage.kind == CAGE_OF_POLYGONS)
+        return true;
     if (builder->indices.count == 0 || builder->diagonal < FLT_MIN)
         return true;
     bool *is_creased = calloc(builder_vertex_count(builder), sizeof *is_creased);

@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 #include <float.h>
-#include <limits.h>
-#include <link.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
+#include "base/system.h"
 #include "image/color.h"
 
 #define LIBRARY_NAME "libOpenImageDenoise.so.2"
@@ -60,39 +59,12 @@ struct Denoiser {
     void *filters[SIGNAL_COUNT]; // They are kept, since one of the same size is ready at once.
 };
 
-// The folder of the program or shared library that holds this code, or NULL. The caller frees it.
-static char *own_folder(void) {
-    Dl_info info;
-    struct link_map *self;
-    if (!dladdr1(LIBRARY_NAME, &info, (void **)&self, RTLD_DL_LINKMAP))
-        return NULL;
-    char *path = realpath(*self->l_name ? self->l_name : "/proc/self/exe", NULL);
-    if (path)
-        *strrchr(path, '/') = '\0';
-    return path;
-}
-
-// Our copy is beside the shared library and a program in its build folder, or else in the library
-// folder of an installed program. No path is compiled in, so an installation can be moved.
-static void *open_own_copy(void) {
-    const char *const places[] = {".", IRRADIA_BIN_TO_LIB};
-    char *folder = own_folder(), path[PATH_MAX];
-    void *library = NULL;
-    for (size_t i = 0; folder && !library && i < COUNT_OF(places); i++)
-        if (snprintf(path, sizeof path, "%s/%s/irradia-denoiser/" LIBRARY_NAME, folder, places[i]) <
-            PATH_MAX)
-            library = dlopen(path, RTLD_NOW);
-    free(folder);
-    return library;
-}
-
 // It is never closed, because its threads outlive its devices.
 static void *open_library(void) {
     const char *named = secure_getenv("IRRADIA_DENOISER");
     if (named && *named)
         return dlopen(named, RTLD_NOW);
-    void *library = open_own_copy();
-    return library ? library : dlopen(LIBRARY_NAME, RTLD_NOW);
+    return system_open_own_library("irradia-denoiser/" LIBRARY_NAME, LIBRARY_NAME);
 }
 
 static bool find_functions(void *library, bool for_gpu, Functions *call) {

@@ -1,9 +1,10 @@
 // A corner is an ear if it is convex and its triangle holds no corner that is not. Two things keep
 // this far from quadratic: a cut changes that only for its two neighbours, so only they are tried
 // again; and the corners that can block an ear are kept in a k-d tree.
-#include "formats/polygons/ears.h"
+#include "base/ears.h"
 
 #include "base/random.h"
+#include "base/vec.h"
 
 struct EarCorner {
     uint32_t previous, next;
@@ -226,7 +227,51 @@ bool ears_triangulate(Ears *ears, const Point2 *outline, uint32_t count, uint32_
     return true;
 }
 
+// Polygons in space.
+
+const uint32_t ears_fan[6] = {0, 1, 2, 0, 2, 3};
+
+// Of the triangle that has the first corner, this one and the next.
+static Vec3 fan_normal(const float *positions, const uint32_t *corners, uint32_t corner) {
+    Vec3 a = vec3_load(&positions[3 * (size_t)corners[0]]);
+    return vec3_cross(vec3_sub(vec3_load(&positions[3 * (size_t)corners[corner]]), a),
+                      vec3_sub(vec3_load(&positions[3 * (size_t)corners[corner + 1]]), a));
+}
+
+// Drops the axis that the polygon faces most. That is exact, so points in line stay in line.
+static void project_to_plane(const float *positions, const uint32_t *corners, uint32_t count,
+                             Point2 *outline) {
+    Vec3 normal = {0};
+    for (uint32_t i = 1; i + 1 < count; i++)
+        normal = vec3_add(normal, fan_normal(positions, corners, i));
+    int facing = 0;
+    for (int axis = 1; axis < 3; axis++)
+        if (fabs(normal.axis[axis]) > fabs(normal.axis[facing]))
+            facing = axis;
+    bool flip = normal.axis[facing] < 0;
+    int x = (facing + 1 + flip) % 3, y = (facing + 2 - flip) % 3;
+    for (uint32_t i = 0; i < count; i++) {
+        const float *point = &positions[3 * (size_t)corners[i]];
+        outline[i] = (Point2){point[x], point[y]};
+    }
+}
+
+const uint32_t *ears_cut_polygon(Ears *ears, const float *positions, const uint32_t *corners,
+                                 uint32_t count) {
+    if (count == 3 || (count == 4 && vec3_dot(fan_normal(positions, corners, 1),
+                                              fan_normal(positions, corners, 2)) > 0))
+        return ears_fan;
+    if (!list_reserve(&ears->outline, count) || !list_reserve(&ears->triangles, 3 * (size_t)count))
+        return NULL;
+    project_to_plane(positions, corners, count, ears->outline.items);
+    return ears_triangulate(ears, ears->outline.items, count, ears->triangles.items)
+               ? ears->triangles.items
+               : NULL;
+}
+
 void ears_free(Ears *ears) {
+    list_free(&ears->outline);
+    list_free(&ears->triangles);
     list_free(&ears->corners);
     list_free(&ears->tree);
     list_free(&ears->queue);
