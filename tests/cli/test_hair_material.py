@@ -6,7 +6,7 @@ import mitsuba_scenes as mitsuba
 import numpy as np
 import pbrt_scenes as pbrt
 import pytest
-from harness import read_pfm
+from harness import read_pfm, write_pfm
 from scenes import FRONT, SKY, lamp, render, wall
 
 EUMELANIN, PHEOMELANIN = np.array([0.419, 0.697, 1.37]), np.array([0.187, 0.4, 1.05])
@@ -99,12 +99,25 @@ def tuft(material):
     return {"type": "curves", "basis": "linear", "material": material, **strands}
 
 
-@pytest.mark.parametrize("options", [[], ["--spectral"]])
-def test_white_hair_vanishes_under_an_even_sky_with_no_settings(irradia, options):
+@pytest.mark.parametrize(("options", "noise"), [([], 1e-3), (["--spectral"], 0.05)])
+def test_white_hair_vanishes_under_an_even_sky_with_no_settings(irradia, options, noise):
     scene = {"camera": FRONT, "environment": SKY, "objects": [tuft(hair(melanin=0))]}
     picture = irradia.render(json.dumps(scene), "--size", 8, *options)
-    assert picture.mean() == pytest.approx(1, abs=0.015)
-    assert picture.mean(axis=2) == pytest.approx(np.ones((8, 8)), abs=0.15)
+    assert picture == pytest.approx(np.ones((8, 8, 3)), abs=noise)
+
+
+@pytest.mark.parametrize("lights", [[], [{"type": "sun", "from": [1, 2, 3]}]])
+def test_hair_finds_the_same_sky_whichever_way_light_is_sampled(irradia, lights):
+    """A panorama is sampled as a light, and an even sky is left to the hair's bounces."""
+    write_pfm(irradia.folder / "sky.pfm", np.ones((2, 4, 3)))
+    objects = [tuft(hair(melanin=0.3)), {"type": "quad", "center": [0, -2, 0], "size": 9}]
+
+    def mean(sky, sampling):
+        view = {"camera": FRONT, "environment": sky, "lights": lights, "size": 8, "spp": 256}
+        return render(irradia, objects, render={"light_sampling": sampling}, **view).mean()
+
+    expected = mean({"type": "image", "path": "sky.pfm"}, "mis")
+    assert [mean(SKY, "mis"), mean(SKY, "light")] == pytest.approx([expected] * 2, rel=0.03)
 
 
 def test_hair_under_a_lens_gets_all_of_its_light_with_photons_or_without(irradia):

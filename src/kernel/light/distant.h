@@ -74,8 +74,13 @@ INLINE void environment_sample(const Environment *sky, const Receiver *receiver,
         }
         value = panorama_evaluate(&sky->panorama, &at);
     }
-    if (has_learned)
-        value.pdf = mixture_pdf(&mixture, value.pdf, mixture_learned_pdf(&mixture, direction));
+    if (has_learned) {
+        // What a fibre has not learned of a gradient is no sample at all.
+        vmask is_made =
+            is_learned | ~(mask_if(sky->form == ENVIRONMENT_GRADIENT) & is_on_fibre(receiver));
+        value.pdf = only_where(
+            is_made, mixture_pdf(&mixture, value.pdf, mixture_learned_pdf(&mixture, direction)));
+    }
     set_distant(sample, mask, SOURCE_ENVIRONMENT, direction, value.radiance, value.pdf * chance);
 }
 

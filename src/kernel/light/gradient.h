@@ -1,5 +1,6 @@
 // A sky that blends from one colour straight down to another straight up, or is all one colour.
-// It varies too little to be worth following, so it is sampled by the receiver's cosine.
+// It varies too little to be worth following, so it is sampled by the receiver's cosine. A fibre
+// leaves it to its own bounces, which follow its lobes exactly and cost no shadow ray.
 #pragma once
 
 #include "kernel/light/sample.h"
@@ -12,8 +13,9 @@ INLINE Color gradient_radiance(const Environment *sky, V3 direction) {
 }
 
 INLINE vfloat gradient_pdf(const Receiver *receiver, V3 direction) {
-    return INV_PI *
-           vselect(is_two_sided(receiver), 0.25f, vmax(dot(direction, receiver->normal), 0));
+    return INV_PI * vselect(is_two_sided(receiver),
+                            vselect(has_sign_bit(receiver->normal.x), 0, 0.25f),
+                            vmax(dot(direction, receiver->normal), 0));
 }
 
 INLINE V3 gradient_sample(const Receiver *receiver, V2 u) {

@@ -19,6 +19,8 @@ typedef struct {
 INLINE Shares usual_shares(const Lights *lights, const Receiver *receiver, vfloat suns) {
     vmask faces_sun = (suns > 0) & bounces_find_sky(receiver);
     vfloat environment = lights->environment.weight * vselect(faces_sun, lights->sky_beside_sun, 1);
+    if (lights->environment.form == ENVIRONMENT_GRADIENT)
+        environment = only_where(~is_on_fibre(receiver), environment);
     vfloat distant = environment + suns;
     if (lights->lamps.records.count == 0)
         return (Shares){splat(0), environment, distant};

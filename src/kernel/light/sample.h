@@ -40,6 +40,10 @@ INLINE vmask is_two_sided(const Receiver *receiver) {
 // A fibre is two-sided too, and is told by the sign of its zero.
 #define FIBRE_NORMAL v3(-0.f, 0, 0)
 
+INLINE vmask is_on_fibre(const Receiver *receiver) {
+    return is_two_sided(receiver) & has_sign_bit(receiver->normal.x);
+}
+
 // Photons start from two-sided receivers, and neither they nor media have bounces to find the sky.
 INLINE vmask bounces_find_sky(const Receiver *receiver) {
     return ~is_two_sided(receiver) | has_sign_bit(receiver->normal.x);
