@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 libraries=(
   libyaml-dev libjansson-dev zlib1g-dev
   libpng-dev libjpeg-dev libwebp-dev libqoi-dev libstb-dev libopenexr-dev
-  libtiff-dev libavif-dev libzstd-dev
+  libtiff-dev libavif-dev libzstd-dev libblosc-dev
   libmeshoptimizer-dev libdraco-dev libosd-dev
   libzip-dev libexpat1-dev
 )

@@ -3,11 +3,13 @@
 add_library(irradia_library STATIC)
 target_include_directories(irradia_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 
+include(${PROJECT_SOURCE_DIR}/cmake/LoadOnUse.cmake)
+
 # Each folder lists what it links with; data flows down this list.
-foreach(folder api formats render device compile scene kernel world bvh image base)
+foreach(folder api formats render device compile scene kernel world bvh voxels image base)
   if(NOT folder STREQUAL "kernel")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX "/(device/kernels|dicing/opensubdiv)/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/(device/kernels|dicing/opensubdiv)/[^/]*$|/openvdb/main.cpp$")
     target_sources(irradia_library PRIVATE ${sources})
   endif()
   include(${folder}/build.cmake OPTIONAL)

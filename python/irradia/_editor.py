@@ -155,7 +155,7 @@ class Editor:
             return self._set_json(f"{owner}.{name}", array)
         if name == "pixels" and array.ndim in (2, 3):
             return self._set_picture(owner, array)
-        if name == "voxels" and array.ndim == 3:
+        if name in ("voxels", "temperatures", "emissions") and array.ndim == 3:
             self._set_json(f"{owner}.resolution", array.shape[::-1])
         self._copy(owner, name, array, tables.WIDTHS[type, name])
 
@@ -181,7 +181,7 @@ class Editor:
             raise Error(f"'{name}' must hold numbers, not {array.dtype}")
         if name in ("colors", "alphas") and array.dtype in (np.uint8, np.uint16):
             raise Error(f"'{name}' must be linear floats from 0 to 1, not {array.dtype}")
-        if name == "voxels" and array.dtype == np.uint8:  # As in a file.
+        if name in ("voxels", "emissions") and array.dtype == np.uint8:  # As in a file.
             array = array / np.float32(255)
         if array.size % width or (width > 1 and array.ndim > 1 and array.shape[-1] != width):
             raise Error(f"'{name}' must have rows of {width} numbers, not the shape {array.shape}")

@@ -131,7 +131,7 @@ def _as_grid(array: NDArray[Any], name: str, owner: dict[str, Any]) -> NDArray[A
         row = (owner.get("width", 1), 3)
     elif name == "data" and owner.get("channels"):
         row = (owner.get("width", 1), owner["channels"])
-    elif name == "voxels" and "resolution" in owner:
+    elif name in ("voxels", "temperatures", "emissions") and "resolution" in owner:
         x, y, _ = np.broadcast_to(owner["resolution"], 3)
         row = (int(y), int(x))
     else:

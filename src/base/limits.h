@@ -83,7 +83,15 @@ enum {
     MOST_TEXTURES_BLENDED = 1024,
 
     MOST_VOXELS_ACROSS = 4096,
+    MOST_SPARSE_VOXELS_ACROSS = 16384,
     MOST_VOXELS = 0x7fffffff,
+    MOST_GRIDS = 256,
+    // In leaves of 8x8x8 voxels. One number in a file can stand for a hundred million.
+    MOST_TILED_LEAVES = 1 << 22,
+    MOST_RESAMPLED_LEAVES = 1 << 22,
+    VOLUME_ALLOWANCE = 1 << 30,
+    OPENVDB_SECONDS_ALLOWANCE = 10,
+    OPENVDB_BYTES_FOR_A_SECOND = 1000000,
     // In mean free paths. Tracking takes about this many steps to cross the faintest voxel beside
     // the densest one.
     DEEPEST_VOXEL = 1000,

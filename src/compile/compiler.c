@@ -46,7 +46,8 @@ static bool compile_geometry(Run *run) {
 static bool check_not_empty(const Run *run) {
     const Scene *scene = run->scene;
     const GeometryStage *geometry = &run->compiler->geometry;
-    if (object_has(scene->slots[SLOT_STAGE], "medium") && geometry->lights.count > 0)
+    if (object_has(scene->slots[SLOT_STAGE], "medium") &&
+        (geometry->lights.count > 0 || run->materials.media.glows.count > 0))
         return true;
     // In an animation, a model may grow from a point.
     if (geometry->has_surface ||
@@ -68,8 +69,11 @@ static bool compile_lights(Run *run) {
     Cache *cache = &run->compiler->cache;
     const EmitterList *emitters = emitters_list(world, geometry->sources.items, cache);
     PlacedLight *placed = calloc(geometry->lights.count + 1, sizeof *placed);
-    if (!emitters || !placed) {
+    MediumBuilder *media = &run->materials.media;
+    GlowingVolume *glows = calloc(media->glows.count + 1, sizeof *glows);
+    if (!emitters || !placed || !glows) {
         free(placed);
+        free(glows);
         return report_no_memory(scene->report);
     }
     Transform to_world = transform_translate(vec3_scale(world->origin, -1));
@@ -78,6 +82,7 @@ static bool compile_lights(Run *run) {
         placed[i].to_world = transform_compose(to_world, placed[i].to_world);
     }
     world->light_count = (uint32_t)geometry->lights.count;
+    glows_place(&media->glows, media->records.items, world, glows);
     LightSources sources = {
         .scene = scene,
         .geometry = &world->geometry,
@@ -87,6 +92,8 @@ static bool compile_lights(Run *run) {
         .emitter_digest = emitters->digest,
         .placed = placed,
         .placed_count = geometry->lights.count,
+        .glows = glows,
+        .glow_count = media->glows.count,
         .environment = scene->slots[SLOT_ENVIRONMENT],
         .cache = cache,
         .stage = world->stage,
@@ -96,6 +103,7 @@ static bool compile_lights(Run *run) {
     };
     bool ok = lights_build(&sources, run->pool, &world->lights);
     free(placed);
+    free(glows);
     return ok;
 }
 

@@ -23,6 +23,7 @@
 #include "formats/reading.h"
 #include "formats/splats/splats.h"
 #include "formats/stl/stl.h"
+#include "formats/vdb/vdb.h"
 #include "formats/xyz/xyz.h"
 #include "formats/yaml/scene_file.h"
 #include "scene/setting_types.h"
@@ -50,6 +51,7 @@ static const FileFormat file_formats[] = {
     {"splat", splat_read, .is_raw = true},
     {"spz", spz_read, .is_raw = true},
     {"hair", hair_read, .is_raw = true},
+    {"vdb nvdb", vdb_read, .is_raw = true},
     {"stl", stl_read, .is_raw = true},
     {"3mf", threemf_read, .has_choices = true},
     {ASSIMP_EXTENSIONS, assimp_read},

@@ -151,8 +151,8 @@ static void choose_stopping_rules(Render *render) {
 static void warn_if_dark(const World *world, Report *report) {
     const Settings *settings = &world->settings;
     if (world->lights.is_empty && world->lights.distant_count == 0 &&
-        !(world->materials.all_flags & EMITS) && settings->integrator != INTEGRATOR_SIMPLE &&
-        settings->passes == 1u << PASS_COLOR)
+        !(world->materials.all_flags & EMITS) && !has_glowing_media(world) &&
+        settings->integrator != INTEGRATOR_SIMPLE && settings->passes == 1u << PASS_COLOR)
         report_warning(report, NOWHERE,
                        "nothing gives light, so the scene is black; add a light or an environment, "
                        "such as sky");

@@ -2,3 +2,5 @@
 #pragma once
 
 typedef enum { MEDIUM_HOMOGENEOUS, MEDIUM_GRID } MediumType;
+
+typedef enum { BLACKBODY_PLANCK, BLACKBODY_POWER, BLACKBODY_PEAK } BlackbodyLaw;

@@ -14,7 +14,8 @@ enum {
     LAMP_TEXTURED = 1 << 5,
     LAMP_SQUARED_FADE = 1 << 6,
     LAMP_PROFILED = 1 << 7,
-    LAMP_CURVE_SHIFT = 8, // The bits from here up are the number of its Curve.
+    LAMP_GLOWING = 1 << 8, // A medium. Its `primitive` is the number of its Glow.
+    LAMP_CURVE_SHIFT = 9,  // The bits from here up are the number of its Curve.
 };
 
 typedef struct {
@@ -106,7 +107,7 @@ enum { SUMS_PADDING = 3 }; // So that four sums can be loaded from any item.
 // The lights that have a place.
 typedef struct {
     BUFFER(Lamp) records;       // In the order of the tree's leaves.
-    BUFFER(int32_t) of_emitter; // -1 for an emitter that is never sampled.
+    BUFFER(int32_t) of_emitter; // And then of each Glow. -1 for one that is never sampled.
     BUFFER(LampNode) nodes;
     LampCluster cluster; // Of them all, with its slack and peak as a LampNode has them.
     float slack, peak;

@@ -90,6 +90,10 @@ static inline bool has_veils(const World *world) {
     return has_splats(world) && !world_has(world, HAS_MEDIUM);
 }
 
+static inline bool has_glowing_media(const World *world) {
+    return world->media.glows.count > 0;
+}
+
 // A shadow ray must then find what is nearest: a pane would shift it, perhaps past what lies
 // beyond.
 static inline bool may_have_panes(const World *world) {

@@ -232,6 +232,14 @@ SCENES = {
             sphere([2, 0.7, 0], 0.6, glass(medium={"scattering": 4})),
         ],
     },
+    "fire and glowing gas": {
+        "lights": [BULB],
+        "objects": [
+            floor(0.5),
+            box({"type": "volume", "medium": CLOUD | {"temperatures": CLOUD["voxels"]}}, size=2),
+            sphere([2, 0.7, 0], 0.6, glass(thin=True, medium={"emission": [1, 2, 3]})),
+        ],
+    },
     "from inside fog and water": {
         "camera": {"type": "equirectangular", "from": [0, 1, 0], "at": [0, 1, -1]},
         "environment": GRADIENT,

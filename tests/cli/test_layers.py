@@ -8,15 +8,16 @@ from harness import ROOT
 # The folders of src/ that each may include, besides its own.
 MAY_INCLUDE = {
     "api": {"formats", "render", "device", "compile", "scene", "image", "base"},
-    "formats": {"compile", "scene", "world", "image", "base"},
+    "formats": {"compile", "scene", "world", "voxels", "image", "base"},
     "render": {"device", "compile", "scene", "kernel", "world", "bvh", "image", "base"},
     "device": {"kernel", "world", "plugins", "bvh", "base"},
-    "compile": {"scene", "kernel", "world", "plugins", "bvh", "image", "base"},
+    "compile": {"scene", "kernel", "world", "plugins", "bvh", "voxels", "image", "base"},
     "scene": {"world", "plugins", "image", "base"},
     "kernel": {"world", "plugins", "bvh", "base"},
     "world": {"plugins", "bvh", "image", "base"},
     "plugins": set(),
     "bvh": {"base"},
+    "voxels": {"image", "base"},
     "image": {"base"},
     "base": set(),
 }

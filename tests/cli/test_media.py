@@ -358,7 +358,7 @@ def test_a_file_of_voxels_gives_the_picture_of_the_same_list(irradia, name):
 
 BAD_FILES = {
     "empty": (b"", "convert"),
-    "openvdb": (b" BDV\0\0\0\0" * 9, "convert"),
+    "openvdb": (b" BDV\0\0\0\0" * 2, "cut short"),
     "header": (vol(FLOATS)[:20], "cut short"),
     "short vol": (vol(FLOATS)[:-1], "cut short"),
     "short npy": (npy(FLOATS)[:-1], "cut short"),

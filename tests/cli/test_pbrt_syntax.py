@@ -208,9 +208,7 @@ APPROXIMATIONS = [
         (f'MakeNamedMedium "m" "string type" {rest} MediumInterface "m" "" {BALL}', words)
         for rest, words in [
             ('"cloud"', "cloud"),
-            ('"nanovdb"', "nanovdb"),
             ('"rgbgrid" "rgb sigma_s" [1 2 3]', "one colour"),
-            ('"homogeneous" "rgb Le" [1 1 1]', '"Le"'),
         ]
     ],
     (f'Material "measured" "string filename" "a.bsdf" {BALL}', "measured"),

@@ -239,6 +239,17 @@ static bool run_part(const char *path) {
     return ok;
 }
 
+// A tree's nodes are huge, and mostly zeros. So a bare grid leaves out those at its end.
+static bool run_nanovdb(const char *path) {
+    char magic[8] = {0};
+    FILE *file = fopen(path, "rb");
+    REQUIRE(file);
+    bool is_bare = fread(magic, 1, sizeof magic, file) > 0 && memcmp(magic, "NanoVDB1", 8) == 0;
+    fclose(file);
+    REQUIRE(!is_bare || truncate(path, 1 << 19) == 0);
+    return run_scene(path);
+}
+
 const Target targets[TARGET_COUNT] = {
     {"yaml", "input.yaml", run_scene},
     {"gltf", "input.gltf", run_gltf, .repair = repair_glb},
@@ -266,6 +277,7 @@ const Target targets[TARGET_COUNT] = {
     {"part", "input.part", run_part, .repair = repair_checkpoint},
     {"cameras", "input.json", run_cameras},
     {"voxels", "input.vol", run_scene, .opened = "cloud.yaml"},
+    {"nanovdb", "input.nvdb", run_nanovdb},
     {"spectrum", "input.spd", run_scene, .opened = "tinted.yaml"},
     {"ies", "input.ies", run_scene, .opened = "luminaire.yaml"},
 };

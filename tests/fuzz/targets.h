@@ -13,7 +13,7 @@ typedef struct {
     void (*repair)(Bytes input); // Mends a length or checksum, to reach what lies behind it.
 } Target;
 
-enum { TARGET_COUNT = 28 };
+enum { TARGET_COUNT = 29 };
 extern const Target targets[TARGET_COUNT];
 
 // Moves into a new scratch folder, which is all that an input can read.

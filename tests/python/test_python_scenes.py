@@ -209,6 +209,16 @@ def test_an_array_of_voxels_is_indexed_by_z_y_and_x(ball):
     assert np.allclose(seen[..., 0], 1 - voxels[0], atol=0.01)
 
 
+def test_a_grid_takes_its_temperatures_from_an_array(ball):
+    kelvins = np.zeros((2, 3, 4))
+    kelvins[:, 0, 3] = 2000
+    grid = {"type": "grid", "voxels": 0 * kelvins, "temperatures": kelvins, "blackbody": "power"}
+    ball["stage.medium"] = grid | {"low": [2, 2, 0], "high": [6, 5, 2], "emission": 0.5}
+    x, y = np.meshgrid(np.arange(4) + 2.5, np.arange(3) + 2.5)
+    seen = ball.radiance(np.stack([x, y, np.full_like(x, 5)], -1), [0, 0, -1], spp=64)
+    assert np.allclose(seen @ [0.2126, 0.7152, 0.0722, 0], 1 + (kelvins[0] / 1000) ** 4, rtol=0.02)
+
+
 def test_frames_of_one_load_have_the_bits_of_separate_loads(chair):
     scene, settings = irradia.Scene.load(chair), {"size": 24, "spp": 2, "denoise": False}
     first = scene.render(**settings).color

@@ -396,6 +396,15 @@ TEST(loading_3mf) {
     leeway = 0;
 }
 
+TEST(loading_a_fire) {
+    Bytes seed;
+    assert_true(file_read(SEEDS "/nanovdb/good-fire.nvdb", NOWHERE, &seed, &bench.report));
+    put_bytes("a.nvdb", seed.data, seed.size);
+    free(seed.data);
+    fail_each_allocation("a.nvdb", STEPS(start), load_scene,
+                         STEPS(make_small, light_plainly, draw, read_color));
+}
+
 TEST(loading_fbx) {
     fail_each_allocation("a.fbx", STEPS(start), load_scene,
                          STEPS(make_small, light_plainly, draw, read_color));
@@ -646,6 +655,7 @@ int main(void) {
         cmocka_unit_test(subdividing),
         cmocka_unit_test(loading_3mf),
         cmocka_unit_test(loading_through_an_importer),
+        cmocka_unit_test(loading_a_fire),
         cmocka_unit_test(loading_fbx),
         cmocka_unit_test(setting_parameters),
         cmocka_unit_test(moving_measuring_and_removing),

@@ -1,4 +1,5 @@
-// Compiles emitters and punctual lights into Lamp records, in the order of the tree's leaves.
+// Compiles emitters, glows and punctual lights into Lamp records, in the order of the tree's
+// leaves.
 #include <float.h>
 
 #include "base/system.h"
@@ -14,7 +15,7 @@
 
 enum { SOURCES_FOR_TASK = 4096 };
 
-// Sources are numbered with the emitters first, and then the placed lights.
+// Sources are numbered with the emitters first, then the glows, and then the placed lights.
 typedef struct {
     const LightSources *sources;
     uint32_t source_count;
@@ -137,6 +138,16 @@ static void describe_punctual(const Builder *builder, size_t number, Lamp *lamp,
     set_power(outline, solid_angle * brightness(intensity));
 }
 
+static void describe_glow(const GlowingVolume *glow, Lamp *lamp, LampOutline *outline) {
+    lamp->flags = LAMP_GLOWING;
+    vec3_store(lamp->position, box_center(glow->box));
+    vec3_store(lamp->radiance, vec3(glow->radiance, glow->radiance, glow->radiance));
+    vec3_store(outline->low, glow->box.low);
+    vec3_store(outline->high, glow->box.high);
+    outline->radius = (float)(vec3_length(box_size(glow->box)) / 2);
+    set_power(outline, glow->power);
+}
+
 static bool is_punctual(const PlacedLight *placed) {
     LightForm form = light_model(placed->light).form;
     return form == FORM_POINT || form == FORM_CONE;
@@ -149,8 +160,12 @@ static LampOutline describe(const Builder *builder, uint32_t source, Lamp *lamp)
     *lamp = (Lamp){0};
     if (source >= sources->emitter_count) {
         size_t i = source - sources->emitter_count;
-        if (is_punctual(&sources->placed[i]))
-            describe_punctual(builder, i, lamp, &outline);
+        if (i < sources->glow_count) {
+            lamp->primitive = (uint32_t)i;
+            describe_glow(&sources->glows[i], lamp, &outline);
+        } else if (is_punctual(&sources->placed[i - sources->glow_count])) {
+            describe_punctual(builder, i - sources->glow_count, lamp, &outline);
+        }
         return outline;
     }
     const Emitter *emitter = &sources->emitters[source];
@@ -225,10 +240,11 @@ static bool compile(Builder *builder, Pool *pool) {
 static Digest digest_lamps(const Builder *builder) {
     const LightSources *sources = builder->sources;
     Digest digest = digest_number(sources->emitter_digest, sources->choose_by_power);
+    digest = digest_number(digest, sources->glow_count);
     for (uint32_t source = sources->emitter_count; source < builder->source_count; source++) {
         Lamp lamp;
         LampOutline outline = describe(builder, source, &lamp);
-        const float facts[] = {outline.power, outline.angle};
+        const float facts[] = {outline.power, outline.angle, outline.radius};
         digest = outline.power > 0 ? digest_of(digest_of(digest, lamp), facts) : digest;
     }
     return digest;
@@ -263,7 +279,8 @@ static const Lamps *find_lamps(Builder *builder, Pool *pool) {
 
 bool lamps_build(const LightSources *sources, Pool *pool, Lights *lights) {
     Lamps *lamps = &lights->lamps;
-    uint32_t count = (uint32_t)(sources->emitter_count + sources->placed_count);
+    uint32_t count =
+        (uint32_t)(sources->emitter_count + sources->glow_count + sources->placed_count);
     if (count == 0)
         return true;
     Builder builder = {sources, count,
@@ -277,7 +294,8 @@ bool lamps_build(const LightSources *sources, Pool *pool, Lights *lights) {
     if (!found)
         return report_ok(sources->scene->report) && report_no_memory(sources->scene->report);
     *lamps = *found;
-    lamps->of_emitter.count = sources->emitter_count; // The rest were for the placed lights.
+    // The rest were for the placed lights.
+    lamps->of_emitter.count = sources->emitter_count + sources->glow_count;
     world_member_hold(lights.lamps, lamps);
     return report_ok(sources->scene->report);
 }

@@ -18,6 +18,12 @@ typedef struct {
     int32_t curve;
 } Emitter;
 
+// A medium that gives off light.
+typedef struct {
+    Box box;
+    double radiance, power; // One of no power is never sampled.
+} GlowingVolume;
+
 typedef struct {
     const Object *light;
     Transform to_world;
@@ -31,6 +37,8 @@ typedef struct {
     size_t emitter_count;
     const PlacedLight *placed;
     size_t placed_count;
+    const GlowingVolume *glows;
+    size_t glow_count;
     const Object *environment; // May be NULL.
     Cache *cache;
     Digest emitter_digest; // Of the emitters, and of their primitives.

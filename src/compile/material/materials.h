@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compile/material/absence.h"
-#include "compile/material/media.h"
 #include "compile/material/textures.h"
+#include "compile/medium/media.h"
 #include "world/world.h"
 
 typedef struct {

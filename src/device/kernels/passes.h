@@ -18,7 +18,7 @@ INLINE void note(const Step *step) {
     SegmentState segments;
     SlotQueue alive = {1}, scattered = segments.under_way = (SlotQueue){0};
     if (for_denoiser)
-        fly_through_media(batch, step->caster, &segments, &track->paths, &track->hit, &alive,
+        fly_through_media(batch, step->caster, &segments, &track->paths, &track->hit, NULL, &alive,
                           &scattered);
     SlotQueue classes[CLASS_COUNT], mirrors;
     sort_paths(batch, &track->paths, &track->hit, &alive, classes);

@@ -22,7 +22,7 @@ INLINE void fly(const Step *step) {
     SegmentState segments;
     SlotQueue scattered = segments.under_way = (SlotQueue){0};
     fly_through_media(step->batch, step->caster, &segments, &step->track->paths, &step->track->hit,
-                      ONE_PATH, &scattered);
+                      step->radiance, ONE_PATH, &scattered);
     if (scattered.count > 0)
         enqueue(step, QUEUE_SCATTERED);
     else

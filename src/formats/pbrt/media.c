@@ -1,7 +1,10 @@
 #include "formats/pbrt/media.h"
 
+#include <string.h>
+
 #include "base/limits.h"
 #include "formats/pbrt/spectra.h"
+#include "voxels/volume_file.h"
 
 static Input read_coefficient(const Statement *statement, const char *name, Input fallback) {
     const Parameter *parameter = statement_find(statement, name);
@@ -23,12 +26,49 @@ static void set_coefficients(Object *medium, Coefficients sigma) {
     input_set(medium, "absorption", sigma.absorption);
 }
 
-static void fill_homogeneous(const Statement *statement, Object *medium) {
+// Returns the absorption.
+static Input fill_coefficients(const Statement *statement, Object *medium) {
     Coefficients fallback = statement->pbrt->is_v3
                                 ? pbrt_whole_milk()
                                 : (Coefficients){input_number(1), input_number(1)};
     pbrt_preset(statement, "preset", &fallback);
-    set_coefficients(medium, pbrt_coefficients(statement, fallback));
+    Coefficients sigma = pbrt_coefficients(statement, fallback);
+    set_coefficients(medium, sigma);
+    return sigma.absorption;
+}
+
+// In pbrt a medium gives off as much as it absorbs, times the radiance of "Le" or of a black body.
+static void set_emission(const Statement *statement, Object *medium, Input absorption, bool is_hot,
+                         double strength) {
+    Pbrt *pbrt = statement->pbrt;
+    if (!is_hot && !statement_find(statement, "Le"))
+        return;
+    // pbrt does not scale a medium's black body as it does its lights, and its film gives an even
+    // spectrum of 1 the area under the curve of luminance.
+    const double even_luminance = 106.857;
+    Input light = is_hot ? input_number(even_luminance) : pbrt_emission(statement, "Le");
+    input_set(medium, "emission", input_times(pbrt->scene, light, input_color(absorption.value)));
+    object_set_number(medium, "emission_strength",
+                      strength * statement_number(statement, "scale", 1));
+    if (!is_hot)
+        return;
+    double scale = statement_number(statement, "temperaturescale", 1);
+    double offset = statement_number(
+        statement, statement_either(statement, "temperatureoffset", "temperaturecutoff"), 0);
+    object_set_text(medium, "blackbody", "peak");
+    object_set_number(medium, "temperature_scale", scale);
+    object_set_number(medium, "temperature_offset", -offset * scale);
+}
+
+static void fill_homogeneous(const Statement *statement, Object *medium) {
+    set_emission(statement, medium, fill_coefficients(statement, medium), false,
+                 statement_number(statement, "Lescale", 1));
+}
+
+static void place_grid(const Statement *statement, Object *medium) {
+    object_set_transform(medium, "transform", statement->motion.at[0]);
+    if (!statement->pbrt->import->is_whole_scene)
+        object_set_number(medium, "follow_file", true);
 }
 
 // Returns how many voxels there are.
@@ -40,10 +80,8 @@ static size_t set_box(const Statement *statement, Object *medium) {
     object_set_vec3(medium, "resolution", size);
     object_set_vec3(medium, "low", statement_vec3(statement, "p0", vec3(0, 0, 0)));
     object_set_vec3(medium, "high", statement_vec3(statement, "p1", vec3(1, 1, 1)));
-    object_set_transform(medium, "transform", statement->motion.at[0]);
     object_set_text(medium, "edge", "fade");
-    if (!statement->pbrt->import->is_whole_scene)
-        object_set_number(medium, "follow_file", true);
+    place_grid(statement, medium);
     return (size_t)(size.x * size.y * size.z);
 }
 
@@ -64,13 +102,63 @@ static const double *read_voxels(const Statement *statement, const char *name, s
 }
 
 static void fill_grid(const Statement *statement, Object *medium) {
-    fill_homogeneous(statement, medium);
+    Input absorption = fill_coefficients(statement, medium);
     size_t count = set_box(statement, medium);
     const double *densities = read_voxels(statement, "density", count, 1);
-    if (densities)
-        object_set_array(medium, "voxels", FORMAT_FLOAT64, densities, count, 0);
-    else
+    if (!densities) {
         statement_error(statement, "the grid needs a \"float density\"");
+        return;
+    }
+    object_set_array(medium, "voxels", FORMAT_FLOAT64, densities, count, 0);
+    const double *temperatures = read_voxels(statement, "temperature", count, 1);
+    const double *scales = read_voxels(statement, "Lescale", count, 1);
+    set_emission(statement, medium, absorption, temperatures, 1);
+    if (temperatures)
+        object_set_array(medium, "temperatures", FORMAT_FLOAT64, temperatures, count, 0);
+    double *emissions = object_has(medium, "emission") && (temperatures || scales)
+                            ? pbrt_alloc(statement->pbrt, count, sizeof *emissions)
+                            : NULL;
+    for (size_t i = 0; emissions && i < count; i++)
+        emissions[i] = densities[i] * (scales ? scales[i] : 1);
+    if (emissions)
+        object_set_array(medium, "emissions", FORMAT_FLOAT64, emissions, count, 0);
+}
+
+// A grid of temperatures that the file lacks is no error. False after a report.
+static bool find_grid(Pbrt *pbrt, const char *path, const char *name, bool *has) {
+    VolumeFile file = {.where = {path}, .report = pbrt->report};
+    bool ok = scene_read_file(pbrt->scene, path, &file.bytes) && volume_list(&file);
+    for (size_t i = 0; ok && i < file.grids.count; i++)
+        *has |= strcmp(file.grids.items[i].name, name) == 0;
+    list_free(&file.grids);
+    free(file.bytes.data);
+    return ok;
+}
+
+static void fill_nanovdb(const Statement *statement, Object *medium) {
+    Input absorption = fill_coefficients(statement, medium);
+    const char *name = statement_text(statement, "filename", NULL);
+    if (!name) {
+        statement_error(statement, "the medium needs a \"string filename\"");
+        return;
+    }
+    const char *path = pbrt_require_file(statement->pbrt, statement->at, name);
+    const char *density = statement_text(statement, "gridname", "density");
+    const char *temperature = statement_text(statement, "temperaturename", "temperature");
+    double strength =
+        statement_number(statement, statement_either(statement, "Lescale", "LeScale"), 1);
+    statement_ignore(statement, "temperatureoffset temperaturecutoff temperaturescale");
+    bool is_hot = false;
+    if (!path || !find_grid(statement->pbrt, path, temperature, &is_hot))
+        return;
+    object_set_text(medium, "path", path);
+    object_set_text(medium, "density_grid", density);
+    place_grid(statement, medium);
+    if (is_hot && strength > 0) {
+        set_emission(statement, medium, absorption, true, strength);
+        object_set_text(medium, "temperature_grid", temperature);
+        object_set_text(medium, "emission_grid", density);
+    }
 }
 
 // Each voxel keeps its extinction, summed over the channels. The whole keeps its colours.
@@ -114,7 +202,7 @@ static Object *build(const Definition *definition) {
         {"heterogeneous", "grid", fill_grid},
         {"rgbgrid", "grid", fill_rgb_grid},
         {"cloud"},
-        {"nanovdb"},
+        {"nanovdb", "grid", fill_nanovdb},
     };
     const Statement *statement = definition->statement;
     Pbrt *pbrt = statement->pbrt;

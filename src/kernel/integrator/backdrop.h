@@ -38,12 +38,17 @@ INLINE Spectrum backdrop_share(const Paths *path) {
 }
 
 // Takes what paths revealed of the backdrop out of their samples' alpha, or into `transmitted`.
-// Where no glass is in the way, the grey part of it is a plain opening.
-INLINE void uncover_backdrop(const Wavelengths *wavelengths, vint slot, Spectrum revealed,
-                             vmask is_through_glass, RadianceState *radiance) {
+// Where no glass is in the way, the grey part of it is a plain opening. A flame covers nothing,
+// so its light must be added to the backdrop, as that of glass is. So that no seam shows around it,
+// that goes for all the smoke in its world.
+INLINE void uncover_backdrop(const World *world, const Wavelengths *wavelengths, vint slot,
+                             Spectrum revealed, vmask is_through_glass, RadianceState *radiance) {
     vfloat grey = revealed.c[0];
     FOR_CHANNELS (i)
         grey = vmin(grey, revealed.c[i]);
+    if (has_glowing_media(world))
+        is_through_glass |=
+            (grey < 1) | (largest(load_lanes(SampleLanes, radiance->samples, slot).color) > 0);
     vfloat opening = spectrum_mean(revealed);
     if (radiance->transmitted) {
         opening = only_where(~is_through_glass, grey);
@@ -100,7 +105,7 @@ static void finish_backdrop(const Batch *batch, const SlotQueue *ended, const Pa
             has_bounced = vselect_int(
                 left_ground, load_field(radiance->subtotals->before_ground, lanes.slot, alpha) > 0,
                 has_bounced);
-        uncover_backdrop(&path.wavelengths, lanes.slot,
+        uncover_backdrop(batch->world, &path.wavelengths, lanes.slot,
                          load_radiance(radiance->subtotals->revealed, lanes.slot), has_bounced,
                          radiance);
         if (any(left_ground))

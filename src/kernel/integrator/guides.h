@@ -20,7 +20,8 @@ static void trace_guides(Wave *wave, bool for_denoiser, Guide *guides) {
         locate_paths(batch, caster, &wave->segments, paths);
     for (; alive->count > 0; batch->depth++) {
         if (for_denoiser)
-            fly_through_media(batch, caster, &wave->segments, paths, hits, alive, &wave->scattered);
+            fly_through_media(batch, caster, &wave->segments, paths, hits, NULL, alive,
+                              &wave->scattered);
         sort_paths(batch, paths, hits, alive, classes);
         if (!note_vertices(batch, for_denoiser, &wave->scattered, paths, hits, guides, classes,
                            &caster->again))

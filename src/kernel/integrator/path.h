@@ -46,7 +46,7 @@ static void trace_paths(Wave *wave) {
 
     for (uint32_t deepest = deepest_vertex(batch); batch->depth <= deepest; batch->depth++) {
         // Find where each path stops: in a medium, at a surface, or nowhere.
-        fly_through_media(batch, caster, segments, paths, hits, alive, scattered);
+        fly_through_media(batch, caster, segments, paths, hits, radiance, alive, scattered);
         sort_paths(batch, paths, hits, alive, classes);
         sort_branches(batch, hits, paths, branches, classes, scattered);
         walk_under_surfaces(batch, caster, walks, paths, hits, &classes[MATERIAL_DIFFUSE]);

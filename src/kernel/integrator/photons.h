@@ -47,7 +47,7 @@ static void trace_photons(Wave *wave, PhotonBatch *shot) {
                 bounce_photons(batch, type, lanes, hits, paths, wave->photons, shot, alive);
         batch->depth++;
         cast_rays(&wave->caster, TRACING.closest, paths->rays, alive, hits);
-        fly_through_media(batch, &wave->caster, &wave->segments, paths, hits, alive,
+        fly_through_media(batch, &wave->caster, &wave->segments, paths, hits, NULL, alive,
                           &wave->scattered);
         end_photons_in_media(batch, &wave->scattered, hits, paths, wave->photons, shot);
     }

@@ -83,12 +83,12 @@ static void add_direct_light(PlainPath *path, const LightSample *light, BsdfValu
     const Wavelengths *wavelengths = &path->wavelengths;
     Rays shadow = shadow_rays_to(light, from, path->ray.time);
     Hits hit;
-    if (!any(light->pdf > 0) || find_hit(path->wave, shadow, 0, 0, &hit))
+    if (!any((light->pdf > 0) & ~light->is_glowing) || find_hit(path->wave, shadow, 0, 0, &hit))
         return;
-    Spectrum left =
-        spectrum_mul(solid_transmittance(path->wave->batch.world, wavelengths,
-                                         solid & ~light->is_distant, length(shadow.direction)),
-                     track_media(path->wave, wavelengths, &around, false, &path->random).weight);
+    Spectrum left = spectrum_mul(
+        solid_transmittance(path->wave->batch.world, wavelengths, solid & ~light->is_distant,
+                            length(shadow.direction)),
+        track_media(path->wave, wavelengths, &around, solid, false, &path->random).weight);
     Spectrum arriving = spectrum_mul(unbounded_spectrum(wavelengths, light->radiance), left);
     vfloat share = any(light->is_delta) ? splat(1) : balance_heuristic(light->pdf, f.pdf);
     add_light(path, spectrum_mul(f.value, arriving), share / light->pdf);
@@ -225,7 +225,9 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
         int32_t hidden_backs = depth == 0 && world->settings.hide_backs ? HIDES_BACK : 0;
         Hits hit;
         bool is_hit = find_hit(wave, path.ray, hidden_backs, is_in_view ? IS_GROUND : 0, &hit);
-        Flight flight = track_media(wave, &path.wavelengths, &path.around, true, random);
+        Flight flight = track_media(wave, &path.wavelengths, &path.around,
+                                    current_solid(&path.solids), true, random);
+        add_light(&path, flight.glow, splat(1));
         attenuate(&path, flight.weight);
         if (any(flight.scatters)) {
             goes_on = bounce_in_medium(&path, flight.distance);
@@ -241,6 +243,6 @@ static void reference_sample(Wave *wave, SampleId id, int32_t index) {
     }
     V3 rgb = spectrum_to_rgb(&path.wavelengths, path.radiance);
     wave->radiance.samples[index] = (Sample){{rgb.x[0], rgb.y[0], rgb.z[0]}, 1};
-    uncover_backdrop(&path.wavelengths, splat_int(index), revealed, mask_if(path.bounces > 0),
-                     &wave->radiance);
+    uncover_backdrop(world, &path.wavelengths, splat_int(index), revealed,
+                     mask_if(path.bounces > 0), &wave->radiance);
 }

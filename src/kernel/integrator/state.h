@@ -101,6 +101,12 @@ typedef struct {
     Subtotals *subtotals;
 } RadianceState;
 
+// The end of a shadow ray in a glowing medium, as its LightSample has it.
+typedef struct {
+    int32_t glow;
+    float scale; // 0 for a ray to any other light.
+} GlowTarget;
+
 // Shadow rays. A path has at most one at a time.
 typedef struct {
     PER_PATH(Ray, rays);
@@ -110,6 +116,7 @@ typedef struct {
     PER_PATH(int32_t, solids);         // The key of the solid that it is in, if there are any.
     PER_PATH(Direction, into_pane);    // As a path has it, or zero if the ray is in no pane.
     PER_PATH(int32_t, faces);          // Of glass, that it has crossed. Only set once it has.
+    PER_PATH(GlowTarget, targets);     // If any media glow.
     SlotQueue queue;                   // Of the rays that are yet to be traced.
     SlotQueue bright;                  // Those that got through with light above the clamp.
     bool is_for_backdrop; // What is pending is a grey share of the backdrop, and not light.
@@ -123,6 +130,7 @@ typedef struct {
     PER_PATH(float, ends);        // The length of the whole ray.
     PER_PATH(SolidKeys, entered); // The shapes that it has gone into.
     SlotQueue under_way, at_boundary;
+    SlotQueue in_matter; // Those under way whose segment is not empty.
 } SegmentState;
 
 // A vertex where a path has split, as it was on arrival.

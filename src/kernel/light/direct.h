@@ -1,6 +1,7 @@
 // Direct light: a sample of it with its shadow ray, and the density of finding a lamp that way.
 #pragma once
 
+#include "kernel/light/glow.h"
 #include "kernel/light/lights.h"
 #include "kernel/surface/material.h"
 
@@ -23,6 +24,8 @@ INLINE LightSample sample_light(const World *world, const Lights *lights, const 
     if (any(is_textured))
         light.radiance = color_select(is_textured, textured_radiance(world, &light, is_textured),
                                       light.radiance);
+    if (any(light.is_glowing))
+        glow_lamp_sample(&world->media, receiver->point, u, light.is_glowing, &light);
     return light;
 }
 
@@ -45,6 +48,12 @@ INLINE vfloat lamp_pdf(const Contact *contact, const Receiver *receiver, vmask a
         add_offset(surface->primitive, load_parts(world, surface->part).emitter_offset) & active;
     return only_where(active,
                       emitter_pdf(&world->lights, receiver, emitter, surface->point, active));
+}
+
+// The same for the points of a glowing medium, if they were at a distance of 1.
+INLINE vfloat glow_pdf(const World *world, const Receiver *receiver, vint glow, vmask active) {
+    return load_field(world->media.glows.items, glow & active, inverse_area) *
+           source_chance(&world->lights, receiver, (int32_t)world->emitter_count + glow, active);
 }
 
 // A coarse mesh shadows itself in steps where the smooth surface that it stands for would be lit.

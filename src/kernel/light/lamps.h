@@ -45,6 +45,8 @@ INLINE void lamps_sample(const Lights *lights, const Receiver *receiver, vfloat 
     sample->source = choice.item;
     sample->primitive = lamp.primitive & active;
     sample->is_textured = has_flag(flags, LAMP_TEXTURED);
+    sample->is_glowing = has_flag(flags, LAMP_GLOWING); // The rest of that takes the world.
+    sample->pdf = only_where(sample->is_glowing, splat(1));
 
     vmask triangles = has_flag(flags, LAMP_TRIANGLE), spheres = has_flag(flags, LAMP_SPHERE);
     vmask punctual = has_flag(flags, LAMP_PUNCTUAL);

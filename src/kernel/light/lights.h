@@ -112,6 +112,19 @@ static inline vfloat emitter_pdf(const Lights *lights, const Receiver *receiver,
     return usable_pdf(pdf, active);
 }
 
+// The chance that lights_sample chooses the lamp of an emitter or a glow.
+static inline vfloat source_chance(const Lights *lights, const Receiver *receiver, vint source,
+                                   vmask active) {
+    if (lights->lamps.records.count == 0 || !any(active))
+        return splat(0);
+    vint lamp = gather_int(lights->lamps.of_emitter.items, source & active);
+    active &= lamp >= 0;
+    vfloat chance = lamps_chance(lights, receiver, lamp & active, active);
+    if (!has_only_lamps(lights))
+        chance *= share_samples(lights, receiver).lamps;
+    return usable_pdf(chance, active);
+}
+
 // `which` is below distant_count.
 static inline Color distant_radiance(const Lights *lights, uint32_t which, V3 direction) {
     const Sun *sun = distant_sun(lights, which);

@@ -26,6 +26,8 @@ typedef struct {
     vint primitive; // These three are for looking up the texture.
     V2 barycentric; // The weights of the second and third vertex.
     V3 point;
+    vmask is_glowing;  // It is in a medium, whose Glow has the number of `primitive`.
+    vfloat glow_scale; // Times the medium's emission there, this corrects the radiance. Else 0.
 } LightSample;
 
 typedef struct {

@@ -18,6 +18,7 @@ typedef struct {
     Spectrum weight; // Multiplies the throughput.
     vfloat distance; // Where it scatters, if it does.
     vmask scatters;
+    Spectrum glow; // The light that it gathered on the way, if it was asked to.
 } Flight;
 
 // The optical depth that light gets through.

@@ -1,25 +1,39 @@
-// Flight through a grid of voxels, by null collisions.
-//
-// Each brick of voxels is topped up with imaginary matter until it is as dense all through as at
-// its densest. Collisions are then easy to place. One with real matter scatters the light, and one
-// with the rest lets it go on (Woodcock et al. 1965). A ray that may not scatter is dimmed at each
-// by the real share instead (Novak et al. 2014).
+// A sparse grid of voxels, as world/media.h lays it out: its values, and a ray's way through its
+// bricks.
 #pragma once
 
 #include "kernel/lanes/matrix.h"
-#include "kernel/medium/flight.h"
-#include "kernel/sampling/sampler.h"
+#include "kernel/lanes/records.h"
 #include "kernel/trace/ray_lanes.h"
 #include "world/media.h"
 
-#define FAINT_RAY 0.1f // A ray that is dimmed below this plays roulette.
+typedef struct {
+    AffineLanes to_voxels;
+    V3 low;
+    vint first_word;
+    V3 high;
+    vint table;
+} VoxelGridLanes;
+LANES_OF(VoxelGridLanes, VoxelGrid, to_voxels, low, first_word, high, table);
+
+typedef struct {
+    V3 bricks;
+} BrickCountLanes;
+LANES_OF(BrickCountLanes, VoxelGrid, bricks);
+
+typedef struct {
+    vfloat peak, glow_rate;
+    vint first_voxel;
+} BrickLanes;
+LANES_OF(BrickLanes, Brick, peak, glow_rate, first_voxel);
 
 // A ray on its way from brick to brick. Its coordinates are in voxels, and its distances the
 // world's.
 typedef struct {
-    const float *densities;
-    V3 size, bricks;
-    vint first_voxel, first_brick;
+    const float *words;
+    vint first_word, table;
+    vint x_stride, y_stride; // In the table.
+    V3 last_brick;
     V3 origin, direction; // From where it enters the box,
     vfloat entry, length; // which is this far along the given ray.
     V3 brick;
@@ -36,131 +50,139 @@ INLINE V3 whole_part_within(V3 p, V3 highest) {
                 vclamp(vfloor(p.z), 0, highest.z)};
 }
 
-typedef struct {
-    AffineLanes to_voxels;
-    V3 size;
-    vint first_voxel;
-    V3 bricks;
-    vint first_brick;
-} VoxelGridLanes;
-LANES_OF(VoxelGridLanes, VoxelGrid, to_voxels, size, first_voxel, bricks, first_brick);
+INLINE V3 brick_around(const GridRay *ray, V3 point) {
+    return whole_part_within(scale(point, splat(1.f / BRICK_SIDE)), ray->last_brick);
+}
 
+// A ray with no length gets a length of 0 if it is in the box, and else less.
 INLINE GridRay grid_enter(const Media *media, vint number, const Rays *rays) {
     VoxelGridLanes grid = load_lanes(VoxelGridLanes, media->grids.items, number);
+    V3 last = sub(load_lanes(BrickCountLanes, media->grids.items, number).bricks, v3(1, 1, 1));
     Matrix to_voxels = matrix_of(grid.to_voxels);
     V3 origin = matrix_point(&to_voxels, rays->origin);
     V3 direction = matrix_vector(&to_voxels, rays->direction);
+    V3 from_low = sub(origin, grid.low), size = sub(grid.high, grid.low);
     vfloat near = {0}, far = rays->t_max;
-    clip_to_slab(origin.x, direction.x, grid.size.x, &near, &far);
-    clip_to_slab(origin.y, direction.y, grid.size.y, &near, &far);
-    clip_to_slab(origin.z, direction.z, grid.size.z, &near, &far);
-    origin = add_scaled(origin, direction, near);
-    return (GridRay){.densities = media->densities.items,
-                     .size = grid.size,
-                     .bricks = grid.bricks,
-                     .first_voxel = grid.first_voxel,
-                     .first_brick = grid.first_brick,
-                     .origin = origin,
-                     .direction = direction,
-                     .entry = near,
-                     .length = far - near,
-                     .brick = whole_part_within(scale(origin, splat(1.f / BRICK_SIDE)),
-                                                sub(grid.bricks, v3(1, 1, 1)))};
+    clip_to_slab(from_low.x, direction.x, size.x, &near, &far);
+    clip_to_slab(from_low.y, direction.y, size.y, &near, &far);
+    clip_to_slab(from_low.z, direction.z, size.z, &near, &far);
+    vint y_stride = (to_int(last.z) >> 3) + 1;
+    GridRay ray = {.words = media->words.items,
+                   .first_word = grid.first_word,
+                   .table = grid.table,
+                   .x_stride = y_stride * ((to_int(last.y) >> 3) + 1),
+                   .y_stride = y_stride,
+                   .last_brick = last,
+                   .origin = add_scaled(origin, direction, near),
+                   .direction = direction,
+                   .entry = near,
+                   .length = far - near};
+    ray.brick = brick_around(&ray, ray.origin);
+    return ray;
 }
 
-INLINE vfloat density_along_x(const GridRay *ray, vint first, vfloat fraction) {
-    Quad voxels = load_quad(ray->densities, first);
-    return vlerp(voxels.at[0], voxels.at[1], fraction);
+// A ray that stands at the point.
+INLINE GridRay grid_locate(const Media *media, vint number, V3 point) {
+    return grid_enter(media, number, &(Rays){point, splat(0), v3(1, 1, 1)});
 }
 
-// Blends the eight voxels around a point.
-INLINE vfloat grid_density(const GridRay *ray, V3 point) {
-    // The border shifts voxels by 1, and their centres are half a voxel in.
-    point = add(point, v3(0.5f, 0.5f, 0.5f));
-    V3 low = whole_part_within(point, ray->size), f = sub(point, low);
-    vint row = to_int(ray->size.x) + 2, layer = row * (to_int(ray->size.y) + 2);
-    vint first = ray->first_voxel + to_int(low.x) + to_int(low.y) * row + to_int(low.z) * layer;
-    vfloat front =
-        vlerp(density_along_x(ray, first, f.x), density_along_x(ray, first + row, f.x), f.y);
-    first += layer;
-    vfloat back =
-        vlerp(density_along_x(ray, first, f.x), density_along_x(ray, first + row, f.x), f.y);
-    return vlerp(front, back, f.z);
+// The brick that the ray is in. `is_void` says that its whole block is empty.
+INLINE BrickLanes load_brick(const GridRay *ray, vmask *is_void) {
+    _Static_assert(BRICKS_ACROSS == 1 << 3, "the shifts are for blocks of eight");
+    vint x = to_int(ray->brick.x), y = to_int(ray->brick.y), z = to_int(ray->brick.z);
+    vint block = gather_int(ray->words, ray->table + (x >> 3) * ray->x_stride +
+                                            (y >> 3) * ray->y_stride + (z >> 3));
+    *is_void = block == 0;
+    vint within = ((x & 7) << 6 | (y & 7) << 3 | (z & 7)) & ~*is_void;
+    return load_lanes(BrickLanes, (const Brick *)ray->words,
+                      (ray->first_word >> 2) + block + within);
 }
 
-INLINE vfloat brick_density(const GridRay *ray) {
-    V3 at = ray->brick;
-    vint row = to_int(at.z) * to_int(ray->bricks.y) + to_int(at.y);
-    return gather_float(ray->densities,
-                        ray->first_brick + row * to_int(ray->bricks.x) + to_int(at.x));
+// A point among eight voxels of a brick.
+typedef struct {
+    const float *words;
+    vint first; // The lowest of them, in the plane of densities.
+    V3 fraction;
+} VoxelPoint;
+
+INLINE VoxelPoint voxel_point(const GridRay *ray, const BrickLanes *brick, vfloat t) {
+    const float last = BRICK_SIDE - 1;
+    V3 point = add_scaled(add_scaled(ray->origin, ray->direction, t), ray->brick,
+                          splat(-(float)BRICK_SIDE));
+    V3 low = whole_part_within(point, v3(last, last, last)), f = sub(point, low);
+    vfloat place = vfma(vfma(low.x, (float)PLANE_SIDE, low.y), (float)PLANE_SIDE, low.z);
+    return (VoxelPoint){ray->words,
+                        ray->first_word + brick->first_voxel + to_int(place),
+                        {vclamp(f.x, 0, 1), vclamp(f.y, 0, 1), vclamp(f.z, 0, 1)}};
 }
 
-// The distance to the next brick along one axis. Infinite if there is none.
-INLINE vfloat next_wall(vfloat origin, vfloat direction, vfloat brick, vfloat count) {
-    vfloat wall = brick + only_where(direction > 0, splat(1));
-    return vselect((direction != 0) & (wall > 0) & (wall < count),
-                   (wall * (float)BRICK_SIDE - origin) / direction, INFINITY);
+// The same anywhere along a ray, whichever brick it has come to.
+INLINE VoxelPoint find_voxel_point(GridRay ray, vfloat t) {
+    vmask is_void;
+    ray.brick = brick_around(&ray, add_scaled(ray.origin, ray.direction, t));
+    BrickLanes brick = load_brick(&ray, &is_void);
+    return voxel_point(&ray, &brick, t);
 }
 
-INLINE V3 next_walls(const GridRay *ray) {
-    return (V3){next_wall(ray->origin.x, ray->direction.x, ray->brick.x, ray->bricks.x),
-                next_wall(ray->origin.y, ray->direction.y, ray->brick.y, ray->bricks.y),
-                next_wall(ray->origin.z, ray->direction.z, ray->brick.z, ray->bricks.z)};
+INLINE vfloat blend_along_z(const VoxelPoint *at, vint first) {
+    Quad voxels = load_quad(at->words, first);
+    return vlerp(voxels.at[0], voxels.at[1], at->fraction.z);
 }
 
-INLINE void cross_walls(GridRay *ray, V3 walls, vfloat t, vmask active) {
-    ray->brick.x += only_where(active & (walls.x <= t), times_sign(splat(1), ray->direction.x));
-    ray->brick.y += only_where(active & (walls.y <= t), times_sign(splat(1), ray->direction.y));
-    ray->brick.z += only_where(active & (walls.z <= t), times_sign(splat(1), ray->direction.z));
+// `plane` is how far it is from that of the densities.
+INLINE vfloat blend_voxels(const VoxelPoint *at, vint plane) {
+    vint first = at->first + plane;
+    vfloat near =
+        vlerp(blend_along_z(at, first), blend_along_z(at, first + PLANE_SIDE), at->fraction.y);
+    first += PLANE_SIDE * PLANE_SIDE;
+    vfloat far =
+        vlerp(blend_along_z(at, first), blend_along_z(at, first + PLANE_SIDE), at->fraction.y);
+    return vlerp(near, far, at->fraction.x);
 }
 
-// `share` turns the coefficients into parts of all that could have been met there.
-INLINE void collide(Flight *flight, const Coefficients *sigma, vfloat share, Spectrum throughput,
-                    vmask may_scatter, vfloat u, vmask active) {
-    Spectrum real = spectrum_scale(sigma->extinction, share), null;
-    FOR_CHANNELS (i)
-        null.c[i] = vmax(1 - real.c[i], 0);
-    vfloat real_chance = only_where(
-        may_scatter, spectrum_dot(channel_chances(spectrum_mul(throughput, flight->weight)), real));
-    vfloat survival = vmin(spectrum_max(spectrum_mul(flight->weight, null)) / FAINT_RAY, 1);
-    vfloat null_chance = vselect(may_scatter, 1 - real_chance, survival);
-
-    vmask scatters = u < real_chance;
-    Spectrum weight = spectrum_select(
-        scatters, spectrum_scale(sigma->scattering, share / real_chance),
-        spectrum_only_where(may_scatter | (u < survival), spectrum_scale(null, 1 / null_chance)));
-    flight->weight = spectrum_select(active, spectrum_mul(flight->weight, weight), flight->weight);
-    flight->scatters |= active & scatters;
+INLINE vfloat density_at(const VoxelPoint *at) {
+    return blend_voxels(at, splat_int(0));
 }
 
-// `u` places the first collision.
-static Flight grid_flight(const Media *media, vint number, const Coefficients *sigma,
-                          const Rays *rays, Spectrum throughput, vmask may_scatter, vfloat u,
-                          Stream stream, vmask active) {
-    // Rounding can stall a ray in a very dense brick of a very long grid.
-    enum { MOST_STEPS = 1 << 20 };
-    GridRay ray = grid_enter(media, number, rays);
-    Flight flight = {WHITE};
-    vfloat t = {0}, depth = sample_depth(u), strongest = spectrum_max(sigma->extinction);
-    active &= ray.length > 0;
-    for (int step = 0; step < MOST_STEPS && any(active); step++) {
-        V3 walls = next_walls(&ray);
-        vfloat exit = vmax(vmin(vmin(walls.x, walls.y), vmin(walls.z, ray.length)), t);
-        vfloat rate = strongest * brick_density(&ray), room = rate * (exit - t);
-        vmask collides = active & (depth < room), moves_on = active & ~collides;
-        t = vselect(collides, t + depth / rate, vselect(moves_on, exit, t));
-        depth -= room;
-        moves_on &= exit < ray.length;
-        cross_walls(&ray, walls, exit, moves_on);
-        if (any(collides)) {
-            vfloat density = grid_density(&ray, add_scaled(ray.origin, ray.direction, t));
-            V2 next = stream_next(&stream, collides);
-            collide(&flight, sigma, vclamp(density / rate, 0, 1 / strongest), throughput,
-                    may_scatter, next.x, collides);
-            depth = vselect(collides, sample_depth(next.y), depth);
-        }
-        active = moves_on | (collides & ~flight.scatters & (spectrum_max(flight.weight) > 0));
-    }
-    flight.distance = ray.entry + t;
-    return flight;
+// From brick to brick.
+
+// How far a ray goes for a brick's width along each axis. It is finite, and has the ray's sign.
+INLINE V3 brick_paces(const GridRay *ray) {
+    const float slowest = 1e-25f;
+    V3 d = ray->direction;
+    return (V3){times_sign((float)BRICK_SIDE / vmax(vabs(d.x), slowest), d.x),
+                times_sign((float)BRICK_SIDE / vmax(vabs(d.y), slowest), d.y),
+                times_sign((float)BRICK_SIDE / vmax(vabs(d.z), slowest), d.z)};
+}
+
+// The way out of a brick, or of an empty block, along one axis.
+typedef struct {
+    vfloat low, span; // In bricks.
+    vfloat t;
+} Wall;
+
+INLINE Wall next_wall(vfloat origin, vfloat pace, vfloat brick, vmask is_void) {
+    vfloat low =
+        vselect(is_void, vfloor(brick * (1.f / BRICKS_ACROSS)) * (float)BRICKS_ACROSS, brick);
+    vfloat span = vselect(is_void, (float)BRICKS_ACROSS, 1);
+    return (Wall){low, span,
+                  vfma(origin, -1.f / BRICK_SIDE, low + only_where(pace > 0, span)) * pace};
+}
+
+// The brick along one axis, for a ray that has come to `t`. It may be outside the grid.
+INLINE vfloat brick_after(const Wall *wall, vfloat pace, vfloat coordinate, vfloat last, vfloat t) {
+    vfloat within = vclamp(vfloor(coordinate * (1.f / BRICK_SIDE)), wall->low,
+                           vmin(wall->low + wall->span - 1, last));
+    return vselect(wall->t <= t, wall->low + vselect(pace > 0, wall->span, -1), within);
+}
+
+// Returns the lanes that are still in the grid.
+INLINE vmask cross_walls(GridRay *ray, const Wall walls[3], V3 paces, vfloat t, vmask active) {
+    V3 point = add_scaled(ray->origin, ray->direction, t), last = ray->last_brick;
+    V3 next = {brick_after(&walls[0], paces.x, point.x, last.x, t),
+               brick_after(&walls[1], paces.y, point.y, last.y, t),
+               brick_after(&walls[2], paces.z, point.z, last.z, t)};
+    active &= (vmin(vmin(next.x, next.y), next.z) >= 0) & (largest(sub(next, last)) <= 0);
+    ray->brick = v3_select(active, next, ray->brick);
+    return active;
 }

@@ -77,6 +77,13 @@ INLINE vmask filter_accepts(const HitFilter *filter, const Ray *ray, uint32_t in
                             vint primitive, vfloat t, vfloat u, vfloat v, vmask candidates) {
     if (filter->only)
         return candidates & is_sought(filter, ray, instance, primitive, t);
+    if (world_has(filter->world, IS_INVISIBLE)) {
+        vint material = owner_of(filter->world, primitive, splat_int((int32_t)instance)).material;
+        candidates &= ~has_flag(load_field(filter->world->materials.records.items, material, flags),
+                                IS_INVISIBLE);
+        if (!any(candidates))
+            return candidates;
+    }
     Rays rays = {.origin = v3_splat(ray->origin),
                  .direction = v3_splat(ray->direction),
                  .time = splat(ray->time)};

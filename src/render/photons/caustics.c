@@ -62,6 +62,8 @@ static double peak_radiance(const Lights *lights) {
         peak = fmax(peak, vec3_largest(vec3_load(lights->suns.items[i].radiance)));
     for (size_t i = 0; i < lights->lamps.records.count && peak < INFINITY; i++) {
         const Lamp *lamp = &lights->lamps.records.items[i];
+        if (lamp->flags & LAMP_GLOWING) // It gives no photons.
+            continue;
         peak = lamp->flags & LAMP_TEXTURED ? INFINITY
                                            : fmax(peak, vec3_largest(vec3_load(lamp->radiance)));
     }

@@ -1,6 +1,5 @@
 #include "render/prepare/blank.h"
 
-#include "compile/material/media.h"
 #include "render/prepare/metering.h"
 
 // Nearly every picture shows something in a sparse grid. The others are searched with as many
@@ -64,7 +63,7 @@ static bool sees_anything(const Render *render) {
 static bool is_meant_to_show_shapes(const World *world) {
     const Geometry *geometry = &world->geometry;
     return geometry->triangles.count + geometry->spheres.count > world->plane_triangles &&
-           medium_is_empty(&world->media.records.items[STAGE_MEDIUM]);
+           world->media.stage_is_empty;
 }
 
 static bool is_all_absent(const World *world) {

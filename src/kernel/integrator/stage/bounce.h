@@ -32,6 +32,15 @@ INLINE LightSample choose_light(const Batch *batch, const Paths *path, const Rec
     return sample_light(batch->world, lights, receiver, u_choice, u, active);
 }
 
+// Due for every shadow ray. `light` is NULL for one whose pending light is final.
+INLINE void note_glow_target(const World *world, vint slot, const LightSample *light,
+                             ShadowState *shadows) {
+    if (!has_glowing_media(world))
+        return;
+    store_field(shadows->targets, slot, glow, light ? light->primitive : splat_int(0));
+    store_field(shadows->targets, slot, scale, light ? light->glow_scale : splat(0));
+}
+
 // Queues a shadow ray, with the light that it will add if nothing is in its way.
 INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
                             const Learning *learning, const LightSample *light, BsdfValue scattered,
@@ -43,6 +52,7 @@ INLINE void send_shadow_ray(const Batch *batch, Lanes lanes, const Paths *path,
     active &= (light->pdf > 0) & (spectrum_max(pending) > 0);
     store_rays(shadows->rays, lanes.slot, rays);
     store_radiance(shadows->pending, lanes.slot, pending);
+    note_glow_target(batch->world, lanes.slot, light, shadows);
     queue_add(&shadows->queue, lanes.slot, active & lanes.is_real);
     if (batch->job->log)
         log_light_sample(batch, learning->entry, light, weight,

@@ -129,6 +129,7 @@ INLINE void catch_shadow(const Batch *batch, Lanes lanes, const Hit *hits, PathS
     }
     store_radiance(shadows->pending, lanes.slot, spectrum_scale(whole, strength));
     store_rays(shadows->rays, lanes.slot, shadow.ray);
+    note_glow_target(world, lanes.slot, NULL, shadows);
     scatter_int(shadows->solids, lanes.slot, splat_int(0));
     if (world_has(world, HAS_MEDIUM))
         store_keys(shadows->surroundings, lanes.slot, load_keys(paths->surroundings, lanes.slot));

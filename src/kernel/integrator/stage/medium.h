@@ -3,20 +3,49 @@
 
 #include "kernel/integrator/stage/bounce.h"
 #include "kernel/integrator/stage/learned.h"
+#include "kernel/integrator/stage/panes.h"
 #include "kernel/integrator/stage/segments.h"
 #include "kernel/medium/phase.h"
 
+// False if none of the paths is in a medium that glows.
+INLINE bool start_probe(const World *world, vint slot, const Paths *path, const Segment *segment,
+                        const PathState *paths, uint32_t dimension, GlowProbe *probe) {
+    vint glow = load_media(&world->media, segment->medium).glow;
+    if (!any(glow != NO_GLOW))
+        return false;
+    Paths bent = bent_by_pane(path, IS_IN_PANE | IS_BEHIND_PANE);
+    Solids solids = world_has(world, ABSORBS) ? load_solids(paths, slot) : (Solids){0};
+    *probe = (GlowProbe){
+        .world = world,
+        .wavelengths = &path->wavelengths,
+        .glow = load_glows(&world->media, glow),
+        .start = segment->start,
+        .solid = current_solid(&solids),
+        .last_point = bent.last.point,
+        .last_pdf = bent.last_pdf,
+        .light_pdf = glow_pdf(world, &bent.last, glow, (glow != NO_GLOW) & (bent.last_pdf > 0)),
+        .u = sample_choice(path->sampler, dimension)};
+    return true;
+}
+
 static void fly_segment(const Batch *batch, int number, Lanes lanes, SegmentState *segments,
-                        PathState *paths, Hit *hits, SlotQueue *alive, SlotQueue *scattered) {
+                        PathState *paths, Hit *hits, RadianceState *radiance, SlotQueue *alive,
+                        SlotQueue *scattered) {
     Paths path = load_paths(batch, paths, lanes.slot);
     Segment segment = load_segment(segments, paths->surroundings, lanes.slot);
     // Boosting can lift a weight above 1, so it is not for paths whose weight becomes alpha.
     vmask boosts_thin_media =
         mask_if(batch->world->settings.shows_environment) & ~has_flag(path.history, HAS_SCATTERED);
     uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_DIRECTION), number);
-    Flight flight =
-        medium_flight(batch->world, &path.wavelengths, segment.medium, segment.rays,
-                      path.throughput, true, boosts_thin_media, path.sampler, dimension);
+    GlowProbe probe;
+    bool glows = radiance && has_glowing_media(batch->world) &&
+                 start_probe(batch->world, lanes.slot, &path, &segment, paths, dimension, &probe);
+    Flight flight = medium_flight(batch->world, &path.wavelengths, segment.medium, segment.rays,
+                                  path.throughput, true, boosts_thin_media, path.sampler, dimension,
+                                  glows ? &probe : NULL);
+    if (glows)
+        add_path_radiance(batch, &path, lanes.slot, spectrum_mul(path.throughput, flight.glow),
+                          radiance);
     path.throughput = spectrum_mul(path.throughput, flight.weight);
     store_paths(paths, lanes.slot, &path);
     for (int lane = 0; lane < LANES; lane++)
@@ -30,8 +59,10 @@ static void fly_segment(const Batch *batch, int number, Lanes lanes, SegmentStat
 }
 
 // Moves the paths that scatter from `alive` to `scattered`, with the distance as their hit's.
+// They gather the light of glowing media, unless `radiance` is NULL.
 static void fly_through_media(const Batch *batch, RayCaster *caster, SegmentState *segments,
-                              PathState *paths, Hit *hits, SlotQueue *alive, SlotQueue *scattered) {
+                              PathState *paths, Hit *hits, RadianceState *radiance,
+                              SlotQueue *alive, SlotQueue *scattered) {
     if (!world_has(batch->world, HAS_MEDIUM))
         return;
     start_segments(alive, paths->rays, hits, segments);
@@ -39,7 +70,10 @@ static void fly_through_media(const Batch *batch, RayCaster *caster, SegmentStat
     for (int number = 0; segments->under_way.count > 0; number++) {
         find_next_boundaries(batch->world, number, caster, segments);
         FOR_QUEUE (lanes, &segments->under_way)
-            fly_segment(batch, number, lanes, segments, paths, hits, alive, scattered);
+            queue_add(alive, lanes.slot,
+                      pass_empty_segments(batch->world, lanes, paths->surroundings, segments));
+        FOR_QUEUE (lanes, &segments->in_matter)
+            fly_segment(batch, number, lanes, segments, paths, hits, radiance, alive, scattered);
         cross_boundaries(batch->world, segments, paths->surroundings);
     }
 }

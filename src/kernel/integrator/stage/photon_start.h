@@ -67,7 +67,7 @@ typedef struct {
     vfloat irradiance; // Of its brightest channel. 0 where there is none.
 } PhotonLight;
 
-// `bright` has only the lights that are bright enough to give photons.
+// `bright` has only the lights that are bright enough to give photons. A glowing medium gives none.
 static PhotonLight sample_photon_light(const Batch *batch, const Lights *bright,
                                        float radiance_limit, Sampler sampler,
                                        const Surface *surface) {
@@ -86,10 +86,10 @@ static PhotonLight sample_photon_light(const Batch *batch, const Lights *bright,
     }
     vfloat irradiance = light.seen.radiance / light.sample.pdf *
                         vabs(dot(light.sample.direction, surface->face_normal));
-    light.irradiance =
-        only_where((light.sample.pdf > 0) & (irradiance > 0) & is_finite(irradiance) &
-                       (matte_path_share(radiance_limit, light.seen, splat(0)) < 1),
-                   irradiance);
+    light.irradiance = only_where((light.sample.pdf > 0) & ~light.sample.is_glowing &
+                                      (irradiance > 0) & is_finite(irradiance) &
+                                      (matte_path_share(radiance_limit, light.seen, splat(0)) < 1),
+                                  irradiance);
     return light;
 }
 
@@ -173,6 +173,7 @@ static void place_photons(const Batch *batch, const PhotonBatch *shot, const Lig
     Color color = color_only_where(active, color_scale(light.radiance, 1 / seen.radiance));
     store_radiance(shadows->pending, slot, unbounded_spectrum(&path.wavelengths, color));
     scatter_int(shadows->faces, slot, splat_int(0));
+    note_glow_target(world, slot, NULL, shadows);
     store_rays(shadows->rays, slot, shadow_rays_to(&light, origin, time));
     queue_add(&shadows->queue, slot, active & lanes.is_real);
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernel/integrator/caster.h"
+#include "kernel/medium/boundaries.h"
 #include "kernel/medium/medium.h"
 #include "kernel/medium/surroundings.h"
 
@@ -42,13 +43,35 @@ static void start_segments(const SlotQueue *queue, const Ray *all_rays, const Hi
 static void find_next_boundaries(const World *world, int number, RayCaster *caster,
                                  SegmentState *segments) {
     SlotQueue *queue = &segments->under_way;
-    segments->at_boundary.count = 0;
-    if (world_has(world, IS_INVISIBLE) && number + 1 < MOST_SEGMENTS)
+    segments->at_boundary.count = segments->in_matter.count = 0;
+    if (world->media.boundaries.count > 0) {
+        FOR_QUEUE (lanes, queue) {
+            Rays rays = load_rays(segments->rays, lanes.slot);
+            Hits crossed = load_hits(segments->crossed, lanes.slot);
+            store_lanes(Hits, segments->next, lanes.slot,
+                        find_listed_boundaries(world, &rays, &crossed));
+        }
+    } else if (world_has(world, IS_INVISIBLE) && number + 1 < MOST_SEGMENTS) {
         cast_at_flagged(caster, IS_INVISIBLE, segments->crossed, segments->rays, queue,
                         segments->next);
-    else
+    } else {
         for (uint32_t i = 0; i < queue->count; i++)
             segments->next[queue_slot(queue, i)].primitive = NO_PRIMITIVE;
+    }
+}
+
+// Queues the rays that have something to fly through as `in_matter`, so that they fill the lanes.
+// The others are queued at their boundaries at once. Returns those of them that have none ahead.
+INLINE vmask pass_empty_segments(const World *world, Lanes lanes, const SolidKeys *surroundings,
+                                 SegmentState *segments) {
+    Solids around = load_keys(surroundings, lanes.slot);
+    vint medium = medium_around(&around);
+    vmask is_empty = (medium == EMPTY_MEDIUM) |
+                     ((medium == STAGE_MEDIUM) & mask_if(world->media.stage_is_empty));
+    vmask is_last = load_field(segments->next, lanes.slot, primitive) < 0;
+    queue_add(&segments->in_matter, lanes.slot, lanes.is_real & ~is_empty);
+    queue_add(&segments->at_boundary, lanes.slot, lanes.is_real & is_empty & ~is_last);
+    return lanes.is_real & is_empty & is_last;
 }
 
 typedef struct {

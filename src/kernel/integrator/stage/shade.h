@@ -66,7 +66,8 @@ INLINE void sample_direct_light(const Batch *batch, MaterialType type, const Pat
     active &= ~backdrop_hides(batch, type, at, scattering, paths, light.direction,
                               light.is_distant & ~light.is_delta);
     if (batch->job->photons) {
-        vmask is_caustic = ~is_receiver(at->path.history, scattering->may_focus, bsdf.pdf);
+        vmask is_caustic =
+            ~is_receiver(at->path.history, scattering->may_focus, bsdf.pdf) & ~light.is_glowing;
         bsdf.value = spectrum_scale(bsdf.value, caustic_share(batch, paths, slot, is_caustic,
                                                               caustic_light_of(&light), bsdf.pdf));
     }

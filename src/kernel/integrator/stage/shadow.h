@@ -21,6 +21,24 @@ INLINE void attenuate_pending(vint slot, Spectrum share, ShadowState *shadows) {
                    spectrum_mul(load_radiance(shadows->pending, slot), share));
 }
 
+// What the light of rays to a glowing medium must be multiplied by, once they have come to their
+// ends. 1 for all others.
+INLINE Spectrum glow_at_target(const World *world, const Wavelengths *wavelengths, vint slot,
+                               const Segment *segment, const ShadowState *shadows) {
+    vfloat scale = load_field(shadows->targets, slot, scale);
+    vmask arrives =
+        segment->is_last & (scale > 0) & (load_field(shadows->hits, slot, primitive) < 0);
+    if (!any(arrives))
+        return WHITE;
+    Rays rays = load_rays(shadows->rays, slot);
+    vmask is_there =
+        load_media(&world->media, segment->medium).glow == load_field(shadows->targets, slot, glow);
+    Spectrum emission =
+        emission_at(&world->media, wavelengths, segment->medium, add(rays.origin, rays.direction));
+    return spectrum_select(arrives, spectrum_only_where(is_there, spectrum_scale(emission, scale)),
+                           WHITE);
+}
+
 // Up to the rays' hits, or their ends. They have been through `faces` faces of glass.
 static void attenuate_in_media(const Batch *batch, int faces, const SlotQueue *queue,
                                const PathState *paths, RayCaster *caster, SegmentState *segments,
@@ -34,10 +52,20 @@ static void attenuate_in_media(const Batch *batch, int faces, const SlotQueue *q
         uint32_t dimension = repeated_dimension(vertex_dimension(batch, DIMENSION_LIGHT),
                                                 faces * MOST_SEGMENTS + number);
         FOR_QUEUE (lanes, &segments->under_way) {
+            vmask ends = pass_empty_segments(world, lanes, shadows->surroundings, segments);
+            if (has_glowing_media(world)) // A ray that ends in nothing has missed its glow.
+                queue_add(&segments->in_matter, lanes.slot,
+                          ends & (load_field(shadows->targets, lanes.slot, scale) > 0));
+        }
+        FOR_QUEUE (lanes, &segments->in_matter) {
             Paths path = load_paths(batch, paths, lanes.slot);
             Segment segment = load_segment(segments, shadows->surroundings, lanes.slot);
             Flight flight = medium_flight(world, &path.wavelengths, segment.medium, segment.rays,
-                                          WHITE, false, NO_LANES, path.sampler, dimension);
+                                          WHITE, false, NO_LANES, path.sampler, dimension, NULL);
+            if (has_glowing_media(world))
+                flight.weight =
+                    spectrum_mul(flight.weight, glow_at_target(world, &path.wavelengths, lanes.slot,
+                                                               &segment, shadows));
             attenuate_pending(lanes.slot, flight.weight, shadows);
             queue_add(&segments->at_boundary, lanes.slot,
                       lanes.is_real & ~segment.is_last & (spectrum_max(flight.weight) > 0));

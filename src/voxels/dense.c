@@ -1,11 +1,11 @@
-#include "compile/material/voxels.h"
+#include "voxels/dense.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "base/bad_download.h"
 #include "base/limits.h"
 #include "base/number.h"
-#include "scene/scene.h"
 
 // What a file's header says.
 typedef struct {
@@ -84,71 +84,74 @@ static double value_at(const char *values, size_t value_bytes, size_t i) {
                             : *(double *)memcpy(&(double){0}, values + 8 * i, 8);
 }
 
-static bool decode_voxels(Bytes file, Location where, Voxels *voxels, Report *report) {
+static double value_of(const VoxelHeader *header, const char *values, const int64_t at[3]) {
+    const int64_t *n = header->size;
+    int64_t i = header->z_runs_fastest ? (at[0] * n[1] + at[1]) * n[2] + at[2]
+                                       : (at[2] * n[1] + at[1]) * n[0] + at[0];
+    return value_at(values, header->value_bytes, (size_t)i);
+}
+
+static bool fill_leaf(const VoxelHeader *header, const char *values, int border,
+                      const int32_t corner[3], SparseGrid *grid) {
+    float leaf[LEAF_VOXELS];
+    for (int i = 0; i < LEAF_VOXELS; i++) {
+        int64_t at[3] = {corner[0] + (i >> 6), corner[1] + (i >> 3 & 7), corner[2] + (i & 7)};
+        bool is_inside = true;
+        for (int axis = 0; axis < 3; axis++) {
+            int64_t x = at[axis] - 1, last = header->size[axis] - 1;
+            is_inside &= x >= -border && x <= last + border;
+            at[axis] = x < 0 ? 0 : x > last ? last : x;
+        }
+        double value = is_inside ? value_of(header, values, at) : 0;
+        if (!(value >= 0 && value <= FLT_MAX))
+            return report_error(
+                grid->report, grid->where,
+                "voxel %zu holds %g; densities must be finite and not negative",
+                (size_t)((at[2] * header->size[1] + at[1]) * header->size[0] + at[0]), value);
+        leaf[i] = (float)value;
+    }
+    return sparse_put_leaf(grid, corner, leaf);
+}
+
+// The first voxel is at 1, which leaves room for a border.
+static bool fill_grid(const VoxelHeader *header, const char *values, bool holds_edge,
+                      SparseGrid *grid) {
+    const int64_t *n = header->size;
+    grid->placement = transform_compose(
+        transform_scale(vec3(1 / (double)n[0], 1 / (double)n[1], 1 / (double)n[2])),
+        transform_translate(vec3(-0.5, -0.5, -0.5)));
+    int32_t at[3];
+    for (at[2] = 0; at[2] < n[2] + 2; at[2] += LEAF_SIDE)
+        for (at[1] = 0; at[1] < n[1] + 2; at[1] += LEAF_SIDE)
+            for (at[0] = 0; at[0] < n[0] + 2; at[0] += LEAF_SIDE)
+                if (!fill_leaf(header, values, holds_edge, at, grid))
+                    return false;
+    return true;
+}
+
+bool dense_from_array(const float *values, const int size[3], bool holds_edge, SparseGrid *grid) {
+    VoxelHeader header = {{size[0], size[1], size[2]}, .value_bytes = sizeof *values};
+    return fill_grid(&header, (const char *)values, holds_edge, grid);
+}
+
+bool dense_from_file(Bytes file, bool holds_edge, SparseGrid *grid) {
+    Report *report = grid->report;
     if (bad_download_kind(file))
-        return report_error(report, where, "the file is %s", bad_download_kind(file));
+        return report_error(report, grid->where, "the file is %s", bad_download_kind(file));
     VoxelHeader header = {0};
     const char *fault = strncmp(file.data, "VOL", 3) == 0 ? read_vol_header(file, &header)
                         : strncmp(file.data, "\x93NUMPY", 6) == 0
                             ? read_npy_header(file, &header)
-                            : "voxels are read from Mitsuba .vol and NumPy "
+                            : "voxels are read from OpenVDB, NanoVDB, Mitsuba .vol and NumPy "
                               ".npy files; convert this to one";
     if (fault)
-        return report_error(report, where, "%s", fault);
-    for (int i = 0; i < 3; i++) {
-        if (header.size[i] < 1 || header.size[i] > MOST_VOXELS_ACROSS)
-            return report_error(report, where, "a grid must be from 1 to %d voxels across",
-                                MOST_VOXELS_ACROSS);
-        voxels->size[i] = (int)header.size[i];
-    }
-    size_t nx = (size_t)header.size[0], ny = (size_t)header.size[1], nz = (size_t)header.size[2];
-    if ((file.size - header.start) / header.value_bytes < nx * ny * nz)
-        return report_error(report, where, "the file is cut short");
-    if (!(voxels->values = voxels->owned = malloc(nx * ny * nz * sizeof(float))))
-        return report_no_memory(report);
-    for (size_t i = 0; i < nx * ny * nz; i++) {
-        size_t from = header.z_runs_fastest ? (i % nx * ny + i / nx % ny) * nz + i / (nx * ny) : i;
-        double value = value_at(file.data + header.start, header.value_bytes, from);
-        if (!(value >= 0 && value <= FLT_MAX))
-            return report_error(report, where,
-                                "voxel %zu holds %g; densities must be finite and not negative", i,
-                                value);
-        voxels->owned[i] = (float)value;
-    }
-    return true;
-}
-
-static bool take_array(const Object *grid, Voxels *voxels) {
-    Report *report = grid->scene->report;
-    Array array = object_array(grid, "voxels");
-    Vec3 size = object_vec3(grid, "resolution");
+        return report_error(report, grid->where, "%s", fault);
     for (int i = 0; i < 3; i++)
-        if ((voxels->size[i] = (int)size.axis[i]) != size.axis[i])
-            return report_error(report, grid->location, "'resolution' must be whole numbers");
-    voxels->values = array.data;
-    return (double)array.count == size.x * size.y * size.z ||
-           report_error(report, grid->location,
-                        "there are %zu voxels for a 'resolution' of %d x %d x %d", array.count,
-                        voxels->size[0], voxels->size[1], voxels->size[2]);
-}
-
-bool voxels_read(const Object *grid, Voxels *voxels) {
-    Scene *scene = grid->scene;
-    const char *path = object_text(grid, "path");
-    *voxels = (Voxels){0};
-    if (object_has(grid, "voxels"))
-        return take_array(grid, voxels);
-    if (!path)
-        return report_error(scene->report, grid->location, "the grid needs a 'path' or 'voxels'");
-    Bytes file = {0};
-    scene->at = grid->location;
-    bool ok = scene_read_file(scene, path, &file) &&
-              decode_voxels(file, (Location){path}, voxels, scene->report);
-    free(file.data);
-    return ok;
-}
-
-void voxels_free(Voxels *voxels) {
-    free(voxels->owned);
-    *voxels = (Voxels){0};
+        if (header.size[i] < 1 || header.size[i] > MOST_VOXELS_ACROSS)
+            return report_error(report, grid->where, "a grid must be from 1 to %d voxels across",
+                                MOST_VOXELS_ACROSS);
+    size_t count = (size_t)(header.size[0] * header.size[1] * header.size[2]);
+    if ((file.size - header.start) / header.value_bytes < count)
+        return report_error(report, grid->where, "the file is cut short");
+    return fill_grid(&header, file.data + header.start, holds_edge, grid);
 }

@@ -1,16 +1,17 @@
 // Compiles media into flat records.
 #pragma once
 
-#include "compile/material/densities.h"
 #include "compile/material/textures.h"
+#include "compile/medium/glow.h"
 #include "scene/medium_types.h"
 #include "world/world.h"
 
 typedef struct {
     LIST(Medium) records;
     LIST(VoxelGrid) grids;
-    Densities densities;
+    VoxelPool voxels;
     LIST(Transform) placements; // Of each grid's voxels in the scene, until media_finish.
+    GlowDrafts glows;
     Curves *curves;
     Cache *cache;
     Map known;
