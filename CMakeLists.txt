@@ -19,6 +19,8 @@ add_subdirectory(mpi)
 add_subdirectory(packaging)
 if(SKBUILD)
   add_subdirectory(python)
+else()
+  add_subdirectory(addon)
 endif()
 
 if(IRRADIA_TESTS)

@@ -28,8 +28,8 @@ def main(extension: str, pythons: str) -> None:
                 os.execv(python, [python, "-c", code(f"serve({library.importer!r})")])
         except OSError:
             continue
-    if "bpy" in library.modules and "" in pythons.split(":"):
-        for blender in on_path(["blender"]):
+    if "bpy" in library.modules:
+        for blender in blenders(pythons):
             options = ["--background", "--factory-startup", "--disable-autoexec", "--python-expr"]
             os.execv(blender, [blender, *options, code(f"serve({library.importer!r})")])
     Channel().send(complaint(b"e", advice(library, pythons)))
@@ -72,6 +72,14 @@ def candidates(pythons: str) -> Iterator[str]:
             if folder:
                 yield os.path.join(folder, "bin", "python")
         yield from on_path(["python3"] + [f"python3.{minor}" for minor in range(19, 9, -1)])
+
+
+def blenders(pythons: str) -> Iterator[str]:
+    named = os.environ.get("IRRADIA_BLENDER", "")
+    if os.path.isfile(named) and os.access(named, os.X_OK):
+        yield named
+    if "" in pythons.split(":"):
+        yield from on_path(["blender"])
 
 
 def on_path(names: list[str]) -> Iterator[str]:

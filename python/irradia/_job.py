@@ -5,14 +5,22 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from ctypes import byref, c_int
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._context import Context, Error
-from ._library import CANCELLED, Handle, ProgressFunction, ir
+from ._library import CANCELLED, FORMATS, Address, Handle, ProgressFunction, ir
 
 T = TypeVar("T")
 
+Preview = Callable[[NDArray[np.float32]], object]
+
 POLL_SECONDS = 0.1
+PREVIEW_SECONDS = 1
+MOST_PREVIEW_SHARE = 0.02  # Of the time, for large pictures.
 
 
 class _Stopped(Exception):
@@ -20,9 +28,17 @@ class _Stopped(Exception):
 
 
 class Job:
-    def __init__(self, context: Context, progress: Callable[[float], object] | None) -> None:
+    def __init__(
+        self,
+        context: Context,
+        progress: Callable[[float], object] | None,
+        preview: Preview | None = None,
+    ) -> None:
         self._context = context
         self._progress = progress
+        self._preview = preview
+        self._previews: list[NDArray[np.float32]] = []  # That the user has yet to get.
+        self._preview_at = math.inf
         self._fraction = 0.0
         self._render: Handle | None = None  # While it traces.
         self._is_working = False  # It has the context, and is not waiting for another job.
@@ -76,6 +92,8 @@ class Job:
             self._cancel()
         if self._progress:
             self._progress(self._fraction)
+        if self._preview and self._previews:
+            self._preview(self._previews.pop())
 
     def _cancel(self) -> bool:
         render = self._render
@@ -104,6 +122,8 @@ class Job:
     def render(self, render: Handle, checkpoint: bytes | None, seconds_apart: float) -> None:
         def note_progress(_user: None, fraction: float, _samples: int) -> None:
             self._fraction = max(self._fraction, fraction)
+            if time.monotonic() >= self._preview_at and fraction < 1:
+                ir.ir_render_cancel(render)
 
         def save() -> None:
             self._pause_at = math.inf
@@ -117,7 +137,15 @@ class Job:
                 self._context.warn(str(error))
                 self._pause_at = time.monotonic() + seconds_apart
 
-        on_progress = ProgressFunction(note_progress) if self._progress else None
+        def pause() -> None:
+            if checkpoint:
+                save_or_warn()
+            if time.monotonic() >= self._preview_at and self._fraction < 1:
+                self._take_preview(render)
+
+        on_progress = ProgressFunction(note_progress) if self._progress or self._preview else None
+        if self._preview:
+            self._preview_at = time.monotonic() + PREVIEW_SECONDS
         if checkpoint:
             self._context.check(ir.ir_checkpoint_lock(self._context.handle, checkpoint))
         try:
@@ -126,10 +154,20 @@ class Job:
                     self._context.check(ir.ir_render_load_state(render, checkpoint))
                 save()
             ir.ir_render_on_progress(render, on_progress, None)
-            pause = save_or_warn if checkpoint else lambda: None
             self.trace(render, lambda: ir.ir_render_run(render), pause)
         finally:
             self._pause_at = math.inf
             ir.ir_render_on_progress(render, None, None)
             if checkpoint:
                 ir.ir_checkpoint_unlock(self._context.handle, checkpoint)
+
+    def _take_preview(self, render: Handle) -> None:
+        start, width, height = time.monotonic(), c_int(), c_int()
+        ir.ir_render_size(render, byref(width), byref(height))
+        pixels = np.empty((height.value, width.value, 4), np.float32)
+        into = (FORMATS["float32"], Address(pixels), pixels.nbytes)
+        if (status := ir.ir_render_read(render, b"noisy", *into)) != CANCELLED:
+            self._context.check(status)
+            self._previews[:] = [pixels]
+        end = time.monotonic()
+        self._preview_at = end + max(PREVIEW_SECONDS, (end - start) / MOST_PREVIEW_SHARE)

@@ -209,6 +209,7 @@ class Scene:
         self,
         *,
         progress: Callable[[float], object] | None = None,
+        preview: Callable[[NDArray[np.float32]], object] | None = None,
         checkpoint: FilePath | None = None,
         checkpoint_every: float = 60,
         previous: Snapshot | None = None,
@@ -222,6 +223,7 @@ class Scene:
 
         `progress` is called on this thread, ten times a second, with the fraction done. Ctrl-C, or
         an exception from `progress`, stops the render; the same call then goes on from there.
+        `preview` is called likewise about once a second, with the `noisy` pass so far.
 
         `checkpoint` names a file to resume from, and to keep the samples in: every
         `checkpoint_every` seconds, when stopped, and at the end.
@@ -234,7 +236,7 @@ class Scene:
         if "spp" in grouped["render"]:  # Alone, it gives exactly so many.
             grouped["render"] = {"noise": None, "time": None} | grouped["render"]
         state = None if checkpoint is None else c_text(checkpoint)
-        job = Job(self._context, progress)
+        job = Job(self._context, progress, preview)
 
         def work() -> Frame:
             render = self._snapshot_with(grouped)

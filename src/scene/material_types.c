@@ -43,6 +43,8 @@ static const Param common[] = {
     {"relief_on_both_sides", PARAM_FLAG,
      "What its normal and bump maps raise on the front is raised on the back too, and not hollow."},
     {"hide_back", PARAM_FLAG, "The camera sees through the back of the surface."},
+    {"hide", PARAM_FLAG,
+     "The camera sees through both its sides. It still shines, casts shadows and is reflected."},
     MEDIUM,
     OUTSIDE_MEDIUM,
 };

@@ -65,7 +65,8 @@ typedef struct {
     int32_t is_right_handed; // Its normal map's green runs along normal x u, and not along v.
     // The media on its sides, as in kernel/medium/surroundings.h. 0 where it names none.
     int32_t inside_key, outside_key;
-    uint32_t underside; // A material's number, where it has subsurface scattering.
+    uint32_t underside;  // A material's number, where it has subsurface scattering.
+    int32_t hides_front; // As well as its back.
     // The coat over its emission: what a whole one reflects head-on, and its strength.
     float coat_head_on;
     Input coat;

@@ -63,7 +63,8 @@ SETTING(float, clamp, "clamp", PARAM_NUMBER,
         DEFAULT(20), NOT_NEGATIVE, BIASED)
 SETTING(bool, smooth_terminator, "smooth_terminator", PARAM_FLAG,
         "Hides the stepped shadow edge on coarse meshes.", DEFAULT(1), BIASED)
-SETTING(bool, hide_backs, "hide_backs", PARAM_FLAG, "Obeys the hide_back of materials.", DEFAULT(1))
+SETTING(bool, hide_backs, "hide_backs", PARAM_FLAG, "Obeys the hide and hide_back of materials.",
+        DEFAULT(1))
 SETTING(float, ambient, "ambient", PARAM_NUMBER,
         "For simple: the light on surfaces that face away.", DEFAULT(0.3), UNIT)
 CUSTOM_SETTING("light", PARAM_VECTOR, "For simple: the direction toward the light.",

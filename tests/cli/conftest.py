@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import blender_process
 import pytest
 from devices import StandIn
 from gltf_viewer import Viewer
@@ -42,6 +43,27 @@ def denoiser(tmp_path_factory):
         in subprocess.run(command, cwd=folder, capture_output=True, check=False).stderr
     ):
         pytest.skip("Open Image Denoise is not installed; run scripts/setup")
+
+
+@pytest.fixture(scope="session")
+def blender_session(tmp_path_factory):
+    process = blender_process.Blender(tmp_path_factory.mktemp("blender"))
+    yield process
+    process.close()
+
+
+@pytest.fixture
+def blender(blender_session, monkeypatch):
+    """A process with bpy. The program then reads .blend files too."""
+    monkeypatch.setenv("IRRADIA_PYTHON", blender_process.PYTHON, prepend=":")
+    return blender_session
+
+
+@pytest.fixture(scope="session")
+def addon(blender_session):
+    """The same process, with the extension installed."""
+    blender_session.install_addon()
+    return blender_session
 
 
 @pytest.fixture

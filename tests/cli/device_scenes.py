@@ -200,6 +200,7 @@ SCENES = {
         "objects": [
             *row_of(matte(0.7, alpha=0.5), matte(0.7, alpha=PICTURE, alpha_cutoff=0.5)),
             sphere([0, 2.5, 7], 1, matte(0.5, hide_back=True, alpha=0.8)),
+            sphere([1, 1, 2], 0.7, matte(0.5, hide=True)),
         ],
     },
     "panes": {

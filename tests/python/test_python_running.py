@@ -279,3 +279,13 @@ def test_a_scene_takes_a_device_and_the_devices_are_listed(chair):
     assert irradia.devices()[0]["device"] == "cpu"
     with pytest.raises(irradia.Error, match="there is no device 'gpu'"):
         irradia.Scene(device="gpu")
+
+
+def test_previews_show_the_picture_so_far_and_change_nothing(ball, monkeypatch):
+    monkeypatch.setattr(_job, "PREVIEW_SECONDS", 0.01)
+    monkeypatch.setattr(_job, "POLL_SECONDS", 0.001)
+    previews = []
+    frame = ball.render(spp=2048, preview=previews.append)
+    assert previews[-1] == pytest.approx(frame.color, abs=0.2)
+    ball["render.seed"] = 0  # So that the next render starts again.
+    assert np.array_equal(ball.render(spp=2048).color, frame.color)

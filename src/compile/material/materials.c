@@ -73,7 +73,8 @@ static void read_surface(Draft *draft) {
     flag_if(draft, is_textured(traits->bump), HAS_BUMP);
     flag_if(draft, textures_use_mapping(&draft->materials->textures, traits->normal, MAPPING_UV2),
             TANGENT_FROM_UV2);
-    flag_if(draft, object_flag(object, "hide_back"), HIDES_BACK);
+    traits->hides_front = object_flag(object, "hide");
+    flag_if(draft, object_flag(object, "hide_back") || traits->hides_front, HIDES_BACK);
 }
 
 // A solid that names no medium holds the empty one, unless it is not nested.
@@ -154,8 +155,9 @@ static bool keep(Draft *draft, size_t input_count, Report *report, uint32_t *num
                 material_is_absent(&draft->record, traits, materials->textures.nodes.items, NULL),
             IS_ABSENT);
     bool ok = true;
-    if (draft->record.flags &
-        (EMITS | HAS_ALPHA | HAS_NORMAL_MAP | HAS_BUMP | IS_SOLID | HAS_MEDIUM | HAS_SUBSURFACE)) {
+    if (traits->hides_front ||
+        (draft->record.flags & (EMITS | HAS_ALPHA | HAS_NORMAL_MAP | HAS_BUMP | IS_SOLID |
+                                HAS_MEDIUM | HAS_SUBSURFACE))) {
         if (materials->traits.count == MOST_TRAITS)
             return report_error(report, NOWHERE, "there are more than %d materials", MOST_TRAITS);
         draft->record.traits = (uint32_t)materials->traits.count;

@@ -116,6 +116,7 @@ void mix_blend(MaterialBuilder *materials, const uint32_t numbers[2], Input *amo
     }
     *flags |= IS_MIX | ((pair.flags[0] | pair.flags[1]) & from_either) |
               (pair.flags[0] & pair.flags[1] & HIDES_BACK);
+    traits->hides_front |= pair.traits[0]->hides_front & pair.traits[1]->hides_front;
     blend_alpha(&pair, amount, traits);
     blend_emission(&pair, *amount, flags, traits);
     blend_coat(&pair, *amount, traits);

@@ -105,6 +105,9 @@ static bool take_description(Parser *parser) {
     import->z_is_up = parser_byte(parser);
     double seconds = parser_double(parser);
     parser->stream->seconds = seconds > 0 && isfinite(seconds) ? seconds : 0;
+    if (parser->stream->seconds > 0 && import->animation_names.count == 0 &&
+        !list_push(&import->animation_names, "timeline"))
+        return report_no_memory(parser->scene->report);
     for (const char *name; (name = parser_text(parser));) {
         const char *kept = scene_intern(parser->scene, name, strlen(name));
         if (!kept || !list_push(&import->variant_names, kept))

@@ -41,7 +41,11 @@ INLINE vmask hides_back(const Geometry *geometry, const Contact *contact, int32_
 }
 
 INLINE vmask is_hidden(const HitFilter *filter, const Contact *contact) {
-    return has_flag(contact->material.flags, filter->hidden) |
+    MaterialLanes material = contact->material;
+    vmask is_unseen = has_flag(material.flags, filter->hidden_backs);
+    if (any(is_unseen))
+        is_unseen &= load_field(all_traits(filter->world), material.traits, hides_front) != 0;
+    return is_unseen | has_flag(material.flags, filter->hidden) |
            (hides_back(&filter->world->geometry, contact, filter->hidden_backs) &
             (contact->side < 0));
 }
