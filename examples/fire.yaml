@@ -12,8 +12,7 @@ media:
     low: [-0.17, 0.12, -0.17]
     high: [0.17, 1.1, 0.17]
     edge: fade
-    scattering: 0.2
-    absorption: 0.2
+    scattering: 0
     emission: 2
     voxels: &shape [ # Each line is a slice, from the bottom up.
       0,0,2,0,0, 1,4,5,4,1, 2,4,5,4,2, 0,3,4,4,1, 0,1,3,3,0, 0,0,1,1,0, 0,0,0,0,0, 0,0,0,0,0, 0,0,0,0,0,

@@ -92,6 +92,9 @@ FEATURES = [
         plume.write,
         plume.build_in_blender,
         target=3,
+        # Cycles takes the black body of one voxel at random, which is a tenth brighter than that of
+        # their blend.
+        most_mean_gap=0.12 if plume.heat else 0.05,
         size=(160, 200),
         spp=64,
         reference_spp=256,

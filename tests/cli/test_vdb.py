@@ -1,12 +1,13 @@
 """OpenVDB and NanoVDB files, against the same voxels in a list, and against sums over them."""
 
 import struct
+import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scenes import FRONT, SKY, pixel_centers, render
-from vdb_files import Grid, nanovdb_grid, nvdb, vdb
+from vdb_files import Grid, blosc, nanovdb_grid, nvdb, vdb
 
 INK = {"type": "grid", "scattering": 0, "absorption": 1}
 CENTERS = {"filter": "none"}
@@ -54,7 +55,8 @@ ENCODINGS = {
     "a stream": lambda: vdb(LUMPS, streamed=True),
     "vectors": lambda: vdb(replace(LUMPS, voxels=VOXELS[..., None] * [0.6, 0, -0.8])),
     "nano": lambda: nvdb(LUMPS),
-    "nano in zip": lambda: nvdb(LUMPS, zipped=True),
+    "nano in zip": lambda: nvdb(LUMPS, pack=zlib.compress),
+    "nano in blosc": lambda: nvdb(LUMPS, pack=blosc),
     "nano in bytes": lambda: nvdb(LUMPS, quantised=True),
     "nano vectors": lambda: nvdb(replace(LUMPS, voxels=VOXELS[..., None] * [0.6, 0, -0.8])),
     "nano with no header": lambda: nanovdb_grid(LUMPS),
@@ -227,8 +229,8 @@ BAD_FILES = {
     "an unknown map": (lambda: vdb(SMALL).replace(b"AffineMap", b"CurvedMap"), "cannot read"),
     "no grids": (vdb, "no grids"),
     "an nvdb less a byte": (lambda: nvdb(SMALL)[:-1], "cut short"),
-    "damaged zip": (lambda: changed(nvdb(SMALL, zipped=True), 230, -1), "damaged"),
-    "a bomb": (lambda: changed(nvdb(SMALL, zipped=True), 16, 1 << 40), "limit"),
+    "damaged zip": (lambda: changed(nvdb(SMALL, pack=zlib.compress), 230, -1), "damaged"),
+    "a bomb": (lambda: changed(nvdb(SMALL, pack=zlib.compress), 16, 1 << 40), "limit"),
     "an old version": (lambda: changed(nanovdb_grid(SMALL), 16, 29 << 21), "NanoVDB 29"),
     "a child outside": (lambda: changed(nanovdb_grid(SMALL), ROOT_TILE + 8, 1 << 40), "damaged"),
     "points": (lambda: changed(nanovdb_grid(SMALL), 636, 10), "not read"),

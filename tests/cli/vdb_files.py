@@ -1,5 +1,7 @@
 """Writes small OpenVDB and NanoVDB files, from what their makers' sources say of the formats."""
 
+import ctypes
+import ctypes.util
 import struct
 import zlib
 from dataclasses import dataclass, field
@@ -174,12 +176,21 @@ def nanovdb_grid(grid, quantised=False, magic=b"NanoVDB1"):
     return bytes(head) + body
 
 
-def nvdb(*grids, zipped=False, quantised=False):
-    head, body = b"NanoVDB0" + struct.pack("<IHH", NANOVDB_VERSION, len(grids), zipped), b""
+def blosc(data):
+    packed, size = ctypes.create_string_buffer(len(data) + 16), ctypes.c_size_t
+    compress = ctypes.CDLL(ctypes.util.find_library("blosc")).blosc_compress_ctx
+    count = compress(
+        9, 1, size(4), size(len(data)), data, packed, size(len(packed)), b"lz4", size(0), 1
+    )
+    return packed[:count]
+
+
+def nvdb(*grids, pack=None, quantised=False):
+    codec = [None, zlib.compress, blosc].index(pack)
+    head, body = b"NanoVDB0" + struct.pack("<IHH", NANOVDB_VERSION, len(grids), codec), b""
     for grid in grids:
         data, name = nanovdb_grid(grid, quantised, b"NanoVDB0"), grid.name.encode() + b"\0"
-        packed = zlib.compress(data)
-        stored = struct.pack("<Q", len(packed)) + packed if zipped else data
+        stored = struct.pack("<Q", len(packed := pack(data))) + packed if pack else data
         head += struct.pack("<QQ120xI36x", len(data), len(stored), len(name)) + name
         body += stored
     return head + body

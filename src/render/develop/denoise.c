@@ -192,8 +192,10 @@ static bool clean_alpha(const Cleaning *job) {
     for (size_t i = 0; i < job->count; i++) {
         has_noise |= has_noisy_alpha(job, i);
         Guide *guide = &job->guides[i];
+        // Smoke is shown as a shadow: its guide is as noisy as it is, and would pass for detail.
+        float open = job->marks[i] & HAS_FACE ? 1 - guide->cover + guide->clear : 1;
         for (int c = 0; c < 3; c++) {
-            guide->albedo[c] = FLOOR_LEVEL * (1 - guide->cover + guide->clear);
+            guide->albedo[c] = FLOOR_LEVEL * open;
             guide->normal[c] =
                 FLOOR_LEVEL * (1 - pixel_of(job, i)[3] + (float)transmitted_at(job, i).axis[c]);
         }
