@@ -57,7 +57,7 @@ class Plume:
         return path
 
     def build_in_blender(self, folder: Path) -> None:
-        import bpy  # type: ignore[import-not-found]
+        import bpy
         from peers.cycles_scene import place, place_sun, sphere_matrix
         from peers.portable import Sun
 
@@ -67,7 +67,7 @@ class Plume:
         stage.place_quad(FLOOR, stage.diffuse(GREY))
         stage.set_even_sky((self.sky,) * 3)
         if self.sun:
-            place_sun(Sun(np.array(TO_SUN), (self.sun,) * 3, math.radians(SUN_DEGREES)))
+            place_sun(Sun(np.array(TO_SUN), [self.sun] * 3, math.radians(SUN_DEGREES)))
         material, _ = stage.one_node_material(
             "ShaderNodeVolumePrincipled",
             "Volume",
