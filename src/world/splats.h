@@ -3,7 +3,6 @@
 // spheres, in a prototype whose tree is empty.
 #pragma once
 
-#include "base/digest.h"
 #include "bvh/bvh.h"
 
 // These three are the usual splatting's (Kerbl et al. 2023, "3D Gaussian splatting for real-time
@@ -46,7 +45,7 @@ typedef struct {
     BUFFER(char) lines; // Of every capture's tree.
     BUFFER(Harmonic) harmonics;
     BUFFER(Capture) captures;
-    Digest contents; // Of what those three were made from.
+    uint64_t contents; // A digest of what those three were made from.
 
     BUFFER(PlacedCapture) placed;
     BUFFER(char) top_lines; // A tree over those, whose leaves hold only their numbers.
