@@ -289,11 +289,10 @@ def test_the_parts_of_an_obj_make_the_same_surface_as_the_whole():
     ],
 )
 def test_opensubdivs_own_cages_match_their_baselines(test_data, name):
-    """Those are the cage after three levels, which is still a little way off the limit."""
+    """Those are the cage after three levels, so they have the same limit, but at a tip that was
+    to stay sharp for longer."""
     folder = test_data / "assets/displacement/creases"
-    lines = (folder / f"{name}_level2.obj").read_text().splitlines()
-    points = np.array([line.split()[1:4] for line in lines if line.startswith("v ")], float)
-    scene = irradia.Scene.load(folder / f"{name}.obj", threads=2, strict=True)
-    distances = gaps(scene, points, points.mean(0))
-    assert np.median(distances) < 0.01
-    assert np.quantile(distances, 0.9) < 0.04  # Semi-sharp tips have yet to sink.
+    whole = irradia.Scene.load(folder / f"{name}.obj", threads=2, strict=True)
+    baseline = irradia.Scene.load(folder / f"{name}_level2.obj", threads=2, subdivide="auto")
+    points = baseline.triangles("objects").positions
+    assert np.quantile(gaps(whole, points, points.mean(0)), 0.9) < 0.001
