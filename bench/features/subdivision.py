@@ -93,7 +93,8 @@ def place_cage(points: Any, quads: Any, material: Any, scheme: str, sharpness: f
     mesh.shade_smooth()
     mesh.uv_layers.new().uv.foreach_set("vector", np.ravel(SQUARE * len(quads)))
     creased = {frozenset(ends) for ends in CREASES}
-    weights = [(sharpness / 10) ** 0.5 * (frozenset(x.vertices) in creased) for x in mesh.edges]
+    # Where Cycles dices, sharpness is 10 times the weight. Blender itself squares that first.
+    weights = [sharpness / 10 * (frozenset(x.vertices) in creased) for x in mesh.edges]
     mesh.attributes.new("crease_edge", "FLOAT", "EDGE").data.foreach_set("value", weights)
     mesh.materials.append(material)
     modifier = place(mesh).modifiers.new("subdivision", "SUBSURF")
