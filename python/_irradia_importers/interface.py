@@ -35,6 +35,14 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Instances:
+    """Stands for a list of `instance` shapes, of which there may be millions."""
+
+    of: Link
+    transforms: Any  # (N, 4, 4)
+
+
+@dataclass(frozen=True)
 class Request:
     path: str
     time: float | None  # Seconds from the start of the animation. None is the file's own default.

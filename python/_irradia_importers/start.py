@@ -52,6 +52,7 @@ def probe(importer: str) -> None:
 
 
 def serve(importer: str) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each thread's buffers would count towards the limit.
     from .stream import serve_requests
 
     serve_requests(importer)

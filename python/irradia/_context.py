@@ -119,7 +119,7 @@ def lend_context(borrower: object, options: Mapping[str, object]) -> Context:
 
     The last that was given back is kept, since its tables take longer than a small render to fill.
     """
-    key = repr(sorted(options.items()))
+    key = repr((sorted(options.items()), importer_pythons()))
     context = _spare.pop(key, None)
     if not context or not context._lock:
         context = Context(options)

@@ -44,6 +44,8 @@ class Options(TypedDict, total=False):
     """Whether every warning is an error."""
     confine: FilePath | None
     """A folder, outside which nothing is read. By default a model reads only its own folder."""
+    python: FilePath | None
+    """The Python that has the extras for USD and the like. By default, this one."""
 
 
 class Scene:

@@ -55,8 +55,8 @@ static const FileFormat file_formats[] = {
     {"stl", stl_read, .is_raw = true},
     {"3mf", threemf_read, .has_choices = true},
     {ASSIMP_EXTENSIONS, assimp_read},
-    {"usd usda usdc usdz step stp mtlx", importer_read},
-    {"blend", importer_read, .has_choices = true},
+    {"usd usda usdc usdz step stp", importer_read},
+    {"blend mtlx", importer_read, .has_choices = true},
 };
 
 // Reading one file.
@@ -127,7 +127,11 @@ static Reading *read_file(Loader *loader, Import *import, const char *path) {
         return NULL;
     import->bytes = file;
     import->time = reading_time_for(import->options);
-    bool ok = run_reader(import, find_format(path)) && cages_apply_options(import, before.objects);
+    bool ok = run_reader(import, find_format(path));
+    // A file that is read again for each pose would undo all but the user's own settings.
+    scene->provenance.is_reading = !import->animated.objects;
+    ok = ok && cages_apply_options(import, before.objects);
+    scene->provenance.is_reading = true;
     scene->at = named_at;
     Reading *reading = reading_add(loader, import, file, before);
     return ok ? reading : NULL;

@@ -86,20 +86,21 @@ static bool note_what_was_made(Reading *reading, const Scene *scene, SceneCounts
 }
 
 Reading *reading_add(Loader *loader, Import *import, Bytes file, SceneCounts before) {
+    bool keeps_file = import->animated.document && !import->animated.objects;
     Reading made = {
         .next = loader->readings,
         .path = import->path,
         .is_placed = !import->is_whole_scene,
         .z_is_up = import->z_is_up,
         .animated = import->animated,
-        .file = import->animated.document ? file : (Bytes){0},
+        .file = keeps_file ? file : (Bytes){0},
         .time = import->time,
         .variants = import->variants,
         .animation_names = import->animation_names,
         .variant_names = import->variant_names,
     };
     import->animation_names = import->variant_names = (TextList){0};
-    if (!import->animated.document)
+    if (!keeps_file)
         free(file.data);
     Reading *reading = malloc(sizeof *reading);
     if (reading && note_choices(&made, import) &&

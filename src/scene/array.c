@@ -66,6 +66,25 @@ static bool check_format(Scene *scene, const Param *param, Format format) {
                         param->name, (int)format);
 }
 
+// The loop is one that a compiler can vectorise.
+bool array_is_ready(const Param *param, const Source *source) {
+    enum { FLOAT_EXPONENT = 0x7f800000, EXPONENT_STEP = 0x00800000 };
+    bool is_float = param->type != PARAM_INDICES;
+    if (param->type == PARAM_BYTES || source->stride != array_element_bytes(param) ||
+        param->low != param->high ||
+        (is_float ? source->format != FORMAT_FLOAT32
+                  : source->format != FORMAT_INT32 && source->format != FORMAT_UINT32))
+        return false;
+    // The top bit ends up set for an index that is too large, and a float that is not finite.
+    uint32_t mask = is_float ? FLOAT_EXPONENT : UINT32_MAX, step = is_float ? EXPONENT_STEP : 0;
+    uint32_t all = 0, bits;
+    for (size_t at = 0; at < source->count * source->stride; at += sizeof bits) {
+        memcpy(&bits, (const char *)source->data + at, sizeof bits);
+        all |= (bits & mask) + step;
+    }
+    return all >> 31 == 0;
+}
+
 bool array_convert(Scene *scene, const Param *param, Source source, void *data, Array *array) {
     if (!check_format(scene, param, source.format))
         return false;
@@ -73,9 +92,10 @@ bool array_convert(Scene *scene, const Param *param, Source source, void *data, 
     if (source.stride == 0)
         source.stride = (size_t)width * format_sizes[source.format];
     *array = (Array){data, source.count};
-    if (param->type == PARAM_BYTES && source.stride == 1 && source.format == FORMAT_UINT8) {
+    if (param->type == PARAM_BYTES ? source.stride == 1 && source.format == FORMAT_UINT8
+                                   : array_is_ready(param, &source)) {
         if (source.count > 0)
-            memcpy(data, source.data, source.count);
+            memcpy(data, source.data, source.count * source.stride);
         return true;
     }
     if (param->type == PARAM_POINTS && source.format != FORMAT_FLOAT32)

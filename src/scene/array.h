@@ -14,6 +14,9 @@ typedef struct {
 // them all.
 bool array_convert(Scene *scene, const Param *param, Source source, void *data, Array *array);
 
+// Whether the source is already as the parameter holds it, and all of it fits.
+bool array_is_ready(const Param *param, const Source *source);
+
 // Copies the first `count` elements out again, packed. Refuses a format that cannot hold them.
 bool array_export(Scene *scene, const Param *param, Array array, Format format, void *data,
                   size_t count);

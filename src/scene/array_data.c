@@ -1,15 +1,18 @@
 #include "scene/array_data.h"
 
+#include "base/system.h"
 #include "scene/scene.h"
 
 ArrayData *array_data_create(Scene *scene, size_t count, size_t element_size) {
     size_t size;
     bool fits = !__builtin_mul_overflow(count, element_size, &size) && size < SIZE_MAX / 8;
     ArrayData *block = fits ? heap_alloc(scene, sizeof *block + size) : NULL;
-    if (block)
-        *block = (ArrayData){block + 1, .size = sizeof *block + size};
-    else
+    if (!block) {
         report_set_no_memory(scene->report);
+        return NULL;
+    }
+    system_prefer_huge_pages(block, size);
+    *block = (ArrayData){block + 1, .size = sizeof *block + size};
     return block;
 }
 

@@ -18,6 +18,7 @@ static const Param gradient[] = {
 
 static const Param image[] = {
     {"path", PARAM_PATH, "An image file."},
+    {"data", PARAM_BYTES, "An image file's contents, in place of path."},
     {"pixels", PARAM_FLOATS, "Linear RGB from the top row down, in place of path.", NOT_NEGATIVE,
      .width = 3},
     {"width", PARAM_INTEGER, "How many of pixels make a row.", DEFAULT(1), RANGE(1, 32768)},

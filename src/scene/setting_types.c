@@ -91,9 +91,8 @@ const Param import_params[IMPORT_PARAM_COUNT] = {
     {"animation", PARAM_TEXT, "The name or position of the animation that poses the model.",
      OPTIONS({"Scene", "--animation", "NAME", "pose the model by this animation"})},
     {"time", PARAM_NUMBER, "Seconds into the animation, or into the first if none is named."},
-    {"variant", PARAM_TEXT, "The name or position of a material variant.",
-     OPTIONS({"Scene", "--variant", "NAME|all",
-              "use this material variant, or render each as {variant}"})},
+    {"variant", PARAM_TEXT, "The name or position of one of the file's variants.",
+     OPTIONS({"Scene", "--variant", "NAME|all", "use this variant, or render each as {variant}"})},
     {"scene", PARAM_TEXT, "The name or position of one of the file's scenes."},
     {"subdivide", PARAM_WORD,
      "If set, the scheme that smooths the model's meshes. auto is Loop for triangles, and else "

@@ -21,6 +21,12 @@ def _own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def _plain_children(monkeypatch):
+    """A sanitizer's shadow memory would be past an importer's limit."""
+    monkeypatch.delenv("LD_PRELOAD", raising=False)
+
+
+@pytest.fixture
 def command(tmp_path):
     return Irradia(tmp_path)
 

@@ -10,12 +10,14 @@ from step_builder import rods
 
 import irradia
 
+pytestmark = pytest.mark.usefixtures("_plain_children")
+
 
 def test_the_packages_own_python_is_used(tmp_path, monkeypatch):
     monkeypatch.delenv("IRRADIA_PYTHON")
     monkeypatch.setenv("PATH", str(tmp_path))
     (tmp_path / "rod.stp").write_text(rods())
-    scene = irradia.Scene.load(tmp_path / "rod.stp", batch=63)  # Not in a spare context.
+    scene = irradia.Scene.load(tmp_path / "rod.stp")
     assert scene.bounds("objects.rod0")[1] == pytest.approx([0.01, 0.01, 0.04], 0.01)
 
 

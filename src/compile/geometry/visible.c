@@ -9,8 +9,12 @@ typedef struct {
     LIST(Thing) things;
 } Search;
 
+// A lamp that hides from the camera counts as absent.
 static int32_t flags_of(const Search *search, uint32_t material) {
-    return search->layout->materials->records.items[material].flags;
+    const MaterialBuilder *materials = search->layout->materials;
+    const Material *record = &materials->records.items[material];
+    bool is_hidden = (record->flags & EMITS) && materials->traits.items[record->traits].hides_front;
+    return record->flags | (is_hidden ? IS_ABSENT : 0);
 }
 
 // It is on average over all directions, and 0 only where space is flattened to a line or a point.

@@ -168,8 +168,13 @@ static bool use_image(const Builder *builder, Digest key, const Image *image) {
            orient_following(builder);
 }
 
+// With no path, it is the file in `data`.
 static bool decode_file(const Builder *builder, const char *path, Image *image) {
     Scene *scene = builder->sources->scene;
+    Array data = object_array(builder->object, "data");
+    if (!path)
+        return image_decode((Bytes){(char *)data.data, data.count}, "the environment's data", image,
+                            scene->report);
     Location reader_at = scene->at;
     scene->at = builder->object->location;
     Bytes bytes = {0};
@@ -182,7 +187,8 @@ static bool decode_file(const Builder *builder, const char *path, Image *image) 
 
 static bool compile_file(const Builder *builder, const char *path) {
     CachedImage *cached = image_cache_find(&builder->sources->scene->image_cache,
-                                           builder->sources->scene->confinement, path, NULL);
+                                           builder->sources->scene->confinement, path,
+                                           object_array(builder->object, "data").data);
     if (!cached)
         return report_no_memory(builder->report);
     const Image *image = &cached->image;
@@ -200,11 +206,12 @@ static bool compile_image(const Builder *builder) {
     const Object *object = builder->object;
     const char *path = object_text(object, "path");
     Array pixels = object_array(object, "pixels");
-    if ((path != NULL) == (pixels.count > 0))
+    bool has_data = object_array(object, "data").count > 0;
+    if ((path != NULL) + (pixels.count > 0) + has_data != 1)
         return report_error(
             builder->report, object->location,
             "an image environment needs either 'path' or 'pixels'; give one of them");
-    if (path)
+    if (path || has_data)
         return compile_file(builder, path);
     size_t width = (size_t)object_number(object, "width");
     if (pixels.count % width != 0)

@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "base/system.h"
 
 __asm__(".pushsection .rodata\nimporters_zip:\n.incbin \"" IMPORTERS_ZIP
         "\"\nimporters_zip_end:\n.popsection");
@@ -134,6 +133,7 @@ bool child_start(Child *child, Scene *scene, const char *format) {
     int error = is_ready ? spawn(&id, pythons, format, lifeline[0], sockets[1], archive) : errno;
     if (error == 0) {
         kill_when_closed(lifeline[0], id);
+        setsockopt(sockets[1], SOL_SOCKET, SO_SNDBUF, &(int){1 << 20}, sizeof(int));
         *child = (Child){id, getpid(), sockets[0], lifeline[1]};
         set_limit(child, RLIMIT_CORE, 0);
     }
@@ -234,7 +234,7 @@ static bool receive_all(Child *child, Scene *scene, void *data, size_t size) {
 }
 
 bool child_receive(Child *child, Scene *scene, Message *message) {
-    enum { FIRST_ROOM = 1 << 26 }; // Beyond it, room grows only with what has really come.
+    enum { FIRST_ROOM = 1 << 28 }; // Beyond it, room grows only with what has really come.
     uint64_t size;
     if (!receive_all(child, scene, &size, sizeof size))
         return false;
@@ -247,7 +247,6 @@ bool child_receive(Child *child, Scene *scene, Message *message) {
             (size_t)fmin((double)(size - message->count), fmax(FIRST_ROOM, (double)message->count));
         if (!list_reserve(message, step))
             return report_no_memory(scene->report);
-        system_prefer_huge_pages(message->items + message->count, step);
         if (!receive_all(child, scene, message->items + message->count, step))
             return false;
         message->count += step;

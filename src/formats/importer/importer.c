@@ -38,12 +38,13 @@ static bool start_child(Document *document, Child *child) {
     return true;
 }
 
-// The texts are the fields of _irradia_importers.interface.Request.
+// The texts are the fields of _irradia_importers.interface.Request, and then the confinement.
 static void send_request(const Document *document, Child *child, double time) {
     double size[2];
     object_numbers(document->scene->slots[SLOT_IMAGE], "size", size);
     uint64_t bits; // Printing a fraction would depend on the locale.
     memcpy(&bits, &time, sizeof bits);
+    const Confinement *confinement = document->scene->confinement;
     char seconds[24], pixels[24];
     snprintf(seconds, sizeof seconds, "%llu", (unsigned long long)bits);
     snprintf(pixels, sizeof pixels, "%d", (int)fmax(size[0], size[1]));
@@ -53,7 +54,8 @@ static void send_request(const Document *document, Child *child, double time) {
                            document->scene_choice,
                            document->animation,
                            document->is_whole_scene ? "whole" : NULL,
-                           pixels};
+                           pixels,
+                           confinement_is_set(confinement) ? confinement->spellings[0] : NULL};
     child_request(child, texts, COUNT_OF(texts));
 }
 
@@ -199,4 +201,29 @@ bool importer_read_variant_names(Import *import) {
     stream_free(&document.stream);
     map_free(&folders);
     return ok;
+}
+
+Object *importer_read_material(Scene *scene, const char *path, const char *name) {
+    Location named_at = scene->at;
+    Bytes file;
+    if (!(path = scene_intern(scene, path, strlen(path))) || !scene_read_file(scene, path, &file))
+        return NULL;
+    free(file.data);
+    Document document = {scene, path, (double)file.size, .scene_choice = name};
+    Map folders = {0};
+    Import import = {scene, .path = path, .folders = &folders};
+    scene->at = (Location){path};
+    bool ok = run_pass(&document, &import, NAN);
+    Object *material = NULL;
+    if (ok && import.shapes.count == 1)
+        material = object_link(import.shapes.items[0], "material");
+    else if (ok)
+        report_set_error(scene->report, named_at,
+                         "%s has %zu materials; choose one, as in FILE.mtlx#NAME", path,
+                         import.shapes.count);
+    scene->at = named_at;
+    import_free(&import);
+    stream_free(&document.stream);
+    map_free(&folders);
+    return material && scene_unlist(scene, material) ? material : NULL;
 }

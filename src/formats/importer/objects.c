@@ -4,7 +4,14 @@
 #include "scene/array.h"
 #include "scene/placement.h"
 
-enum { VALUE_TEXT = 't', VALUE_NUMBERS = 'n', VALUE_OBJECTS = 'o' };
+enum {
+    VALUE_TEXT = 't',
+    VALUE_NUMBERS = 'n',
+    VALUE_LARGE_ARRAY = 'N',
+    VALUE_FILE = 'b',
+    VALUE_SAME_FILE = 'B',
+    VALUE_OBJECTS = 'o'
+};
 enum { OBJECT_LINKED = 'l', OBJECT_NESTED = 'n' };
 
 // Fields.
@@ -87,23 +94,38 @@ static bool set_numbers(Parser *parser, Object *object, const Param *param, Sour
                : object_set_numbers(object, param->name, numbers, count);
 }
 
-// An array that has not changed is left alone, so that what was compiled from it is kept.
+// An array that has not changed is left alone, so that what was compiled from it is kept. This is
+// the digest of what the parameter was last given, or NULL after a report.
+static MapValue *last_digest(Parser *parser, const Object *object, const Param *param) {
+    const void *const key[] = {object, param};
+    MapValue *digest = map_insert(&parser->stream->array_digests, key, sizeof key);
+    if (!digest)
+        report_set_no_memory(parser->scene->report);
+    else if (!object_has(object, param->name))
+        digest->number = 0;
+    return digest;
+}
+
+// Where `own` holds the source's data, that may be taken over.
 static bool set_array(Parser *parser, Object *object, const Param *param, Source source,
-                      size_t bytes) {
-    size_t width = (size_t)array_width(param);
+                      Message *own) {
+    size_t width = (size_t)array_width(param), size = array_format_size(source.format);
     if (source.count % width != 0)
         return parser_refuse(parser);
-    const void *const key[] = {object, param};
-    MapValue *known = map_insert(&parser->stream->array_digests, key, sizeof key);
-    if (!known)
-        return report_no_memory(parser->scene->report);
-    Digest digest = digest_bytes(source.format, source.data, bytes);
-    if (known->number == digest && object_has(object, param->name))
-        return true;
-    if (!object_set_array(object, param->name, source.format, source.data, source.count / width, 0))
-        return false;
-    known->number = digest;
-    return true;
+    MapValue *known = last_digest(parser, object, param);
+    Digest digest = digest_bytes(source.format, source.data, source.count * size) | 1;
+    if (!known || known->number == digest)
+        return known;
+    source = (Source){source.format, source.data, source.count / width, width * size};
+    bool ok;
+    if (own && array_is_ready(param, &source)) {
+        *own = (Message){0};
+        ok = object_adopt_array(object, param->name, (Array){source.data, source.count});
+    } else {
+        ok = object_set_array(object, param->name, source.format, source.data, source.count, 0);
+    }
+    known->number = ok ? digest : 0;
+    return ok;
 }
 
 static bool take_numbers(Parser *parser, Object *object, const Param *param) {
@@ -112,9 +134,58 @@ static bool take_numbers(Parser *parser, Object *object, const Param *param) {
     size_t size = array_format_size(source.format);
     if (size == 0 || !(source.data = parser_bytes(parser, source.count, size)))
         return parser_refuse(parser);
-    return !object || (param->type >= PARAM_POINTS
-                           ? set_array(parser, object, param, source, source.count * size)
-                           : set_numbers(parser, object, param, source));
+    return !object || (param->type >= PARAM_POINTS ? set_array(parser, object, param, source, NULL)
+                                                   : set_numbers(parser, object, param, source));
+}
+
+// It is the next message, whose memory then becomes the array's.
+static bool take_large_array(Parser *parser, Object *object, const Param *param) {
+    Format format = parser_byte(parser);
+    size_t size = array_format_size(format);
+    if (size == 0 || param->type < PARAM_POINTS)
+        return parser_refuse(parser);
+    Message data = {0};
+    bool ok = child_receive(parser->child, parser->scene, &data) &&
+              (data.count > 0 || parser_refuse(parser)) &&
+              (!object || set_array(parser, object, param,
+                                    (Source){format, data.items, data.count / size}, &data));
+    list_free(&data);
+    return ok;
+}
+
+// Its digest is even, which tells it from an array that is not shared.
+static bool take_new_file(Parser *parser, const Object *object, const Param *param) {
+    uint64_t size = parser_count(parser);
+    const void *bytes = parser_bytes(parser, size, 1);
+    const MapValue *known = object ? last_digest(parser, object, param) : &(MapValue){0};
+    if (!bytes || !known)
+        return false;
+    Embedded file = {{.count = size}, digest_bytes(0, bytes, size) << 2 | 2};
+    if (known->number == file.digest) {
+        file.array = object_array(object, param->name);
+    } else {
+        void *copy = array_alloc_shared(parser->scene, size, 1);
+        if (!copy)
+            return false;
+        file.array.data = memcpy(copy, bytes, size);
+    }
+    return list_push(&parser->embedded, file) || report_no_memory(parser->scene->report);
+}
+
+static bool take_file(Parser *parser, Object *object, const Param *param, bool is_new) {
+    uint64_t number = is_new ? parser->embedded.count : parser_count(parser);
+    if (param->type != PARAM_BYTES || (is_new && !take_new_file(parser, object, param)) ||
+        number >= parser->embedded.count)
+        return parser_refuse(parser);
+    if (!object)
+        return true;
+    Embedded file = parser->embedded.items[number];
+    MapValue *known = last_digest(parser, object, param);
+    if (!known ||
+        (known->number != file.digest && !object_share_array(object, param->name, file.array)))
+        return false;
+    known->number = file.digest;
+    return true;
 }
 
 static Object *take_link(Parser *parser, Kind kind, int depth) {
@@ -151,6 +222,25 @@ static bool take_links(Parser *parser, Object *object, const Param *param, int d
     return ok;
 }
 
+static bool take_value(Parser *parser, Object *object, const Param *param, int depth) {
+    uint8_t form = parser_byte(parser);
+    switch (form) {
+    case VALUE_TEXT:
+        return take_word(parser, object, param);
+    case VALUE_NUMBERS:
+        return take_numbers(parser, object, param);
+    case VALUE_LARGE_ARRAY:
+        return take_large_array(parser, object, param);
+    case VALUE_FILE:
+    case VALUE_SAME_FILE:
+        return take_file(parser, object, param, form == VALUE_FILE);
+    case VALUE_OBJECTS:
+        return take_links(parser, object, param, depth);
+    default:
+        return parser_refuse(parser);
+    }
+}
+
 // Objects.
 
 // What an animation drives stays the file's when the user moves the object.
@@ -177,14 +267,10 @@ static bool take_values(Parser *parser, Object *object, const ObjectType *type, 
         if (given->count == MOST_PARAMS)
             return parser_refuse(parser);
         given->items[given->count++] = param;
-        bool is_kept = object->kind == KIND_SETTINGS ? object_origin(object, name) >= ORIGIN_USER
-                                                     : is_the_users(object, param);
-        Object *target = is_kept ? NULL : object;
-        uint8_t form = parser_byte(parser);
-        if (!(form == VALUE_TEXT      ? take_word(parser, target, param)
-              : form == VALUE_NUMBERS ? take_numbers(parser, target, param)
-              : form == VALUE_OBJECTS ? take_links(parser, target, param, depth)
-                                      : parser_refuse(parser)))
+        bool is_kept = object->kind == KIND_SETTINGS
+                           ? object_origin(object, name) >= ORIGIN_USER
+                           : parser->stream->pass > 1 && is_the_users(object, param);
+        if (!take_value(parser, is_kept ? NULL : object, param, depth))
             return false;
     }
     return report_ok(parser->scene->report);

@@ -3,6 +3,12 @@
 
 #include "formats/importer/stream.h"
 
+// A file's contents, which several objects may share.
+typedef struct {
+    Array array;
+    Digest digest;
+} Embedded;
+
 typedef struct {
     Stream *stream;
     Child *child;
@@ -11,6 +17,7 @@ typedef struct {
     const char *next; // In the message.
     size_t left;
     LIST(size_t) written; // Positions in `known` of this pass's members, which links count.
+    LIST(Embedded) embedded;
 } Parser;
 
 // After a failure, which they report, these give NULL or 0.

@@ -194,5 +194,6 @@ bool stream_read(Stream *stream, Child *child, Import *import) {
     }
     list_free(&message);
     list_free(&parser.written);
+    list_free(&parser.embedded);
     return ok;
 }

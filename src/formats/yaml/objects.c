@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/spelling.h"
+#include "formats/importer/importer.h"
 #include "formats/yaml/reader.h"
 
 const char *read_type(YamlReader *reader, Kind kind, const Node *map, const Fields *fields) {
@@ -27,7 +28,40 @@ static bool set_name(YamlReader *reader, Object *object, const Node *name) {
     return object_set_name(object, node_text(name));
 }
 
+// Where ".mtlx" ends in a material that is "FILE.mtlx" or "FILE.mtlx#NAME". NULL for all else.
+static const char *end_of_material_file(Kind kind, const Node *node) {
+    enum { LENGTH = sizeof ".mtlx" - 1 };
+    if (kind != KIND_MATERIAL || node->kind != NODE_TEXT)
+        return NULL;
+    const char *text = node_text(node), *hash = strrchr(text, '#');
+    const char *end = hash && !path_has_extension(text, ".mtlx") ? hash : text + strlen(text);
+    return end - text > LENGTH && strncasecmp(end - LENGTH, ".mtlx", LENGTH) == 0 ? end : NULL;
+}
+
+static Object *read_material_file(YamlReader *reader, const Node *node) {
+    const char *text = node_text(node), *end = end_of_material_file(KIND_MATERIAL, node);
+    const char *name = arena_text(&reader->paths, text, (size_t)(end - text));
+    const char *path = name ? path_beside(&reader->paths, reader->path, name) : NULL;
+    reader_visit(reader, node);
+    if (!path)
+        report_set_no_memory(reader->scene->report);
+    return path ? importer_read_material(reader->scene, path, *end ? end + 1 : NULL) : NULL;
+}
+
+// All shapes that name the same one get one object.
+static Object *share_material_file(YamlReader *reader, const Node *node) {
+    const char *text = node_text(node);
+    MapValue *known = map_insert(&reader->shared[KIND_MATERIAL], text, strlen(text));
+    if (!known)
+        report_set_no_memory(reader->scene->report);
+    else if (!known->pointer)
+        known->pointer = read_material_file(reader, node);
+    return known ? known->pointer : NULL;
+}
+
 Object *declare_object(YamlReader *reader, Kind kind, const Node *map) {
+    if (end_of_material_file(kind, map))
+        return read_material_file(reader, map);
     Fields fields;
     if (!read_fields(reader, map, kind_table(kind)->name, &fields))
         return NULL;
@@ -41,6 +75,8 @@ Object *declare_object(YamlReader *reader, Kind kind, const Node *map) {
 }
 
 bool fill_object(YamlReader *reader, Object *object, const Node *map) {
+    if (end_of_material_file(object->kind, map))
+        return true;
     Fields fields;
     if (!read_fields(reader, map, object->type->name, &fields))
         return false;
@@ -122,6 +158,8 @@ static Object *find_object(YamlReader *reader, Kind kind, const Node *name) {
     for (int section = 0; !object && section < SECTION_COUNT; section++)
         if (scene_section_is_visible(reader, section, kind))
             object = scene_named(reader->scene, (Section)section, node_text(name));
+    if (!object && end_of_material_file(kind, name))
+        return share_material_file(reader, name);
     if (!object)
         report_unknown_name(reader, kind, name);
     return object;
@@ -151,7 +189,7 @@ Object *read_object(YamlReader *reader, Kind kind, const Node *node) {
 
 // An object has one name, so giving it another makes a copy.
 static Object *read_object_as(YamlReader *reader, Kind kind, const Node *name, const Node *node) {
-    if (node->kind == NODE_TEXT) {
+    if (node->kind == NODE_TEXT && !end_of_material_file(kind, node)) {
         const Definition *definition = find_definition(reader, kind, node_text(node));
         if (!definition) {
             if (find_object(reader, kind, node))

@@ -83,7 +83,8 @@ bool read_transform(YamlReader *reader, const Node *node, Transform *transform);
 // The type that a map of parameters asks for.
 const char *read_type(YamlReader *reader, Kind kind, const Node *map, const Fields *fields);
 
-// Makes an object of the map's type and under its `name`, and sets no parameter yet.
+// Makes an object of the map's type and under its `name`, and sets no parameter yet. A material
+// may be the name of a MaterialX file instead, and then comes whole.
 Object *declare_object(YamlReader *reader, Kind kind, const Node *map);
 
 // Sets all the parameters in the map.

@@ -1,0 +1,1 @@
+"""Turns a graph of MaterialX's or USD's shading nodes into a material and its textures."""
