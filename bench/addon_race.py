@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Races the Blender add-on against Cycles on five scenes, in CPU time to equal error.
 
-Each time is that of a whole F12 on one thread, with the export. Both engines have their defaults,
-but for a fixed number of samples and no denoising. An engine's error is its relative variance
-between two seeds. Irradia takes about as many samples as reach the error of Cycles, and its time is
-scaled by what is left of the errors' ratio. The exit status is 1 if a target is missed.
+Each time is that of a whole F12 on one thread, with the export, a fixed number of samples and no
+denoising. Cycles does not clamp or blur, and may use its 12 bounces in any way, since those
+shortcuts lose light. An engine's error is its relative variance between two seeds. Irradia takes
+about as many samples as reach the error of Cycles, and its time is scaled by what is left of the
+errors' ratio. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -60,6 +61,9 @@ def race(name: str, options: argparse.Namespace) -> bool:
     render.threads_mode, render.threads = "FIXED", 1
     render.image_settings.file_format = "OPEN_EXR"
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    if not options.cycles_defaults:
+        scene.cycles.sample_clamp_indirect = scene.cycles.blur_glossy = 0
+        scene.cycles.diffuse_bounces = scene.cycles.glossy_bounces = scene.cycles.max_bounces
     scene.irradia.denoise, scene.irradia.device = False, "cpu"
 
     cycles = run("CYCLES", options.spp)
@@ -86,6 +90,7 @@ def main() -> int:
     parser.add_argument("--extension", type=Path, default=ROOT / "build/irradia-blender.zip")
     parser.add_argument("--width", type=int, default=256)
     parser.add_argument("--spp", type=int, default=32, help="for Cycles")
+    parser.add_argument("--cycles-defaults", action="store_true", help="leave it those shortcuts")
     options = parser.parse_args()
     install.enter(install.CYCLES)
     with tempfile.TemporaryDirectory() as folder:

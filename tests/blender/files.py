@@ -59,6 +59,7 @@ def with_links(folder):
         kit.start()
         shutil.copy(kit.image().filepath, place / f"{name}.png")
         kit.shape("cube").name = "Linked"
+        bpy.data.brushes.new("Brush").use_fake_user = True
         kit.save(library := place / f"{name}-library.blend")
         paths.append((place / f"{name}.png", library))
 
@@ -74,6 +75,12 @@ def with_links(folder):
     (near_image, near_library), (far_image, far_library) = paths
     kit.start()
     add_image(near_image), add_image(far_image), link(near_library)
+    # Neither an appended object nor a linked brush needs its file any more.
+    bpy.ops.wm.append(directory=f"{far_library}/Object", filename="Linked", do_reuse_local_id=True)
+    with bpy.data.libraries.load(str(far_library), link=True) as (_, wanted):
+        wanted.brushes = ["Brush"]
+    bpy.context.scene["brush"] = wanted.brushes[0]
+    bpy.data.objects["Plane"].modifiers.new("", "OCEAN").show_render = False
     kit.save(folder / "shop/mixed.blend")
     link(far_library)
     kit.save(folder / "shop/outside.blend")

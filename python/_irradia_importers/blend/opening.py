@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -11,12 +12,13 @@ from .images import file_of, needs_file, path_of
 
 OLDEST_BLENDER = (4, 2)
 SIGNATURES = (b"BLENDER", b"\x1f\x8b", b"\x28\xb5\x2f\xfd")  # Plain, gzip and Zstandard.
+RENDERED = (bpy.types.Object, bpy.types.Mesh, bpy.types.Material, bpy.types.World)
 NO_FILE = "/dev/null/missing"
 
 
 @functools.cache
 def _open(path: str) -> tuple[list[str], dict[Any, str]]:
-    """Returns the warnings, and each image's path as the file has it."""
+    """Returns the warnings, and a place for the paths of the images that are not found."""
     version = ".".join(map(str, bpy.app.version[:2]))
     if bpy.app.version < OLDEST_BLENDER:
         raise FileError(
@@ -35,6 +37,10 @@ def _open(path: str) -> tuple[list[str], dict[Any, str]]:
     warnings = []
     if bpy.data.version[:2] > bpy.app.version[:2]:
         warnings.append(f"it is from a newer Blender than {version}, which may lose parts of it")
+    # Blender links the brushes that were last used, from its own folder.
+    for library in {brush.library for brush in bpy.data.brushes if brush.library}:
+        if not any(isinstance(one, RENDERED) for one in library.users_id):
+            bpy.data.libraries.remove(library)
     for scene in bpy.data.scenes:
         warnings += _disarm(scene)
     return warnings + _mute_imports(), {}
@@ -52,12 +58,16 @@ def _disarm(scene: Any) -> list[str]:
     return ["Freestyle's lines are left out"] if had_lines else []
 
 
+def _is_import(node: Any) -> bool:
+    return bool(node.bl_idname.startswith("GeometryNodeImport"))
+
+
 def _mute_imports() -> list[str]:
     """Geometry nodes can work out a path as they run, so those that do are not run."""
     warnings = []
     for tree in bpy.data.node_groups:
         for node in tree.nodes:
-            if node.bl_idname.startswith("GeometryNodeImport") and node.inputs[0].is_linked:
+            if _is_import(node) and node.inputs[0].is_linked:
                 node.mute = True
                 warnings.append(f"the {node.bl_label} node is left out, since its path is computed")
     return warnings
@@ -102,19 +112,44 @@ def _relocate_fonts(out: Writer) -> None:
                 font.filepath = os.path.abspath(found) if found else "<builtin>"
 
 
+def _modifier_paths(modifier: Any) -> Iterator[str]:
+    """Folders end in a slash."""
+    if modifier.type == "MESH_CACHE" or getattr(modifier, "is_external", False):
+        # Blender saves an empty one as the way to the root.
+        yield modifier.filepath if os.path.basename(modifier.filepath) else ""
+    elif modifier.type == "OCEAN" and modifier.is_cached:
+        yield os.path.join(modifier.filepath, "")
+    elif modifier.type == "NODES":
+        own = (bake.directory for bake in modifier.bakes if bake.use_custom_path)
+        yield from (os.path.join(folder, "") for folder in (modifier.bake_directory, *own))
+    elif (domain := getattr(modifier, "domain_settings", None)) and domain.domain_type == "LIQUID":
+        yield os.path.join(domain.cache_directory, "")
+    cache = getattr(getattr(modifier, "particle_system", modifier), "point_cache", None)
+    if cache and cache.use_external:
+        yield os.path.join(cache.filepath, "")
+
+
+def _other_paths() -> Iterator[tuple[Any, str]]:
+    """Those that objects read as they are evaluated. Blender's own list also has many that it
+    never opens, such as where an appended object came from."""
+    for data in (*bpy.data.cache_files, *bpy.data.volumes):
+        if data.users and not getattr(data, "packed_file", None):
+            yield from ((data, one.filepath) for one in (data, *getattr(data, "layers", ())))
+    for owner in bpy.data.objects:
+        for modifier in owner.modifiers:
+            yield from ((owner, path) for path in _modifier_paths(modifier))
+    for tree in bpy.data.node_groups:
+        for node in filter(_is_import, tree.nodes):
+            yield tree, "" if node.mute else node.inputs[0].default_value
+
+
 def _check_other_paths(out: Writer) -> None:
-    """Those of caches, volumes and the like, which objects read as they are evaluated."""
-    data = bpy.data
-    settled = (data.libraries, data.images, data.fonts, data.sounds, data.movieclips, data.texts)
-    known = {path_of(one) for kind in settled for one in kind}
-    for path in map(os.path.normpath, bpy.utils.blend_paths(absolute=True, packed=False)):
-        if path in known or path == NO_FILE or path.startswith(bpy.app.tempdir):
-            continue
+    for owner, path in _other_paths():
         # A folder is judged by a file in it.
-        asked = path if os.path.splitext(path)[1] else os.path.join(path, "cache")
-        found = out.require_file(asked)
+        asked = path_of(owner, f"{path}cache" if path.endswith("/") else path)
+        found = out.require_file(asked) if path else None
         if found and os.path.abspath(found) != asked:
-            raise FileError(f"it names {path}, which is now {found}; correct that in Blender")
+            raise FileError(f"it names {asked}, which is now {found}; correct that in Blender")
 
 
 def open_file(path: str, out: Writer) -> dict[Any, str]:
