@@ -55,7 +55,7 @@ def measure(command: list[str]) -> Cost:
 
 def render_in_blender(job: dict[str, Any]) -> None:
     """Runs inside Blender, whose up is z."""
-    import bpy  # type: ignore[import-not-found]
+    import bpy
     from mathutils import Vector  # type: ignore[import-not-found]
 
     def z_up(point: list[float]) -> Any:

@@ -70,7 +70,7 @@ def writer(count: int, melanin: float) -> Callable[[Path], Path]:
 
 def builder(count: int, melanin: float) -> Callable[[Path], None]:
     def build_in_blender(folder: Path) -> None:
-        import bpy  # type: ignore[import-not-found]
+        import bpy
         from peers.cycles_scene import place, place_light, place_points, set_attribute
 
         from features.harness import stage

@@ -53,7 +53,7 @@ def write(folder: Path) -> Path:
 
 
 def build_in_blender(folder: Path) -> None:
-    import bpy  # type: ignore[import-not-found]
+    import bpy
 
     from features.harness import stage
 

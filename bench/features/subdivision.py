@@ -85,7 +85,7 @@ def set_stage() -> Any:
 
 
 def place_cage(points: Any, quads: Any, material: Any, scheme: str, sharpness: float = 0) -> None:
-    import bpy  # type: ignore[import-not-found]
+    import bpy
     from peers.cycles_scene import place
 
     mesh = bpy.data.meshes.new("cage")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 
 from peers.portable import Color, Material, Texture
 

@@ -4,7 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 import numpy as np
 
 from peers.cycles_scene import SCENE_CHOICES, build

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import bmesh  # type: ignore[import-not-found]
-import bpy  # type: ignore[import-not-found]
+import bpy
 import numpy as np
 from mathutils import Matrix, Vector  # type: ignore[import-not-found]
 

@@ -35,6 +35,7 @@ typedef struct {
     Affine placing; // From the shape's own coordinates to its prototype's.
     ShapeId id;
     uint32_t first_vertex, vertex_count; // None, for a shape that is no mesh.
+    uint64_t cage; // A digest of its positions, where it is diced anew in each state. Else 0.
 } PartTag;
 
 typedef struct {

@@ -91,9 +91,9 @@ def test_smoky_fire_among_other_lights_agrees_with_the_reference(irradia):
     lamp = sphere([2, 2, 0], 0.5, {"type": "emissive", "color": 1})
     sheet = {"type": "quad", "center": [0, 0.3, 0], "material": {"type": "glass", "thin": True}}
     also = [lamp, sheet]
-    plain = floor_under(irradia, FIRE, "--integrator", "reference", spp=384, also=also)
-    picture = floor_under(irradia, FIRE, spp=1024, also=also)
-    assert picture[..., 0].mean() == pytest.approx(plain[..., 0].mean(), rel=0.06)
+    plain = floor_under(irradia, FIRE, "--integrator", "reference", spp=3072, also=also)
+    picture = floor_under(irradia, FIRE, spp=8192, also=also)
+    assert picture[..., 0].mean() == pytest.approx(plain[..., 0].mean(), rel=0.05)
 
 
 # Black bodies.

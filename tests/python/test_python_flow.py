@@ -108,6 +108,24 @@ def test_a_mesh_with_other_vertices_follows_its_transform_with_a_warning(scene):
         assert before.flow_to(scene.snapshot())[16, 16] == pytest.approx([UNIT, 0])
 
 
+def test_a_cage_that_deforms_is_followed_or_else_gives_a_warning(scene):
+    cage = {
+        "type": "mesh",
+        "positions": CARD,
+        "corners": [0, 1, 2, 3],
+        "subdivision": "catmull-clark",
+    }
+    scene["objects.ball"] = cage
+    before = scene.snapshot()
+    scene["objects.ball.positions"] = np.add(CARD, [0.5, 0, 0])
+    with pytest.warns(irradia.SceneWarning, match="has no 'levels'"):
+        before.flow_to(scene.snapshot())
+    scene["objects.ball"] = cage | {"levels": 2}
+    before = scene.snapshot()
+    scene["objects.ball.positions"] = np.add(CARD, [0.5, 0, 0])
+    assert before.flow_to(scene.snapshot())[16, 16] == pytest.approx([UNIT / 2, 0], abs=1e-4)
+
+
 def test_a_state_of_another_size_or_scene_is_refused(scene):
     with pytest.raises(irradia.Error, match="give both the same size"):
         scene.render(passes="flow", next=scene.snapshot(size=8))

@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 from peers.cycles_run import configure, timed_renderer
 from peers.job import Choices, Frame, Job, peak_bytes
 from peers.reference import SEEDS

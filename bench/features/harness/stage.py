@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 import numpy as np
 from peers.cycles_scene import make_mesh, place
 from peers.portable import Floats, Mesh

@@ -18,11 +18,20 @@ static bool keeps_its_vertices(const Piece *piece) {
     return piece->mesh && (!shape_is_diced(piece->shape) || object_has(piece->shape, "levels"));
 }
 
+static Digest digest_cage(const Piece *piece) {
+    if (!piece->mesh || keeps_its_vertices(piece))
+        return 0;
+    Array positions = object_array(piece->shape, "positions");
+    return positions.count > 0 ? digest_bytes(0, positions.data, positions.count * sizeof(float[3]))
+                               : 0;
+}
+
 static PartTag tag_part(const Piece *piece, bool is_plane, uint32_t first_vertex, Vec3 origin) {
     Transform placing = transform_compose(transform_translate(vec3_scale(origin, -1)),
                                           is_plane ? plane_placing(piece) : piece_placing(piece));
     return (PartTag){affine_narrow(&placing), piece->id, first_vertex,
-                     !is_plane && keeps_its_vertices(piece) ? piece->mesh->vertex_count : 0};
+                     !is_plane && keeps_its_vertices(piece) ? piece->mesh->vertex_count : 0,
+                     is_plane ? 0 : digest_cage(piece)};
 }
 
 bool tags_write(Layout *layout, const Numbering *numbering, const Vec3 *origins, World *world) {

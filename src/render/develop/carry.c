@@ -166,7 +166,8 @@ CarryWay carry_way(const Carrier *from, const Carrier *to) {
 
 bool carry_is_in_doubt(const Carrier *from, const Carrier *to) {
     uint32_t had, has;
-    return own_way(from, &had) == own_way(to, &has) && had != has;
+    return (own_way(from, &had) == own_way(to, &has) && had != has) ||
+           from->tag->cage != to->tag->cage;
 }
 
 Vec3 carry(CarryWay way, const Carrier *from, uint32_t primitive, Vec3 point, const Carrier *to) {

@@ -137,9 +137,10 @@ bool flow_develop(const Render *render, Pass pass, const Survey *surveys, Image 
     else
         report_set_no_memory(render->report);
     if (job.counterparts.has_doubts)
-        report_warning(render->report, NOWHERE,
-                       "a shape's number of vertices, strands or points changes between states, so "
-                       "its flow follows only its transform");
+        report_warning(
+            render->report, NOWHERE,
+            "a shape's number of vertices, strands or points changes between states, or it "
+            "is a cage that deforms and has no 'levels', so its flow follows only its transform");
     counterparts_free(&job.counterparts);
     return report_ok(render->report);
 }
