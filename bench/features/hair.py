@@ -30,10 +30,12 @@ def strands(count: int) -> tuple[Floats, Floats]:
 
 
 def write_hair_file(path: Path, points: Floats, radii: Floats) -> None:
-    """Cem Yuksel's format, with points and thicknesses."""
+    """Cem Yuksel's format, with points and thicknesses. It has z up."""
     counts = np.array([len(points), radii.size, 2 | 4, POINTS - 1], "<u4")
     header = (b"HAIR" + counts.tobytes() + np.ones(5, "<f4").tobytes()).ljust(128, b"\0")
-    path.write_bytes(header + points.tobytes() + (2 * radii).tobytes())
+    path.write_bytes(
+        header + (points[..., [0, 2, 1]] * np.float32([1, -1, 1])).tobytes() + (2 * radii).tobytes()
+    )
 
 
 def writer(count: int, melanin: float) -> Callable[[Path], Path]:
@@ -58,7 +60,7 @@ def writer(count: int, melanin: float) -> Callable[[Path], Path]:
                     "radius": BALL_RADIUS,
                     "material": "grey",
                 },
-                {"type": "file", "path": "fur.hair", "up": "y", "material": hair},
+                {"type": "file", "path": "fur.hair", "material": hair},
             ],
         }
         path = folder / "hair.yaml"
@@ -84,10 +86,11 @@ def builder(count: int, melanin: float) -> Callable[[Path], None]:
 
         numbers = np.fromfile(folder / "fur.hair", "<f4", offset=128)
         points, widths = np.split(numbers, [3 * POINTS * count])
+        upright = points.reshape(-1, 3)[:, [0, 2, 1]] * np.float32([1, 1, -1])
         curves = bpy.data.hair_curves.new("fur")
         curves.add_curves([POINTS] * count)
         curves.set_types(type="POLY")
-        set_attribute(curves, "position", "FLOAT_VECTOR", "POINT", points.reshape(-1, 3))
+        set_attribute(curves, "position", "FLOAT_VECTOR", "POINT", upright)
         set_attribute(curves, "radius", "FLOAT", "POINT", widths / 2)
         material, node = stage.one_node_material("ShaderNodeBsdfHairPrincipled")
         node.model, node.parametrization = "CHIANG", "MELANIN"

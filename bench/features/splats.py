@@ -42,10 +42,13 @@ def write(folder: Path) -> Path:
         file.write(header.encode())
         for _ in range(COUNT // CHUNK):
             file.write(rows(rng, CHUNK).tobytes())
+    # Irradia stands a capture upright by half a turn, which this undoes.
     scene = {
         "camera": {"from": EYE, "at": AT, "fov": FOV},
         "environment": {"type": "constant", "color": 0},
-        "objects": [{"type": "file", "path": "capture.ply", "up": "y"}],
+        "objects": [
+            {"type": "file", "path": "capture.ply", "transform": {"rotate": [1, 0, 0, 180]}}
+        ],
     }
     path = folder / "splats.yaml"
     path.write_text(json.dumps(scene))

@@ -134,6 +134,6 @@ Object *const *object_links(const Object *object, const char *name, size_t *coun
 // Empty where unset.
 Array object_array(const Object *object, const char *name);
 
-// Of its type, and of the numbers, words and arrays that are set among the type's own parameters. Arrays
-// count by their revisions.
+// Of its type, and of the numbers, words and arrays that are set among the type's own parameters.
+// Arrays count by their revisions.
 Digest object_digest_own(const Object *object);

@@ -276,6 +276,19 @@ def test_a_radius_acts_as_a_glowing_ball_does(irradia, material):
     assert_close(seen_on(irradia, [light], more=more, spp=512), expected, 0.03)
 
 
+@pytest.mark.parametrize("radius", [0.04, 0.12, 0.3])
+def test_glass_that_cuts_through_a_light_does_not_add_to_it(irradia, radius):
+    cover = {
+        "type": "box",
+        "center": [0, -0.05, 0],
+        "size": [4, 0.006, 4],
+        "material": glass(ior=1.02),
+    }
+    light = {"type": "point", "from": ORIGIN, "radius": radius}
+    seen = seen_on(irradia, [light], more=[cover], spp=128)
+    assert seen.mean() == pytest.approx(expected_on(lambda w: 1 + 0 * w).mean(), rel=0.03)
+
+
 def test_choosing_among_lamps_loses_none_of_their_light(irradia):
     narrow = luminaire(irradia, ies_text([0, 8, 12], [0], [[9, 9, 0]]), radius=0.2)
     lights = [narrow | {"from": [x, 0, 0], "at": [x, -1, x]} for x in (-0.6, 0, 0.5)]

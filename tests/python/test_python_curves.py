@@ -178,6 +178,18 @@ def test_light_finds_its_way_out_of_a_glass_strand():
     assert seen == pytest.approx(0.5 ** (2 * np.sqrt(0.25 - y * y)), rel=0.005)
 
 
+@pytest.mark.parametrize("width", [0.4, 1, 10])
+def test_a_tube_has_the_surface_of_its_curve_at_a_corner(width):
+    points = np.array([[-width, -0.5, 0], [0, 0.5, 0], [width, -0.5, 0]])
+    positions = scene_of(points=points, radius=0.15).triangles("objects").positions
+    gaps = []
+    for start, way in zip(points, np.diff(points, axis=0), strict=False):
+        w = np.clip((positions - start) @ way / (way @ way), 0, 1)
+        gaps.append(np.linalg.norm(positions - start - np.outer(w, way), axis=1))
+    assert np.min(gaps, axis=0) == pytest.approx(0.15, abs=0.001)
+    assert positions[:, 1].max() == pytest.approx(0.65, abs=0.002)
+
+
 def test_a_glowing_strand_is_sampled_as_a_lamp():
     """Under a long tube, the irradiance is pi L r / d."""
     scene = scene_of(points=[[-9, 1, 0], [9, 1, 0]], material={"type": "emissive", "color": 100})

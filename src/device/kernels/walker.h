@@ -238,9 +238,9 @@ INLINE void visit_curve(const WalkedScene *scene, WalkMode mode, Walker *walker)
     const CompactCurve *curve = (const void *)row_of_link(scene, walker->link);
     const PreparedRay *prepared = &walker->prepared;
     SegmentLanes segment = {center_for_ray(curve->ends[0].center, prepared),
-                          center_for_ray(curve->ends[1].center, prepared),
-                          splat(curve->ends[0].radius), splat(curve->ends[1].radius),
-                          splat_int(curve->knots)};
+                            center_for_ray(curve->ends[1].center, prepared),
+                            splat(curve->ends[0].radius), splat(curve->ends[1].radius),
+                            splat_int(curve->knots)};
     RayShear shear = shear_of(prepared);
     offer_hit(scene, mode, LINK_CURVES, curve->primitive, hit_curves(&segment, &shear), walker);
 }

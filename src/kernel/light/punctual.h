@@ -68,4 +68,5 @@ INLINE void punctual_lamp_sample(const Profiles *profiles, const ChosenLamps *la
     set_lamp_point(sample, mask, to.point, add_scaled(to.point, to.direction, -gap));
     sample->radiance = color_scale(sample->radiance, vselect(mask, fade * to.falloff, 1));
     sample->is_delta |= mask;
+    sample->surrounds |= is_ball & (distance <= spot.radius);
 }

@@ -19,6 +19,7 @@ typedef struct {
     V3 target;        // Where a shadow ray must stop: just off the lamp, on the receiver's side.
     vmask is_distant; // No target: the shadow ray has no end.
     vmask is_delta;   // No ray can find it, and `radiance / pdf` estimates irradiance.
+    vmask surrounds;  // The receiver is inside its ball.
     Color radiance;   // White for a textured emitter.
     vfloat pdf;       // In solid angle, times the chance of choosing this light.
     vint source;      // A lamp's number, SOURCE_ENVIRONMENT or SOURCE_SUN.

@@ -130,8 +130,8 @@ static void packet_curves(const Tracer *tracer, Packet *packet, const Beam *beam
         for (unsigned left = mask_bits(may_hit_curves(&all, beam)); left; left &= left - 1) {
             unsigned lane = (unsigned)__builtin_ctz(left);
             SegmentLanes one = {lane_of(&all.from, lane), lane_of(&all.to, lane),
-                              splat(all.from_radius[lane]), splat(all.to_radius[lane]),
-                              splat_int(all.knots[lane])};
+                                splat(all.from_radius[lane]), splat(all.to_radius[lane]),
+                                splat_int(all.knots[lane])};
             FOR_GROUPS (group) {
                 RayShear shear = shear_of_group(packet, beam, group);
                 keep_nearer(tracer, packet, group, beam->instance,

@@ -86,10 +86,12 @@ static PhotonLight sample_photon_light(const Batch *batch, const Lights *bright,
     }
     vfloat irradiance = light.seen.radiance / light.sample.pdf *
                         vabs(dot(light.sample.direction, surface->face_normal));
-    light.irradiance = only_where((light.sample.pdf > 0) & ~light.sample.is_glowing &
-                                      (irradiance > 0) & is_finite(irradiance) &
-                                      (matte_path_share(radiance_limit, light.seen, splat(0)) < 1),
-                                  irradiance);
+    // All of a ball's light leaves its surface, so what it sheds inside itself must go no farther.
+    light.irradiance =
+        only_where((light.sample.pdf > 0) & ~light.sample.surrounds & ~light.sample.is_glowing &
+                       (irradiance > 0) & is_finite(irradiance) &
+                       (matte_path_share(radiance_limit, light.seen, splat(0)) < 1),
+                   irradiance);
     return light;
 }
 
