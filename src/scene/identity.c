@@ -106,10 +106,19 @@ static Text text_of_numbers(const Object *object, const Param *param) {
     return result;
 }
 
+// A backdrop's colour shapes no sample, unless it decides whether there is a floor.
+static const char *kind_of_background(const Scene *scene) {
+    if (object_word(scene->slots[SLOT_IMAGE], "background") == BACKGROUND_ENV)
+        return "env";
+    bool is_automatic = object_word(scene->slots[SLOT_STAGE], "ground") == GROUND_AUTO;
+    return is_automatic && scene_ground(scene) == GROUND_PLANE ? "black with a floor"
+                                                               : "a backdrop";
+}
+
 static Text text_of_value(const Builder *builder, const Object *object, const Param *param) {
     const char *name = param->name, *text = object_text(object, name);
     if (object == builder->scene->slots[SLOT_IMAGE] && strcmp(name, "background") == 0)
-        return TEXT(object_word(object, name) == BACKGROUND_ENV ? "env" : "a backdrop");
+        return TEXT(kind_of_background(builder->scene));
     if (text && param->type != PARAM_PATH)
         return TEXT(text);
     if (object_word(object, name) == 0)

@@ -39,8 +39,8 @@ static const Param grid[] = {
      "densities do."},
     {"temperature_path", PARAM_PATH, "The file with the temperatures, if it is another."},
     {"temperature_scale", PARAM_NUMBER,
-     "Multiplies those to give kelvin. auto is 1 if they reach 200, and else makes the hottest "
-     "2000 K.",
+     "Multiplies those to give kelvin. auto is 1 if they pass 255, or flames reach 798, and else "
+     "makes the hottest 2000 K.",
      DEFAULT(1), NOT_NEGATIVE, .words = "auto", .word_by_default = true},
     {"temperature_offset", PARAM_NUMBER,
      "Is then added. If unset, it is 1100 where auto rescales them, and else 0.", OPTIONAL},

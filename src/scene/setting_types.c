@@ -1,5 +1,6 @@
 #include "scene/setting_types.h"
 
+#include "scene/scene.h"
 #include "scene/types.h"
 
 const PassType pass_table[PASS_COUNT] = {
@@ -68,8 +69,9 @@ static const Param stage[] = {
     {"up", PARAM_WORD, "The axis that the camera, ground and environment take as up.",
      .words = "y|z", OPTIONS({"Camera", "--up", "y|z", "the scene's up axis"})},
     {"ground", PARAM_WORD,
-     "A floor under the lowest point. The camera sees only the shadow on it, or all of it.",
-     .words = "none|shadow|plane", OPTIONS({"Light and backdrop", "--ground", "WHAT"})},
+     "A floor under the lowest point. The camera sees only the shadow on it, or all of it. "
+     "auto is a plane where the background is black, and else none.",
+     .words = "none|shadow|plane|auto", OPTIONS({"Light and backdrop", "--ground", "WHAT"})},
     {"ground_color", PARAM_COLOR, "The floor's reflectance.", DEFAULT(0.6, 0.6, 0.6), UNIT},
     {"normalize", PARAM_FLAG,
      "Gives cameras, passes and rays coordinates in which the scene just fits the cube from -0.5 "
@@ -110,3 +112,13 @@ static const ObjectType types[] = {
 };
 
 const KindTable settings_table = {"settings", types, COUNT_OF(types)};
+
+Ground scene_ground(const Scene *scene) {
+    const Object *backdrop = scene->slots[SLOT_IMAGE];
+    Ground ground = object_word(scene->slots[SLOT_STAGE], "ground");
+    if (ground != GROUND_AUTO)
+        return ground;
+    bool is_black = object_word(backdrop, "background") == BACKGROUND_COLOR &&
+                    vec3_largest(object_vec3(backdrop, "background")) == 0;
+    return is_black ? GROUND_PLANE : GROUND_NONE;
+}

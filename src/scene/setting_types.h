@@ -1,6 +1,7 @@
 // The choices among a scene's settings, in the order of their words.
 #pragma once
 
+#include "scene/object.h"
 #include "world/settings.h"
 
 typedef enum {
@@ -46,6 +47,9 @@ typedef struct {
 
 extern const PassType pass_table[PASS_COUNT];
 
-typedef enum { GROUND_NONE, GROUND_SHADOW, GROUND_PLANE } Ground;
+typedef enum { GROUND_NONE, GROUND_SHADOW, GROUND_PLANE, GROUND_AUTO } Ground;
+
+// What the stage's `ground` comes to. It is never GROUND_AUTO.
+Ground scene_ground(const Scene *scene);
 
 typedef enum { UP_Y, UP_Z } UpAxis;

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "voxels/flames.h"
 #include "voxels/nanovdb.h"
 #include "voxels/openvdb/openvdb.h"
+#include "voxels/strays.h"
 
 bool is_volume_file(Bytes bytes) {
     return is_openvdb(bytes) || is_nanovdb(bytes);
@@ -66,12 +68,20 @@ bool grid_has_values(const GridEntry *grid) {
 }
 
 // By the names that Houdini, Blender, EmberGen and Maya give.
-static int heat_rank(const GridEntry *grid) {
+static int rank_of_heat_name(const char *name) {
     static const char *const names[] = {"heat", "temperature", "fire", "flames", "flame"};
     for (int i = 0; i < (int)COUNT_OF(names); i++)
-        if (strcasecmp(grid->name, names[i]) == 0)
+        if (strcasecmp(name, names[i]) == 0)
             return i + 1;
-    return strcasestr(grid->name, "temperature") != NULL;
+    return strcasestr(name, "temperature") != NULL;
+}
+
+static int heat_rank(const GridEntry *grid) {
+    return rank_of_heat_name(grid->name);
+}
+
+bool is_name_of_flames(const char *name) {
+    return rank_of_heat_name(name) > rank_of_heat_name("temperature");
 }
 
 static int density_rank(const GridEntry *grid) {
@@ -117,6 +127,23 @@ const char *volume_guess_density(const VolumeFile *file) {
 const char *volume_guess_temperature(const VolumeFile *file) {
     const GridEntry *best = best_by(file, heat_rank);
     return best && grid_has_values(best) && best->kind == GRID_SCALAR ? best->name : NULL;
+}
+
+bool volume_find_fire(const VolumeFile *file, const char *name, bool *burns) {
+    bool ok = true;
+    *burns = is_name_of_flames(name);
+    for (size_t i = 0; ok && !*burns && i < file->grids.count; i++) {
+        if (strcmp(file->grids.items[i].name, name) != 0)
+            continue;
+        SparseGrid grid;
+        if ((ok = volume_read(file, i, &grid))) {
+            sparse_trim_strays(&grid, STRAY_HEAT);
+            *burns =
+                heat_is_in_kelvin(grid.peak, false) ? grid.peak >= COOLEST_FLAME : grid.peak > 0;
+        }
+        sparse_free(&grid);
+    }
+    return ok;
 }
 
 bool volume_check_name(const VolumeFile *file, const char *name) {

@@ -40,5 +40,12 @@ const char *volume_guess_density(const VolumeFile *file);
 // The same for the heat of a fire. NULL, with no report, where there is none.
 const char *volume_guess_temperature(const VolumeFile *file);
 
+// Whether the name is one for flames, and not for a temperature that smoke has too.
+bool is_name_of_flames(const char *name);
+
+// Whether the grids of heat with that name hold a fire, in the units that they seem to have. It
+// reads them. False after a report.
+bool volume_find_fire(const VolumeFile *file, const char *name, bool *burns);
+
 // Whether any grid has the name. If not, it reports those that there are.
 bool volume_check_name(const VolumeFile *file, const char *name);

@@ -1,11 +1,14 @@
 """OpenVDB and NanoVDB files, against the same voxels in a list, and against sums over them."""
 
+import json
 import struct
 import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from harness import read_pfm
+from PIL import Image
 from scenes import FRONT, SKY, pixel_centers, render
 from vdb_files import Grid, blosc, nanovdb_grid, nvdb, vdb
 
@@ -175,7 +178,14 @@ def test_smoke_looks_the_same_whatever_its_name_units_and_values(irradia):
 
 
 @pytest.mark.parametrize(
-    ("name", "peak"), [("temperature", 2200), ("temperature", 3), ("flame", 1)]
+    ("name", "peak"),
+    [
+        ("temperature", 2200),
+        ("temperature", 3),
+        ("temperature", 255),
+        ("flame", 1),
+        ("flames", 500),
+    ],
 )
 def test_fire_is_bright_and_orange_in_any_unit(irradia, name, peak):
     red, green, blue = shown(irradia, Grid(BALL), Grid(BALL * peak, name))[6:10, 6:10].mean((0, 1))
@@ -184,11 +194,75 @@ def test_fire_is_bright_and_orange_in_any_unit(irradia, name, peak):
 
 
 def test_smoke_at_room_temperature_or_with_no_flames_does_not_glow(irradia):
-    heat = Grid(BALL * 320, "temperature")
-    assert shown(irradia, Grid(BALL), heat).max() < 0.5
+    smoke = shown(irradia, Grid(BALL))
+    for hottest in 343, 700:
+        heat = Grid(np.where(BALL > 0, 293 + BALL * (hottest - 293), 0), "temperature")
+        assert shown(irradia, Grid(BALL), heat) == pytest.approx(smoke, abs=0.02)
     no_flames = vdb(Grid(BALL), Grid(BALL, "temperature"), Grid(BALL * 0, "flame"))
     picture = irradia.render_file(irradia.write("a.vdb", no_flames), "--size", 16, "--spp", 32)
-    assert picture.mean() == pytest.approx(shown(irradia, Grid(BALL)).mean(), abs=0.05)
+    assert picture.mean() == pytest.approx(smoke.mean(), abs=0.05)
+
+
+def with_stray(voxels, value):
+    voxels = voxels.copy()
+    voxels[5, 5, 5] = value  # Seven others are as high as this one was.
+    return voxels
+
+
+@pytest.mark.parametrize(
+    ("name", "peak", "stray"),
+    [
+        ("density", 1, 3000),
+        ("flame", 1, 4),
+        ("flame", 1, 3000),
+        ("temperature", 2000, 9000),
+        ("temperature", 350, 3000),
+    ],
+)
+def test_a_stray_voxel_changes_nothing_that_is_automatic(irradia, name, peak, stray):
+    smoke = [] if name == "density" else [Grid(BALL)]
+    clean = shown(irradia, *smoke, Grid(BALL * peak, name))
+    irradia.render_file("a.nvdb", "--size", 4, "--spp", 1, "--strict")
+    picture = shown(irradia, *smoke, Grid(with_stray(BALL * peak, stray), name))
+    assert picture == pytest.approx(clean, rel=0.01, abs=0.01)
+    said = irradia.run("a.nvdb", "--size", 4, "--spp", 1, "-o", "a.pfm").stderr
+    assert f"of up to {stray} count as" in said
+
+
+def test_a_stray_voxel_is_kept_where_nothing_is_automatic(irradia):
+    voxels = with_stray(VOXELS, 20)
+    picture = glow_through(irradia, nvdb(replace(LUMPS, voxels=voxels)))
+    assert picture.mean() == pytest.approx(sums_of(voxels).mean(), rel=0.005)
+
+
+def test_a_backdrop_takes_the_place_of_a_fires_floor(irradia):
+    irradia.write("a.nvdb", nvdb(Grid(BALL), Grid(BALL, "flame")))
+
+    def picture(*options):
+        irradia.run("a.nvdb", "--size", 16, "--spp", 8, *options, "-o", "a.png")
+        return np.asarray(Image.open(irradia.folder / "a.png").convert("RGBA"))
+
+    assert picture()[-1, :, :3].mean() > 5  # The backdrop is black.
+    assert picture("--background", "transparent", "--ground", "plane")[..., 3].min() == 255
+    alpha = picture("--background", "transparent")[..., 3]
+    assert alpha[0].max() == alpha[-1].max() == 0
+    assert alpha[7:9, 7:9].min() > 200
+    assert picture("--background", "1,1,1")[-1].min() > 250
+    resumed = ("a.nvdb", "--size", 4, "--spp", 1, "--checkpoint", "state", "-o", "a.png")
+    irradia.run(*resumed)
+    assert "image.background" in irradia.error(*resumed, "--background", "transparent")
+
+
+@pytest.mark.parametrize("floor", [[], [{"type": "plane"}]], ids=["alone", "on a floor"])
+def test_a_fire_that_is_the_only_light_needs_few_samples(irradia, floor):
+    # A small flame, under a column of smoke.
+    irradia.write("a.nvdb", nvdb(Grid(np.tile(BALL, (1, 5, 1))), Grid(BALL, "flame")))
+    scene = {"objects": [{"type": "file", "path": "a.nvdb"}, *floor]}
+    irradia.write("a.yaml", json.dumps(scene))
+    stop = ("--size", 32, "--noise", 0.3, "--spp", 512)
+    irradia.run("a.yaml", *stop, "--passes", "samples", "-o", "{pass}.pfm")
+    samples = read_pfm(irradia.folder / "samples.pfm")
+    assert np.median(samples) <= 128
 
 
 def test_a_placed_file_takes_its_grid_along_to_each_place(irradia):

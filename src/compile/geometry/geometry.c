@@ -68,8 +68,7 @@ static Digest digest_members(Digest seed, const ObjectList *section) {
 
 // All that geometry depends on, but for materials.
 static Digest digest_inputs(const GeometryStage *stage, const Scene *scene, const World *world) {
-    Digest digest = digest_number(scene->revisions[KIND_SHAPE],
-                                  (uint64_t)object_word(scene->slots[SLOT_STAGE], "ground"));
+    Digest digest = digest_number(scene->revisions[KIND_SHAPE], scene_ground(scene));
     digest = digest_number(digest, stage->minds_lights ? scene->revisions[KIND_LIGHT] : 0);
     digest = digest_of(digest_of(digest, world->stage), world->reserved);
     return digest_members(digest_members(digest, &scene->sections[SECTION_OBJECTS]),
@@ -96,7 +95,7 @@ static bool has_same_materials(const MaterialUses *uses, MaterialBuilder *materi
 // Adds its material, and to a layout that is not NULL its plane.
 static bool add_ground(const Scene *scene, MaterialBuilder *materials, Layout *layout) {
     const Object *stage = scene->slots[SLOT_STAGE];
-    Ground ground = object_word(stage, "ground");
+    Ground ground = scene_ground(scene);
     if (ground == GROUND_NONE)
         return true;
     Piece plane = {0};

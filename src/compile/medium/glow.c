@@ -6,21 +6,6 @@
 
 // With `emission_strength: auto`, the radiance through the bright part of a grid.
 #define FLAME_RADIANCE 15
-// Draper's point, in kelvin. A grid that is cooler all through is smoke, and not a fire to bring
-// up.
-#define COOLEST_FLAME 798
-
-bool medium_may_glow(const Object *object) {
-    return object_has(object, "emission") || object_has(object, "temperature") ||
-           (object_type_number(object) == MEDIUM_GRID &&
-            (medium_has_field(object, FIELD_TEMPERATURE) ||
-             medium_has_field(object, FIELD_EMISSION)));
-}
-
-static bool has_automatic_strength(const Object *object) {
-    return object_has(object, "emission_strength") ? object_word(object, "emission_strength") == 0
-                                                   : !object_has(object, "emission");
-}
 
 static Tint emission_tint(Curves *curves, const Object *object) {
     return object_has(object, "emission") ? object_tint(curves, object, "emission")
@@ -54,7 +39,7 @@ static bool add(GlowDrafts *glows, const Object *object, Tint tint, double stren
 bool glow_add_even(GlowDrafts *glows, Curves *curves, const Object *object, Medium *medium) {
     Tint tint = emission_tint(curves, object);
     double luminance = warm_evenly(curves, object, &tint);
-    double strength = has_automatic_strength(object)
+    double strength = medium_has_automatic_strength(object)
                           ? luminance > 0
                           : luminance * object_number(object, "emission_strength");
     GlowDraft draft = {{.emissions = NO_PLANE, .temperatures = NO_PLANE},
@@ -83,8 +68,8 @@ bool glow_add_grid(GlowDrafts *glows, Curves *curves, const Object *object,
 
     double voxel = fabs(transform_determinant(placement)), side = survey->cell_side;
     double through = survey->total / survey->volume * cbrt(survey->volume * voxel);
-    bool burns = has_temperatures ? survey->hottest >= COOLEST_FLAME : luminance > 0;
-    double strength = has_automatic_strength(object)
+    bool burns = has_temperatures ? !survey->is_cool : luminance > 0;
+    double strength = medium_has_automatic_strength(object)
                           ? burns * FLAME_RADIANCE / through
                           : luminance * object_number(object, "emission_strength");
     GlowDraft draft = {survey->record,

@@ -17,9 +17,6 @@ typedef struct {
 
 typedef LIST(GlowDraft) GlowDrafts;
 
-// By its parameters alone.
-bool medium_may_glow(const Object *object);
-
 // Both give a glow to a medium that has its coefficients, unless it turns out dark. They are false
 // after a report.
 bool glow_add_even(GlowDrafts *glows, Curves *curves, const Object *object, Medium *medium);

@@ -2,6 +2,7 @@
 
 #include "compile/medium/heat.h"
 #include "scene/scene.h"
+#include "voxels/flames.h"
 
 // Cells are as small as they can be, if there are to be no more than about this many.
 enum { MOST_CELLS = 1 << 17, SMALLEST_CELL = 2, MOST_CELLS_IN_BRICK = 4 * 4 * 4 };
@@ -140,12 +141,13 @@ static bool sum_cells(Surveying *job) {
     return list_push(&job->cells, (GlowCell){.sum = 1});
 }
 
-static bool add_heats(const SparseGrid *temperatures, Surveying *job) {
+static bool add_heats(const VoxelSources *sources, Surveying *job) {
+    const SparseGrid *temperatures = &sources->grids[FIELD_TEMPERATURE];
     const Object *medium = job->draft->medium;
     GlowSurvey *survey = job->survey;
-    KelvinScale kelvins = heat_scale(medium, temperatures->peak);
-    survey->hottest = kelvins.offset + kelvins.scale * temperatures->peak;
-    survey->luminance = heat_tabulate(medium, temperatures->peak, job->heats);
+    KelvinScale kelvins = heat_scale(medium, temperatures->peak, sources->has_flames);
+    survey->is_cool = kelvins.offset + kelvins.scale * temperatures->peak < COOLEST_FLAME;
+    survey->luminance = heat_tabulate(medium, kelvins, temperatures->peak, job->heats);
     survey->record.to_heat =
         temperatures->peak > 0 ? (float)fmin(HEAT_STEPS / temperatures->peak, FLT_MAX) : 0;
     survey->record.kelvin_offset = (float)kelvins.offset;
@@ -164,8 +166,8 @@ bool glow_survey(const VoxelSources *sources, GridDraft *draft, GlowSurvey *surv
         .box = box_empty()};
     Surveying job = {draft, survey};
     Report *report = draft->medium->scene->report;
-    bool ok = (!is_hot || add_heats(&sources->grids[FIELD_TEMPERATURE], &job)) &&
-              (weigh_bricks(&job) || report_no_memory(report));
+    bool ok =
+        (!is_hot || add_heats(sources, &job)) && (weigh_bricks(&job) || report_no_memory(report));
     if (ok && survey->total > 0) {
         survey->volume = survey->total * survey->total / job.squares;
         set_rates(&job);

@@ -7,8 +7,8 @@
 // In voxels, and for an emission of 1 at the hottest temperature.
 typedef struct {
     Glow record;      // Its planes, heat and cells, as if the grid's words came first.
-    double hottest;   // In kelvin,
-    double luminance; // and by the medium's law. 1 if it has no temperatures.
+    bool is_cool;     // It has temperatures, and none is that of a flame.
+    double luminance; // Of the hottest, by the medium's law. 1 if it has no temperatures.
     int cell_side;
     Box box;       // Of the cells.
     double total;  // Over its volume.

@@ -1,11 +1,12 @@
 #include "compile/medium/heat.h"
 
+#include "voxels/flames.h"
+
 // Where each law has a luminance of 1, in kelvin.
 #define PLANCK_UNIT 1500
 #define POWER_UNIT 1000
 
-// Simulations often count heat from 0 to 1 or so. Such a grid is given the range of a wood fire.
-#define LEAST_PEAK_IN_KELVIN 200
+// A grid that is not in kelvin is given the range of a wood fire.
 #define FLAME_EDGE 1100
 #define FLAME_CORE 2000
 
@@ -32,20 +33,20 @@ double heat_luminance(BlackbodyLaw law, double kelvin) {
     return kelvin > COOLEST_GLOW ? law_factor(law, kelvin) * planck_luminance(kelvin) : 0;
 }
 
-KelvinScale heat_scale(const Object *medium, double peak) {
+KelvinScale heat_scale(const Object *medium, double peak, bool is_of_flames) {
     double offset = object_number(medium, "temperature_offset");
     if (object_word(medium, "temperature_scale") < 0)
         return (KelvinScale){offset, object_number(medium, "temperature_scale")};
-    if (peak >= LEAST_PEAK_IN_KELVIN || peak == 0)
+    if (heat_is_in_kelvin(peak, is_of_flames) || peak == 0)
         return (KelvinScale){offset, 1};
     offset = object_has(medium, "temperature_offset") ? offset : FLAME_EDGE;
     return (KelvinScale){offset, fmin(fmax(FLAME_CORE - offset, 0) / peak, FLT_MAX)};
 }
 
 // An empty voxel is cold, whatever the offset.
-double heat_tabulate(const Object *medium, double peak, HeatRow rows[HEAT_STEPS + 1]) {
+double heat_tabulate(const Object *medium, KelvinScale kelvins, double peak,
+                     HeatRow rows[HEAT_STEPS + 1]) {
     BlackbodyLaw law = (BlackbodyLaw)object_word(medium, "blackbody");
-    KelvinScale kelvins = heat_scale(medium, peak);
     double hottest = peak > 0 ? heat_luminance(law, kelvins.offset + kelvins.scale * peak) : 0;
     for (int i = 0; i <= HEAT_STEPS; i++) {
         double kelvin = fmin(kelvins.offset + kelvins.scale * peak * i / HEAT_STEPS, HOTTEST_GLOW);

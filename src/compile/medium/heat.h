@@ -14,10 +14,11 @@ typedef struct {
 } KelvinScale;
 
 // For voxels that reach `peak`.
-KelvinScale heat_scale(const Object *medium, double peak);
+KelvinScale heat_scale(const Object *medium, double peak, bool is_of_flames);
 
 // The rows, for voxels from 0 to `peak`, as shares of the hottest's luminance. Returns that.
-double heat_tabulate(const Object *medium, double peak, HeatRow rows[HEAT_STEPS + 1]);
+double heat_tabulate(const Object *medium, KelvinScale kelvins, double peak,
+                     HeatRow rows[HEAT_STEPS + 1]);
 
 // What the kernel's own Planck spectra must be multiplied by. In RGB it is white.
 Tint heat_tint(Curves *curves, Report *report);

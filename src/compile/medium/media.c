@@ -56,12 +56,11 @@ static void set_coefficients(Curves *curves, const Object *object, double densit
 }
 
 static double grid_density(const Object *object, const VoxelFacts *voxels, double voxel_size) {
-    const double deepest_voxel = 20; // A few stray voxels must not make it too dense to trace.
+    const double deepest_voxel = 20; // A tiny grid must not be too dense to trace.
     if (object_word(object, "density") < 0 || voxels->depth == 0)
         return object_number(object, "density");
-    double wanted = voxels->glow.total > 0 ? FIRE_DEPTH
-                    : voxels->is_level_set ? SOLID_DEPTH
-                                           : SMOKE_DEPTH;
+    bool burns = voxels->glow.total > 0 && !voxels->glow.is_cool;
+    double wanted = burns ? FIRE_DEPTH : voxels->is_level_set ? SOLID_DEPTH : SMOKE_DEPTH;
     return fmin(wanted / voxels->depth, deepest_voxel / voxels->grid.peak) / voxel_size;
 }
 

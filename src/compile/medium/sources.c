@@ -1,8 +1,11 @@
 #include "compile/medium/sources.h"
 
 #include "compile/cache.h"
+#include "scene/medium_types.h"
 #include "scene/scene.h"
 #include "voxels/dense.h"
+#include "voxels/flames.h"
+#include "voxels/strays.h"
 #include "voxels/volume_file.h"
 
 // The parameters that give each field. Its own file, if it has none, is the one at "path".
@@ -20,6 +23,31 @@ bool medium_has_field(const Object *medium, Field field) {
            (names[field].path && object_has(medium, names[field].path));
 }
 
+bool medium_may_glow(const Object *medium) {
+    return object_has(medium, "emission") || object_has(medium, "temperature") ||
+           (object_type_number(medium) == MEDIUM_GRID &&
+            (medium_has_field(medium, FIELD_TEMPERATURE) ||
+             medium_has_field(medium, FIELD_EMISSION)));
+}
+
+bool medium_has_automatic_strength(const Object *medium) {
+    return object_has(medium, "emission_strength") ? object_word(medium, "emission_strength") == 0
+                                                   : !object_has(medium, "emission");
+}
+
+// The parameter whose `auto` goes by the field's values, or NULL.
+static const char *automatic_scale(const Object *medium, Field field) {
+    const char *own = field == FIELD_DENSITY       ? "density"
+                      : field == FIELD_TEMPERATURE ? "temperature_scale"
+                                                   : NULL;
+    if (own && object_word(medium, own) == 0)
+        return own;
+    bool gives_light = field != FIELD_DENSITY ||
+                       (medium_may_glow(medium) && !medium_has_field(medium, FIELD_TEMPERATURE) &&
+                        !medium_has_field(medium, FIELD_EMISSION));
+    return gives_light && medium_has_automatic_strength(medium) ? "emission_strength" : NULL;
+}
+
 static const char *path_of(const Object *medium, Field field) {
     const char *own = names[field].path ? object_text(medium, names[field].path) : NULL;
     return own ? own : object_text(medium, "path");
@@ -31,6 +59,7 @@ Digest sources_digest(const Object *medium) {
     for (Field field = 0; field < FIELD_COUNT; field++) {
         const char *path = path_of(medium, field), *grid = object_text(medium, names[field].grid);
         key = digest_number(key, medium_has_field(medium, field));
+        key = digest_number(key, medium_has_field(medium, field) && automatic_scale(medium, field));
         if (object_has(medium, names[field].array))
             key = digest_number(digest_of(key, resolution),
                                 object_array(medium, names[field].array).revision);
@@ -47,7 +76,7 @@ typedef struct {
     const char *path; // Of the file that is open.
     VolumeFile file;
     LIST(SparseGrid) parts[FIELD_COUNT]; // Grids that share a name add up.
-    bool has_dense, has_sparse;
+    bool has_dense, has_sparse, has_flames;
 } Reading;
 
 static void close_file(Reading *reading) {
@@ -118,6 +147,7 @@ static bool read_named_grids(Reading *reading, Field field) {
     if (name ? !volume_check_name(file, name) : !(name = volume_guess_density(file)))
         return false;
     reading->has_sparse = true;
+    reading->has_flames |= field == FIELD_TEMPERATURE && is_name_of_flames(name);
     for (size_t i = 0; i < file->grids.count; i++) {
         if (strcmp(file->grids.items[i].name, name) != 0)
             continue;
@@ -148,6 +178,23 @@ static bool read_field(Reading *reading, Field field) {
             report_error(reading->report, medium->location,
                          "'%s' names a grid, but only .vdb and .nvdb files have names; unset it",
                          names[field].grid));
+}
+
+// An automatic scale must not go by strays, and at the scale of the rest they would be too dense
+// to trace, or outshine it.
+static void trim_strays(Reading *reading, Field field) {
+    static const char *const nouns[FIELD_COUNT] = {"densities", "temperatures", "emissions"};
+    const double ratio = field == FIELD_TEMPERATURE ? STRAY_HEAT : 4;
+    for (size_t i = 0; i < reading->parts[field].count; i++) {
+        const char *scale = automatic_scale(reading->medium, field);
+        SparseGrid *part = &reading->parts[field].items[i];
+        double peak = part->peak;
+        if (scale && sparse_trim_strays(part, ratio))
+            report_warning(part->report, part->where,
+                           "a few stray %s of up to %.4g count as %.4g, the highest of the rest, "
+                           "since '%s' is auto; give it a number to keep them",
+                           nouns[field], peak, part->peak, scale);
+    }
 }
 
 // Of the grid with the smallest voxels. Where several nearly tie, the first wins.
@@ -196,6 +243,9 @@ bool sources_read(const Object *medium, VoxelSources *sources) {
         ok = report_error(reading.report, medium->location,
                           "a grid's voxels must all come from .vdb and .nvdb files, or none may");
     sources->is_dense = reading.has_dense;
+    sources->has_flames = reading.has_flames;
+    for (Field field = 0; ok && field < FIELD_COUNT; field++)
+        trim_strays(&reading, field);
     ok = ok && line_up(&reading, sources);
     for (Field field = 0; field < FIELD_COUNT; field++) {
         for (size_t i = 0; i < reading.parts[field].count; i++)

@@ -11,10 +11,16 @@ typedef struct {
     bool has[FIELD_COUNT];
     bool is_dense; // They fill the unit cube, and are not in the space of a file.
     bool is_level_set;
+    bool has_flames; // Its temperatures are named as flames.
 } VoxelSources;
 
 // Whether the medium asks for voxels of that field.
 bool medium_has_field(const Object *medium, Field field);
+
+// By its parameters alone.
+bool medium_may_glow(const Object *medium);
+// Whether its `emission_strength` is auto, or is so for want of being set.
+bool medium_has_automatic_strength(const Object *medium);
 
 // Of all that sources_read depends on.
 Digest sources_digest(const Object *medium);

@@ -14,10 +14,14 @@ static bool is_shown(const GridEntry *grid, GridNames names) {
            (names.temperature && strcmp(grid->name, names.temperature) == 0);
 }
 
+static bool has_given_material(const Import *import) {
+    return !import->is_whole_scene &&
+           (object_has(import->options, "material") || object_has(import->options, "materials"));
+}
+
 // It lies along the axes of the first grid. A medium that the user gives may show any of them.
 static Object *make_box(Import *import, const VolumeFile *file, GridNames names) {
-    bool holds_all = !import->is_whole_scene && (object_has(import->options, "material") ||
-                                                 object_has(import->options, "materials"));
+    bool holds_all = has_given_material(import);
     Transform frame = transform_identity();
     Box box = box_empty();
     for (const GridEntry *grid = file->grids.items; grid < file->grids.items + file->grids.count;
@@ -42,9 +46,9 @@ static Object *make_box(Import *import, const VolumeFile *file, GridNames names)
 }
 
 // The soot of a fire is darker than other smoke.
-static Object *make_material(Import *import, GridNames names) {
+static Object *make_material(Import *import, GridNames names, bool burns) {
     Scene *scene = import->scene;
-    double albedo = names.temperature ? 0.5 : 0.65;
+    double albedo = burns ? 0.5 : 0.65;
     Object *medium = object_create(scene, KIND_MEDIUM, "grid");
     object_set_text(medium, "path", import->path);
     object_set_text(medium, "density_grid", names.density);
@@ -63,7 +67,8 @@ static Object *make_material(Import *import, GridNames names) {
                : NULL;
 }
 
-// Light adds nothing to a white backdrop, so a fire stands on a dark floor, which it lights.
+// Light adds nothing to a white backdrop, so a fire stands on a dark floor, which it lights. Any
+// backdrop that the user then asks for takes the floor's place.
 static void darken_studio(Scene *scene) {
     Object *stage = scene->slots[SLOT_STAGE], *image = scene->slots[SLOT_IMAGE];
     if (!scene->slots[SLOT_ENVIRONMENT]) {
@@ -71,20 +76,24 @@ static void darken_studio(Scene *scene) {
         object_set_number(scene->slots[SLOT_ENVIRONMENT], "strength", 0.35);
     }
     if (!object_has(stage, "ground")) {
-        object_set_text(stage, "ground", "plane");
+        object_set_text(stage, "ground", "auto");
         object_set_number(stage, "ground_color", 0.08);
     }
     if (!object_has(image, "background"))
-        object_set_number(image, "background", 0.01);
+        object_set_number(image, "background", 0);
 }
 
 static bool place_volume(Import *import, const VolumeFile *file) {
     GridNames names = {volume_guess_density(file), volume_guess_temperature(file)};
     if (!names.density)
         return false;
-    if (names.temperature && import->is_whole_scene)
+    bool burns = false;
+    if (names.temperature && !has_given_material(import) &&
+        !volume_find_fire(file, names.temperature, &burns))
+        return false;
+    if (burns && import->is_whole_scene)
         darken_studio(import->scene);
-    Object *box = make_box(import, file, names), *material = make_material(import, names);
+    Object *box = make_box(import, file, names), *material = make_material(import, names, burns);
     return material && object_set_object(box, "material", material) &&
            import_shape(import, box, NULL);
 }

@@ -37,7 +37,14 @@ typedef struct {
     Reading *readings;
     size_t count, most;
     bool has_surface[GRID_CELLS];
+    float direct_sums[GRID_CELLS]; // Over the rounds.
 } Rounds;
+
+// Where there are media, the guides give all the sky to the denoiser, even if it is black.
+static bool is_black_sky(const Guide *guide) {
+    return vec3_largest(vec3_load(guide->albedo)) == 0 &&
+           vec3_length(vec3_load(guide->normal)) == 0;
+}
 
 // What the first round's samples met. Lamps and sky count as white, in any unit of light.
 static const Guide *trace_guides(const Rounds *taken) {
@@ -48,6 +55,8 @@ static const Guide *trace_guides(const Rounds *taken) {
     job.learned = NULL;
     grid_ids(&job.world->settings, 0, space->ids);
     taken->kernel->guide(space->kernel, &job, space->ids, GRID_CELLS, true, space->guides);
+    for (Guide *guide = space->guides; guide < space->guides + GRID_CELLS; guide++)
+        guide->cover = is_black_sky(guide) ? 0 : guide->cover;
     return space->guides;
 }
 
@@ -94,6 +103,8 @@ static void take_rounds_up_to(Rounds *taken, size_t rounds) {
     if (rounds <= taken->count)
         return;
     pool_for(taken->engine->pool, rounds - taken->count, take_round, taken);
+    for (size_t i = taken->count * GRID_CELLS; i < rounds * GRID_CELLS; i++)
+        taken->direct_sums[i % GRID_CELLS] += taken->readings[i].direct;
     taken->count = rounds;
 }
 
@@ -125,11 +136,17 @@ typedef struct {
 
 #define WHOLE_GRID ((Region){0, 0, GRID_SIDE})
 
+// A sample is rare if it is this many times the mean of its region's covered part, and the direct
+// light in its own cell. What the soot in a flame scatters is bright for the picture, but common
+// there, so the blocks that it lights meet it themselves.
+#define RARE 20
+
 typedef struct {
     double count;
-    double cover;         // The share of the samples that met a surface or any light.
-    double direct;        // The mean, with no sample above `brightest`.
-    double mean, squares; // Of the indirect light above `level`, and of its square.
+    double cover;  // The share of the samples that met a surface or any light.
+    double direct; // The mean, with no sample above `brightest`.
+    double mean,
+        squares; // Of the indirect light, and of its square. With a `level`, of its rare part.
 } Moments;
 
 static Moments moments_of(const Rounds *taken, Region region, double level, double brightest) {
@@ -139,10 +156,12 @@ static Moments moments_of(const Rounds *taken, Region region, double level, doub
             const Reading *row = &taken->readings[round * GRID_CELLS + (size_t)y * GRID_SIDE];
             for (const Reading *at = row + region.left; at < row + region.left + region.side;
                  at++) {
-                double above = at->indirect > level ? at->indirect - level : 0;
+                ptrdiff_t cell = (at - taken->readings) % GRID_CELLS;
+                double own =
+                    level > 0 ? RARE * (double)taken->direct_sums[cell] / (double)taken->count : 0;
+                double above = fmax(at->indirect - fmax(level, own), 0);
                 sums.direct += at->direct < brightest ? at->direct : brightest;
-                sums.cover += taken->has_surface[(at - taken->readings) % GRID_CELLS] ||
-                              at->direct + at->indirect > 0;
+                sums.cover += taken->has_surface[cell] || at->direct + at->indirect > 0;
                 sums.mean += above;
                 sums.squares += above * above;
             }
@@ -172,9 +191,6 @@ static double settle(Rounds *taken, double direct) {
     return direct + light.mean;
 }
 
-// A sample is rare if it is this many times the mean of its region's covered part.
-#define RARE 20
-
 // A quarter that is mostly surfaces and has no light so far may only be short of luck.
 static bool are_quarters_settled(const Rounds *taken, double brightness) {
     const int half = GRID_SIDE / 2;
@@ -185,6 +201,15 @@ static bool are_quarters_settled(const Rounds *taken, double brightness) {
             return false;
     }
     return true;
+}
+
+// The light that a region's error is a share of. A dim region that lamps reach directly is only
+// where their light fades out, as on the ground far from a fire, so it is judged as part of the
+// picture. One that they do not reach may be a room of its own, unless it is as good as black.
+static double error_scale(Moments light, double brightness) {
+    const double dim = 0.1, black = 0.01;
+    return fmax(light.direct + light.mean,
+                clamp(RARE * light.direct, black * brightness, dim * brightness));
 }
 
 // Common light is left to the noise target. The error allowed grows as the root of the region's
@@ -198,8 +223,9 @@ static uint32_t least_samples(const Rounds *taken, Region region, double brightn
     if (mean == 0)
         return 1;
     double rare_squares = moments_of(taken, region, RARE * mean / all.cover, 0).squares;
+    double scale = share < 1 ? error_scale(all, brightness) : mean;
     // The edge of a model is no large region, though it may be all the light that one has.
-    double needed = rare_squares / pow(tolerance * mean, 2) * (share < 1 ? all.cover : 1);
+    double needed = rare_squares / pow(tolerance * scale, 2) * (share < 1 ? all.cover : 1);
     uint32_t least = 1;
     while (least * pixels * share < needed && least < MOST_FOR_A_PIXEL &&
            2 * least * pixels <= MOST_FOR_THE_PICTURE)
