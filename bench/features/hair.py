@@ -32,7 +32,7 @@ def strands(count: int) -> tuple[Floats, Floats]:
 def write_hair_file(path: Path, points: Floats, radii: Floats) -> None:
     """Cem Yuksel's format, with points and thicknesses. It has z up."""
     counts = np.array([len(points), radii.size, 2 | 4, POINTS - 1], "<u4")
-    header = (b"HAIR" + counts.tobytes() + np.ones(5, "<f4").tobytes()).ljust(128, b"\0")
+    header = (b"HAIR" + counts.tobytes()).ljust(128, b"\0")
     path.write_bytes(
         header + (points[..., [0, 2, 1]] * np.float32([1, -1, 1])).tobytes() + (2 * radii).tobytes()
     )

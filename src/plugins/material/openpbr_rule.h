@@ -151,7 +151,7 @@ static void read_openpbr_interior(Draft *draft) {
     Vec3 scatter = object_vec3(object, "transmission_scatter"), absorbed;
     double least = 0;
     for (int i = 0; i < 3; i++) {
-        absorbed.axis[i] = -log(fmaxf(left->value[i], FLT_MIN)) - scatter.axis[i];
+        absorbed.axis[i] = -logf(fmaxf(left->value[i], FLT_MIN)) - scatter.axis[i];
         least = fmin(least, absorbed.axis[i]);
     }
     bool scatters = vec3_largest(scatter) > 0;

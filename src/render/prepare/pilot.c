@@ -145,8 +145,8 @@ typedef struct {
     double count;
     double cover;  // The share of the samples that met a surface or any light.
     double direct; // The mean, with no sample above `brightest`.
-    double mean,
-        squares; // Of the indirect light, and of its square. With a `level`, of its rare part.
+    // Of the indirect light, and of its square. With a `level`, of its rare part.
+    double mean, squares;
 } Moments;
 
 static Moments moments_of(const Rounds *taken, Region region, double level, double brightest) {
