@@ -34,7 +34,9 @@ def write_hair_file(path: Path, points: Floats, radii: Floats) -> None:
     counts = np.array([len(points), radii.size, 2 | 4, POINTS - 1], "<u4")
     header = (b"HAIR" + counts.tobytes()).ljust(128, b"\0")
     path.write_bytes(
-        header + (points[..., [0, 2, 1]] * np.float32([1, -1, 1])).tobytes() + (2 * radii).tobytes()
+        header
+        + (points[..., [0, 2, 1]] * np.array([1, -1, 1], np.float32)).tobytes()
+        + (2 * radii).tobytes()
     )
 
 
@@ -86,7 +88,7 @@ def builder(count: int, melanin: float) -> Callable[[Path], None]:
 
         numbers = np.fromfile(folder / "fur.hair", "<f4", offset=128)
         points, widths = np.split(numbers, [3 * POINTS * count])
-        upright = points.reshape(-1, 3)[:, [0, 2, 1]] * np.float32([1, 1, -1])
+        upright = points.reshape(-1, 3)[:, [0, 2, 1]] * np.array([1, 1, -1], np.float32)
         curves = bpy.data.hair_curves.new("fur")
         curves.add_curves([POINTS] * count)
         curves.set_types(type="POLY")
