@@ -296,3 +296,12 @@ def test_opensubdivs_own_cages_match_their_baselines(test_data, name):
     baseline = irradia.Scene.load(folder / f"{name}_level2.obj", threads=2, subdivide="auto")
     points = baseline.triangles("objects").positions
     assert np.quantile(gaps(whole, points, points.mean(0)), 0.9) < 0.001
+
+
+def test_a_cage_like_a_needle_does_not_spend_the_whole_budget(tmp_path):
+    (tmp_path / "needle.obj").write_text(
+        "v -1 0 1\nv 1 0 1\nv 1 0 -100\nv -1 0 -1\nv 0 2 0\n"
+        "f 4 3 2 1\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
+        "t crease 4/2/0 0 1 1 2 2.5 10\nt corner 1/1/0 4 3\nt hole 1/0/0 3\n"
+    )
+    assert 100 < irradia.Scene.load("needle.obj", threads=2).info()["triangles"] < 600_000

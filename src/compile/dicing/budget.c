@@ -28,6 +28,16 @@ static DiceOutcome make_mesh(DicingJob *job, double most, Pool *pool, double *ad
     return outcome;
 }
 
+// A surface that is only smoothed needs few triangles for each of its cage's, even from close by.
+// But halving cuts a face that is a mere needle as finely across as along, and only a coarser gauge
+// helps that, so it is not left to spend the whole budget first.
+static double most_worth_trying(const DicingJob *job) {
+    const double for_any_cage = 1 << 19, for_each_triangle = 1 << 12;
+    return job->follows_view && job->order.gauge.spares_flats
+               ? for_any_cage + for_each_triangle * job->cage->triangle_count
+               : INFINITY;
+}
+
 // Takes the job's triangles from those that are `left`.
 static DiceOutcome spend(DicingJob *job, Cache *cache, Pool *pool, double *left) {
     Digest key = digest_text(key_of(job), "cost");
@@ -36,7 +46,7 @@ static DiceOutcome spend(DicingJob *job, Cache *cache, Pool *pool, double *left)
         report_set_no_memory(job->order.shape->scene->report);
         return DICING_FAILED;
     }
-    double most = *left / job->copies, added;
+    double most = fmin(*left / job->copies, most_worth_trying(job)), added;
     if (!cost->is_exact && cost->triangles < most) {
         DiceOutcome outcome = make_mesh(job, most, pool, &added);
         if (outcome == DICING_FAILED)
