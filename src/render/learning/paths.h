@@ -48,9 +48,9 @@ typedef struct {
 typedef LIST(PathBatch) TrainingPaths;
 
 #define FOR_STEPS(step, paths)                                                                     \
-    for (const PathBatch *batch_ = (paths)->items; batch_ < (paths)->items + (paths)->count;       \
-         batch_++)                                                                                 \
-        for (Step *step = batch_->steps; (step) < batch_->steps + batch_->count; (step)++)
+    for (const PathBatch *batch_ = (paths)->items;                                                 \
+         batch_ && batch_ < (paths)->items + (paths)->count; batch_++)                             \
+        for (Step *step = batch_->steps; (step) && (step) < batch_->steps + batch_->count; (step)++)
 
 // For one of a round's batches. Each pixel that is chosen gets `group_size` samples in a row, which
 // is a power of two. No pixel of the picture takes samples with their numbers.
