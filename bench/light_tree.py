@@ -10,13 +10,13 @@ are the whole process's CPU time, which other work on the machine disturbs least
 import argparse
 import json
 import math
-import resource
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from peers.clock import children_seconds
 from peers.hall import hall
 
 TREE_SPP = 8
@@ -30,11 +30,6 @@ class Result:
     spp: int
     seconds: float
     error: float
-
-
-def cpu_seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass(frozen=True)
@@ -52,13 +47,13 @@ class Bench:
         return subprocess.check_output(command, cwd=self.folder, text=True)
 
     def render(self, output: str, choice: str, spp: int, *options: object) -> float:
-        before = cpu_seconds_of_children()
+        before = children_seconds()
         self.run(
             *("hall.yaml", "-o", output, "--unbiased", "--quiet"),
             *("--spp", spp, "--bounces", self.bounces, "--set", f"render.light_choice={choice}"),
             *options,
         )
-        return cpu_seconds_of_children() - before
+        return children_seconds() - before
 
     def measure(self, choice: str, spp: int) -> Result:
         """The least time and the mean error over a few seeds."""

@@ -10,7 +10,6 @@ takes more than twice the CPU time.
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from peers.clock import children_seconds
 from pxr import Sdf, Usd, UsdGeom, Vt
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,10 +74,10 @@ def seconds(code: str, *arguments: Path) -> tuple[float, float]:
     variables = os.environ | {"IRRADIA_PYTHON": sys.executable, "OPENBLAS_NUM_THREADS": "1"}
     cpu, clock = [], []
     for _ in range(RUNS):
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+        before, start = children_seconds(), time.perf_counter()
         subprocess.run([sys.executable, "-c", code, *arguments], check=True, env=variables)
         clock.append(time.perf_counter() - start)
-        cpu.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+        cpu.append(children_seconds() - before)
     return min(cpu), min(clock)
 
 

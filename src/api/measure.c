@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "compile/curves/strands.h"
 #include "compile/dicing/alone.h"
+#include "compile/geometry/centers.h"
 #include "compile/splats/gaussians.h"
 #include "scene/placement.h"
 #include "scene/shape_types.h"
@@ -101,13 +102,14 @@ static const KnownMesh *find_mesh(Walk *walk, const Object *shape) {
 // Bounds.
 
 static bool grow_by_spheres(Box *bounds, const Object *shape, const Transform *to_scene) {
-    Array centers = object_array(shape, "centers"), radii = object_array(shape, "radii");
+    Array centers = object_array(shape, "centers");
+    const float *radii;
     double radius = object_number(shape, "radius");
-    if (radii.count != 0 && radii.count != centers.count)
-        return fail(shape, "there are %zu radii for %zu centers", radii.count, centers.count);
+    if (!view_for_centers(shape, "radii", &radii))
+        return false;
     for (size_t i = 0; i < centers.count; i++) {
         Vec3 center = vec3_add(centers.offset, vec3_load((const float *)centers.data + 3 * i));
-        radius = radii.count > 0 ? ((const float *)radii.data)[i] : radius;
+        radius = radii ? radii[i] : radius;
         *bounds = box_union(*bounds, transform_ball(to_scene, center, radius));
     }
     return true;

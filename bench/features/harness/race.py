@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 import pickle
-import resource
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from peers.clock import children_seconds
 from peers.install import CYCLES, install
 from peers.job import Frame, Job
 from peers.reference import SEEDS
@@ -17,11 +17,6 @@ from peers.scenes import ROOT
 
 from features.harness.feature import Feature
 from features.harness.side import Side
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 #include "compile/geometry/shape_data.h"
 
+#include "compile/geometry/centers.h"
 #include "compile/splats/subject.h"
 #include "scene/array.h"
 #include "scene/scene.h"
@@ -50,18 +51,10 @@ Digest spheres_digest(const Spheres *spheres) {
 }
 
 static bool check_spheres(const Object *shape) {
-    static const char *const arrays[] = {"radii", "colors"};
-    Report *report = shape->scene->report;
+    const float *values;
     if (!object_has(shape, "centers"))
-        return report_error(report, shape->location, "spheres need 'centers'");
-    size_t wanted = object_array(shape, "centers").count;
-    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        size_t count = object_array(shape, arrays[i]).count;
-        if (count != 0 && count != wanted)
-            return report_error(report, shape->location, "there are %zu %s for %zu centers", count,
-                                arrays[i], wanted);
-    }
-    return true;
+        return report_error(shape->scene->report, shape->location, "spheres need 'centers'");
+    return view_for_centers(shape, "radii", &values) && view_for_centers(shape, "colors", &values);
 }
 
 static bool study_spheres(const Object *shape, ShapeData *data) {

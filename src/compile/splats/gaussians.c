@@ -1,6 +1,6 @@
 #include "compile/splats/gaussians.h"
 
-#include "scene/scene.h"
+#include "compile/geometry/centers.h"
 #include "world/splats.h"
 
 #define fail(shape, ...) report_error((shape)->scene->report, (shape)->location, __VA_ARGS__)
@@ -8,13 +8,6 @@
 // A splat is at least this share of its length thick, which keeps its matrix within a float's
 // range.
 #define THINNEST_SPLAT 1e-4
-
-static bool view_array(const Object *shape, const char *name, size_t count, const float **values) {
-    Array array = object_array(shape, name);
-    *values = array.count > 0 ? array.data : NULL;
-    return array.count == 0 || array.count == count ||
-           fail(shape, "there are %zu %s for %zu centers", array.count, name, count);
-}
 
 bool gaussians_of_shape(const Object *shape, Gaussians *gaussians) {
     Array centers = object_array(shape, "centers"), harmonics = object_array(shape, "harmonics");
@@ -26,10 +19,10 @@ bool gaussians_of_shape(const Object *shape, Gaussians *gaussians) {
                     harmonics.count, count);
     *gaussians = (Gaussians){count, centers.data, .harmonics = each > 0 ? harmonics.data : NULL,
                              .harmonic_count = (uint32_t)each};
-    return view_array(shape, "scales", count, &gaussians->scales) &&
-           view_array(shape, "rotations", count, &gaussians->rotations) &&
-           view_array(shape, "opacities", count, &gaussians->opacities) &&
-           view_array(shape, "colors", count, &gaussians->colors);
+    return view_for_centers(shape, "scales", &gaussians->scales) &&
+           view_for_centers(shape, "rotations", &gaussians->rotations) &&
+           view_for_centers(shape, "opacities", &gaussians->opacities) &&
+           view_for_centers(shape, "colors", &gaussians->colors);
 }
 
 static double opacity_of(const Gaussians *gaussians, size_t number) {
@@ -39,10 +32,10 @@ static double opacity_of(const Gaussians *gaussians, size_t number) {
 // The quaternion may have any length, and turns nothing if it has none.
 static void find_axes(const float *quaternion, Vec3 axes[3]) {
     double x = quaternion[0], y = quaternion[1], z = quaternion[2], w = quaternion[3];
-    double norm = x * x + y * y + z * z + w * w, s = norm > 0 ? 2 / norm : 0;
-    axes[0] = vec3(1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w));
-    axes[1] = vec3(s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w));
-    axes[2] = vec3(s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y));
+    double norm = sqrt(x * x + y * y + z * z + w * w), s = norm > 0 ? 1 / norm : 0;
+    Transform turn = transform_from_quaternion((Quaternion){s * x, s * y, s * z, s * w});
+    for (int i = 0; i < 3; i++)
+        axes[i] = transform_column(&turn, i);
 }
 
 Gaussian gaussian_at(const Gaussians *gaussians, size_t number) {
